@@ -1,0 +1,1 @@
+"""Timing, peers, fitting and training. Not installed with the package."""

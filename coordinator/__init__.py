@@ -1,0 +1,1 @@
+"""One query from start to end, and the workers that serve it."""

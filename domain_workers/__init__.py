@@ -1,0 +1,1 @@
+"""One domain: parsing, its index, its graph and its evidence channels."""

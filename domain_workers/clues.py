@@ -1,0 +1,51 @@
+"""Clues: an issue after intake, in the pieces that the channels use."""
+
+from msgspec import Struct
+
+
+class Frame(Struct, frozen=True):
+    """One frame of a stack trace."""
+
+    path: str  # as printed, with forward slashes; a Java frame's is built from its package
+    line: int  # 0 when the trace gives none
+    function: str  # dotted, without package, receiver marks or arguments: "Class.method"; may be ""
+    depth: int  # 0 where the error was raised, rising towards the program's entry
+    trace: int = 0  # which of the issue's traces, in reading order
+    code: str = ""  # the source line, when the trace shows it
+
+
+class Mention(Struct, frozen=True):
+    """A name that may be defined in the repository: `QuerySet.union` has two parts."""
+
+    parts: tuple[str, ...]
+    count: int = 1
+    in_title: bool = False
+    in_code: bool = False  # in a code span or a script, as opposed to prose, logs or traces
+    in_prose: bool = False  # in a sentence, inside a code span or not
+    called: bool = False
+
+
+class PathMention(Struct, frozen=True):
+    """A file named outside a stack trace: by path, by `path:line`, by a link, or in a diff."""
+
+    path: str  # forward slashes; a link's is what follows the revision
+    line: int = 0
+    end_line: int = 0
+
+
+class Clues(Struct, frozen=True):
+    """`title`, `prose`, `code`, `output` and `boilerplate` divide the issue's text among them."""
+
+    title: str
+    prose: str = ""
+    code: str = ""  # scripts, commands, configuration, diffs
+    output: str = ""  # logs and stack traces
+    boilerplate: str = ""  # template text and environment dumps
+    mentions: tuple[Mention, ...] = ()
+    paths: tuple[PathMention, ...] = ()
+    options: tuple[str, ...] = ()  # flags and settings as typed: "--keep-db", "max-line-length"
+    messages: tuple[str, ...] = ()  # error and warning texts and quoted phrases, without the error's type
+    exceptions: tuple[str, ...] = ()  # error types, unqualified
+    frames: tuple[Frame, ...] = ()
+    steps: tuple[str, ...] = ()  # reproduction steps
+    sub_issues: tuple[str, ...] = ()  # separate asks or symptoms; at least one

@@ -1,0 +1,1 @@
+"""The only code that reads a repository or the cache. Every read has a budget."""

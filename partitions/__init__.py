@@ -1,0 +1,1 @@
+"""Pure functions from paths to roles and domains."""

@@ -1,0 +1,1 @@
+"""Name the files, functions and lines that an issue needs changed."""
