@@ -1,0 +1,188 @@
+"""A role says what a file is for, judged from its path alone by the conventions of common languages.
+
+The two mistakes differ in cost: a helper taken for source is one more candidate, while source taken for
+a test or for vendored code can never be the answer. So a name that could be either is source.
+"""
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+
+class Role(IntEnum):
+    SOURCE = 0
+    TEST = 1
+    DOCS = 2
+    CONFIG = 3
+    GENERATED = 4
+    VENDORED = 5
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_VENDOR_FOLDERS = _words(
+    "vendor _vendor vendored _vendored third_party third-party thirdparty 3rdparty node_modules "
+    "bower_components site-packages .venv .yarn"
+)
+_GENERATED_FOLDERS = _words("__generated__ __snapshots__ __pycache__ .tox .next .mypy_cache .pytest_cache")
+_TEST_FOLDERS = _words(
+    "tests __tests__ __mocks__ __fixtures__ testdata test_data test-data testsuite testfixtures unittests "
+    "unit_tests unit-tests integration_tests integration-tests androidtest e2e cypress"
+)
+_TOP_TEST_FOLDERS = _words("test testing spec")
+_DOCS_FOLDERS = _words("doc docs documentation docsite man")
+_CHANGELOG_FOLDERS = _words(
+    "changelog changelogs changelog.d changes .changes .changeset newsfragments news.d releasenotes "
+    "release-notes release_notes whatsnew whats_new upcoming_changes"
+)
+_EXAMPLE_FOLDERS = _words(
+    "examples _examples demos samples benchmarks benches asv_bench asv_benchmarks tutorials galleries "
+    "docs_src cookbook"
+)
+_TOP_EXAMPLE_FOLDERS = _words("example demo sample benchmark bench tutorial gallery")
+
+_CODE = _words(
+    "py pyi pyx pxd java kt scala groovy go js jsx mjs cjs ts tsx mts cts vue svelte rs c h cc cpp cxx hh "
+    "hpp hxx cu m mm cs rb php swift sh bash ps1 psm1 pl lua sql proto"
+)
+_PYTHON = _words("py pyi pyx pxd")
+_PROSE = _words("md mdx markdown rst adoc asciidoc rdoc texi pod")
+_SETTINGS = _words(
+    "toml yaml yml json jsonc json5 ini cfg conf properties xml gradle cmake mk bazel bzl env plist in"
+)
+_MEDIA = _words(
+    "png jpg jpeg gif bmp ico icns webp avif tif tiff svg svgz psd eps pdf ttf otf woff woff2 eot pfb "
+    "mp3 mp4 wav ogg flac webm mov avi zip gz tgz bz2 xz zst lzma 7z rar tar jar war whl egg deb rpm apk dmg "
+    "pyc pyo pyd class o a so dylib dll exe lib rlib wasm mo npy npz pkl pickle h5 parquet onnx pt "
+    "safetensors gguf sqlite sqlite3 doc docx xls xlsx ppt pptx"
+)
+_GENERATED_EXTENSIONS = _words("po pot lock lockb snap ambr")
+_GENERATED_NAMES = _words(
+    "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml go.sum go.work.sum gradle.lockfile pylock.toml"
+)
+_GENERATED_ENDINGS = (
+    *(".min.js", ".min.mjs", ".min.css", "-min.js", ".js.map", ".mjs.map", ".css.map", ".ts.map"),
+    *(".pb.go", ".pb.gw.go", ".pb.cc", ".pb.h", "_pb2.py", "_pb2.pyi", "_pb2_grpc.py"),
+    *("_pb.js", "_pb.ts", "_pb.d.ts", "_generated.go", ".gen.go", ".generated.ts"),
+)
+_CONFIG_NAMES = _words(
+    "makefile gnumakefile dockerfile containerfile jenkinsfile procfile pipfile justfile codeowners "
+    "go.mod go.work cmakelists.txt meson.build build.gradle.kts settings.gradle.kts configure.ac setup.py"
+)
+_DOCS_NAMES = _words("readme license licence copying notice authors contributors contributing install")
+_CHANGELOG_NAME = re.compile(
+    r"(change_?log|changes|history|news|releases?|release[-_]?notes|whats[-_]?new)\b"
+)
+_TOOL_CONFIG_NAME = re.compile(r".+\.conf(ig)?\.[cm]?[jt]s$|(requirements|constraints).*\.txt$|dockerfile\.")
+# In Go only the `_test` ending makes a test, and `test_*.go` is ordinary code.
+_TEST_NAME = re.compile(
+    r"test_(.+)\.(?:py|c|cc|cpp|rs)$"
+    r"|(.+)_(?:unit)?test\.(?:py|go|c|cc|cpp|rs)$"
+    r"|(.+)[._-](?:test|spec)\.[cm]?[jt]sx?$"
+    r"|(.*[a-z0-9])Tests?\.(?:java|kt|scala|cs)$"
+    r"|(?:conftest\.py|tests\.py|tests\.rs)$"
+)
+_TEST_AFFIX = re.compile(r"^(?:unit)?test[_-]|^Test(?=[A-Z])|[_-]tests?$|(?<=[a-z0-9])(?:Tests?|Spec|IT)$")
+
+
+class _Folder(NamedTuple):
+    """What the folders above a file say about it."""
+
+    role: Role | None = None  # settles the role of everything below
+    nested_test: bool = False
+    nested_docs: bool = False
+    changelog: bool = False
+    example: bool = False
+
+
+@lru_cache(maxsize=1 << 16)
+def _folder(path: str) -> _Folder:
+    if not path:
+        return _Folder()
+    ordered = path.lower().split("/")
+    top, names = ordered[0], set(ordered)
+    role = None
+    if names & _VENDOR_FOLDERS:
+        role = Role.VENDORED
+    elif names & _GENERATED_FOLDERS or any(name.endswith(".egg-info") for name in names):
+        role = Role.GENERATED
+    elif top in _DOCS_FOLDERS:
+        role = Role.DOCS
+    elif top in _TOP_TEST_FOLDERS or names & _TEST_FOLDERS or "/src/test/" in f"/{path}/":
+        role = Role.TEST
+    return _Folder(
+        role,
+        nested_test="test" in names,
+        nested_docs=bool(names & _DOCS_FOLDERS),
+        changelog=top == "news"
+        or bool(names & _CHANGELOG_FOLDERS)
+        or (role is Role.DOCS and "releases" in names),
+        example=top in _TOP_EXAMPLE_FOLDERS or bool(names & _EXAMPLE_FOLDERS),
+    )
+
+
+def _extension(name: str) -> str:
+    stem, _, extension = name.rpartition(".")
+    return extension if stem else ""
+
+
+def role_of(path: str) -> Role:
+    parent, _, cased_name = path.rpartition("/")
+    folder, name = _folder(parent), cased_name.lower()
+    extension = _extension(name)
+    if folder.role is Role.VENDORED:
+        return Role.VENDORED
+    if extension in _GENERATED_EXTENSIONS or name in _GENERATED_NAMES or name.endswith(_GENERATED_ENDINGS):
+        return Role.GENERATED
+    if folder.role is not None:
+        return folder.role
+    if ("test" in name or "spec" in name) and _TEST_NAME.match(cased_name):
+        return Role.TEST
+    # A Python package called `test` inside another is usually shipped: a framework's test client.
+    if folder.nested_test and extension not in _PYTHON:
+        return Role.TEST
+    if name in _CONFIG_NAMES or _TOOL_CONFIG_NAME.match(name):
+        return Role.CONFIG
+    if extension in _CODE:
+        return Role.SOURCE
+    if extension in _PROSE or folder.nested_docs or _is_changelog(folder, name, extension):
+        return Role.DOCS
+    if extension in _SETTINGS or name.startswith(".") or parent.startswith("."):
+        return Role.CONFIG
+    if name.removesuffix(".txt") in _DOCS_NAMES or (extension == "txt" and not parent):
+        return Role.DOCS
+    return Role.SOURCE
+
+
+def is_media(path: str) -> bool:
+    """Images, fonts, archives and compiled files, which need not be read."""
+    return _extension(path.rpartition("/")[2]).lower() in _MEDIA
+
+
+def is_changelog(path: str) -> bool:
+    """Change logs, release notes and news fragments."""
+    parent, _, name = path.lower().rpartition("/")
+    return _is_changelog(_folder(parent), name, _extension(name)) and role_of(path) is Role.DOCS
+
+
+def _is_changelog(folder: _Folder, name: str, extension: str) -> bool:
+    if folder.changelog:
+        return extension not in _CODE and extension not in _MEDIA
+    return (extension in _PROSE or extension in ("", "txt")) and bool(_CHANGELOG_NAME.match(name))
+
+
+def is_example(path: str) -> bool:
+    """Examples, demos, benchmarks and tutorials: code that uses the project and is seldom the cause."""
+    return _folder(path.rpartition("/")[0]).example
+
+
+def tested_stem(path: str) -> str:
+    """The lower-cased stem of the file that a test is named after. Any other file gives its own stem."""
+    name = path.rpartition("/")[2]
+    named = _TEST_NAME.match(name)
+    if named and named.lastindex:
+        return named[named.lastindex].lower()
+    return _TEST_AFFIX.sub("", name.rpartition(".")[0] or name).lower()
