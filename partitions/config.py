@@ -1,9 +1,10 @@
 """`wherefix.toml` lets a repository correct its own partition: domains, roles and paths to leave out.
 
-The file is untrusted, so it holds globs only: nothing that could run a command, name a model or join a cluster.
+The file is untrusted, so it holds globs only: nothing to run a command, name a model or join a cluster.
 """
 
 import codecs
+import re
 from collections.abc import Callable, Sequence
 
 from msgspec import Struct
@@ -14,7 +15,7 @@ from partitions.roles import Role
 CONFIG_FILE = "wherefix.toml"
 MAX_CONFIG_BYTES = 64 * 1024
 # A glob becomes a regular expression whose worst case is a power of its number of wildcards.
-MAX_WILDCARDS = 6
+MAX_WILDCARDS = 4
 
 Globs = tuple[str, ...]
 
@@ -28,7 +29,7 @@ class Config(Struct, frozen=True):
 
 
 def matcher(globs: Sequence[str]) -> Callable[[str], bool]:
-    """A test of paths against globs in gitignore syntax. A malformed glob raises ValueError."""
+    """A test of paths against globs in gitignore syntax."""
     if not globs:
         return lambda _path: False
     from pathspec import GitIgnoreSpec
@@ -95,7 +96,7 @@ def _globs(value: object, key: str) -> Globs:
             raise _error(f"a glob of {key!r} has more than {MAX_WILDCARDS} wildcards; simplify it")
         try:
             matcher([glob])
-        except ValueError:
+        except (ValueError, re.error):
             raise _error(f"{glob!r} in {key!r} is not a valid glob; use gitignore syntax") from None
     return tuple(globs)
 

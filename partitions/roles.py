@@ -43,6 +43,10 @@ _EXAMPLE_FOLDERS = _words(
     "docs_src cookbook"
 )
 _TOP_EXAMPLE_FOLDERS = _words("example demo sample benchmark bench tutorial gallery")
+_TELLING_NAMES = _words("news releases").union(
+    *(_VENDOR_FOLDERS, _GENERATED_FOLDERS, _TEST_FOLDERS, _TOP_TEST_FOLDERS, _DOCS_FOLDERS),
+    *(_CHANGELOG_FOLDERS, _EXAMPLE_FOLDERS, _TOP_EXAMPLE_FOLDERS),
+)
 
 _CODE = _words(
     "py pyi pyx pxd java kt scala groovy go js jsx mjs cjs ts tsx mts cts vue svelte rs c h cc cpp cxx hh "
@@ -98,30 +102,37 @@ class _Folder(NamedTuple):
     example: bool = False
 
 
-@lru_cache(maxsize=1 << 16)
-def _folder(path: str) -> _Folder:
-    if not path:
-        return _Folder()
-    ordered = path.lower().split("/")
-    top, names = ordered[0], set(ordered)
-    role = None
-    if names & _VENDOR_FOLDERS:
+_PLAIN_FOLDER = _Folder()
+
+
+def _folder_below(parent: _Folder, name: str, is_top: bool, is_in_src: bool) -> _Folder:
+    role = parent.role
+    if role is Role.VENDORED or name in _VENDOR_FOLDERS:
         role = Role.VENDORED
-    elif names & _GENERATED_FOLDERS or any(name.endswith(".egg-info") for name in names):
+    elif role is Role.GENERATED or name in _GENERATED_FOLDERS or name.endswith(".egg-info"):
         role = Role.GENERATED
-    elif top in _DOCS_FOLDERS:
+    elif role is Role.DOCS or (is_top and name in _DOCS_FOLDERS):
         role = Role.DOCS
-    elif top in _TOP_TEST_FOLDERS or names & _TEST_FOLDERS or "/src/test/" in f"/{path}/":
+    elif name in _TEST_FOLDERS or (is_top and name in _TOP_TEST_FOLDERS) or (is_in_src and name == "test"):
         role = Role.TEST
+    holds_notes = name in _CHANGELOG_FOLDERS or (is_top and name == "news")
     return _Folder(
         role,
-        nested_test="test" in names,
-        nested_docs=bool(names & _DOCS_FOLDERS),
-        changelog=top == "news"
-        or bool(names & _CHANGELOG_FOLDERS)
-        or (role is Role.DOCS and "releases" in names),
-        example=top in _TOP_EXAMPLE_FOLDERS or bool(names & _EXAMPLE_FOLDERS),
+        nested_test=parent.nested_test or name == "test",
+        nested_docs=parent.nested_docs or name in _DOCS_FOLDERS,
+        changelog=parent.changelog or holds_notes or (role is Role.DOCS and name == "releases"),
+        example=parent.example or name in _EXAMPLE_FOLDERS or (is_top and name in _TOP_EXAMPLE_FOLDERS),
     )
+
+
+@lru_cache(maxsize=1 << 16)
+def _folder(path: str) -> _Folder:
+    folder, above = _PLAIN_FOLDER, ""
+    for name in path.lower().split("/"):
+        if name in _TELLING_NAMES or name.endswith(".egg-info"):
+            folder = _folder_below(folder, name, not above, above == "src")
+        above = name
+    return folder
 
 
 def _extension(name: str) -> str:
@@ -133,10 +144,8 @@ def role_of(path: str) -> Role:
     parent, _, cased_name = path.rpartition("/")
     folder, name = _folder(parent), cased_name.lower()
     extension = _extension(name)
-    if folder.role is Role.VENDORED:
-        return Role.VENDORED
     if extension in _GENERATED_EXTENSIONS or name in _GENERATED_NAMES or name.endswith(_GENERATED_ENDINGS):
-        return Role.GENERATED
+        return Role.VENDORED if folder.role is Role.VENDORED else Role.GENERATED
     if folder.role is not None:
         return folder.role
     if ("test" in name or "spec" in name) and _TEST_NAME.match(cased_name):

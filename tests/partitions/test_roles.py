@@ -1,0 +1,60 @@
+import pytest
+
+from partitions import roles
+from partitions.roles import Role, is_changelog, is_example, is_media, role_of
+
+PATHS_BY_ROLE = {
+    Role.SOURCE: """shop/cart.py shop/test/client.py shop/testing/asserts.py shop/migrations/0001_initial.py
+        shop/build/wheel.py shop/external/api.py shop/docs/views.py shop/templates/cart.html shop/latest.py
+        internal/testing/clock.go cmd/test_runner.go src/main/java/org/example/Contest.java src/history.ts
+        app/changes/list.tsx examples/hello.rs""",
+    Role.TEST: """tests/models.py test/run.sh testing/util.py shop/tests/data.json shop/test_cart.py
+        shop/conftest.py pkg/cart_test.go pkg/testdata/in.txt web/Cart.spec.ts web/cart.test.jsx
+        web/__tests__/a.js packages/core/test/util.js core/src/test/java/Util.java src/CartTest.java
+        src/cart_unittest.cc""",
+    Role.DOCS: """README.md LICENSE docs/intro.txt docs/conf.py doc/tests/howto.rst shop/docs/guide.txt
+        CHANGES changelogs/fragments/12-fix.yml""",
+    Role.CONFIG: """pyproject.toml setup.py go.mod pom.xml Makefile CMakeLists.txt requirements-dev.txt
+        .gitignore .github/workflows/ci.yml web/vite.config.ts""",
+    Role.GENERATED: """shop/locale/de/shop.po uv.lock package-lock.json go.sum web/app.min.js web/app.js.map
+        tests/__snapshots__/a.txt web/a.snap api/cart.pb.go api/cart_pb2.py shop.egg-info/PKG-INFO""",
+    Role.VENDORED: "vendor/a/b.go shop/_vendor/six.py web/node_modules/a/a.min.js third_party/z/tests/a.c",
+}
+
+
+@pytest.mark.parametrize("role", Role)
+def test_conventional_paths_get_their_role(role):
+    paths = PATHS_BY_ROLE[role].split()
+    assert {path: role_of(path) for path in paths} == dict.fromkeys(paths, role)
+
+
+@pytest.mark.parametrize(
+    ("judge", "accepted", "refused"),
+    [
+        (is_media, "a/logo.PNG a.woff2 dist/a.tar.gz a/b.pyc", "png a.png/b.py a/class src/a.py"),
+        (
+            is_changelog,
+            "CHANGELOG.md NEWS HISTORY.rst docs/releases/2.1.txt news/12.bugfix .changeset/red-fox.md",
+            "README.md src/history.py docs/newsletter.md tests/CHANGELOG.md changelog/build.py",
+        ),
+        (is_example, "examples/a.py demo/a.js core/benches/a.rs", "src/org/example/A.java examples.py"),
+    ],
+)
+def test_kinds_of_file_are_told_apart(judge, accepted, refused):
+    assert [path for path in f"{accepted} {refused}".split() if judge(path)] == accepted.split()
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "t/test_foo.py",
+        "foo_test.go",
+        "Foo.spec.ts",
+        "FooTest.java",
+        "TestFoo.java",
+        "foo-test.js",
+        "a/Foo.py",
+    ],
+)
+def test_a_test_is_named_after_what_it_tests(path):
+    assert roles.tested_stem(path) == "foo"
