@@ -83,7 +83,7 @@ def reason_of(error: OSError) -> str:
 
 def _require_small_file(path: str, status: os.stat_result) -> os.stat_result:
     if not stat.S_ISREG(status.st_mode):
-        raise Unreadable(path, SPECIAL_FILE)
+        raise Unreadable(path, LINK if stat.S_ISLNK(status.st_mode) else SPECIAL_FILE)
     if status.st_size > MAX_FILE_BYTES:
         raise Unreadable(path, TOO_LARGE)
     return status

@@ -7,6 +7,7 @@ borrows the repository's objects and nothing else. It has no refs: name commits 
 
 from __future__ import annotations
 
+import json
 import os
 import shutil
 import subprocess
@@ -123,7 +124,15 @@ def _borrow_work_tree(repository: Repository, private: Path) -> dict[str, str]:
     for shared in repository.git_dir.glob("sharedindex.*"):
         if shared.is_file():
             shutil.copyfile(shared, private / shared.name)
-    return {"GIT_WORK_TREE": str(repository.root), "GIT_INDEX_FILE": str(repository.git_dir / "index")}
+    # Expanding a sparse index makes git store trees, so new objects must land here.
+    (private / "objects").mkdir()
+    quoted_objects = json.dumps(str(repository.common_dir / "objects"), ensure_ascii=False)
+    return {
+        "GIT_WORK_TREE": str(repository.root),
+        "GIT_INDEX_FILE": str(repository.git_dir / "index"),
+        "GIT_OBJECT_DIRECTORY": str(private / "objects"),
+        "GIT_ALTERNATE_OBJECT_DIRECTORIES": quoted_objects,
+    }
 
 
 def _run(

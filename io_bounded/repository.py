@@ -121,7 +121,8 @@ class Repository:
         if self._git is None:
             raise WherefixError(f"{str(self.root)!r} is not a git repository, so it has no revision {rev!r}")
         try:
-            return self._git.revparse_single(rev).peel(pygit2.Commit)
+            # libgit2 would stop reading at a NUL. No revision has a backslash.
+            return self._git.revparse_single(rev.replace("\0", "\\")).peel(pygit2.Commit)
         except _GIT_ERRORS as error:
             cure = "deepen this shallow clone" if self.is_shallow else "fetch it"
             raise WherefixError(
