@@ -63,6 +63,20 @@ class Disk:
                 hashed[path] = stamp, blob
         self._hashed = hashed
 
+    def stamps(self, paths: Iterable[str]) -> list[Stamp] | None:
+        """A value that changes whenever one of the files does, or None while one is too young."""
+        prefix = f"{self.root}/"
+        stamps = []
+        for path in paths:
+            try:
+                stamp = settled_stamp(os.lstat(prefix + path))
+            except OSError:
+                stamp = 0, 0, 0, 0
+            if stamp is None:
+                return None
+            stamps.append(stamp)
+        return stamps
+
     def _hash(self, path: str) -> tuple[Stamp | None, str]:
         try:
             status = os.lstat(f"{self.root}/{path}")

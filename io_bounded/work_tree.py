@@ -7,6 +7,7 @@ neither which files a sparse checkout left out nor a status with a name that is 
 from __future__ import annotations
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -51,13 +52,18 @@ class WorkTree:
         self._config = config
         self._disk = disk
         self._remembered: tuple[Stamp | None, _Index] | None = None
+        self._compared: tuple[_Index, list[Stamp] | None, list[str]] | None = None
 
     def inventory(self) -> Inventory:
-        index = self._index()
+        # Finding untracked files takes longest and needs nothing else, so it runs alongside.
+        with ThreadPoolExecutor(1) as pool:
+            untracked = pool.submit(self._list, "--others", "--exclude-standard", *self._exclude_options())
+            index = self._index()
+            differing = self._modified(index) + untracked.result()
         found = Inventory(dict(index.blobs), set(), dict(index.skipped))
         suspects = {path for path in index.sparse if os.path.lexists(f"{self._disk.root}/{path}")}
         suspects.update(index.unwatched)
-        for path in self._list("--modified", "--others", "--exclude-standard", *self._exclude_options()):
+        for path in differing:
             if path.endswith("/"):
                 found.skipped[path[:-1]] = NESTED_REPOSITORY
             elif path not in index.sparse and index.skipped.get(path) != SUBMODULE:
@@ -72,6 +78,19 @@ class WorkTree:
         if stamp is None or self._remembered is None or self._remembered[0] != stamp:
             self._remembered = stamp, _parse_index(self._list("--stage", "-v"))
         return self._remembered[1]
+
+    def _modified(self, index: _Index) -> list[str]:
+        """Git's answer, kept while no tracked file is touched.
+
+        In a fresh clone or a copy, git cannot trust the index's times and reads the files on every call.
+        """
+        stamps = None
+        if self._compared and self._compared[0] is index:  # A single query does not pay for stamps.
+            stamps = self._disk.stamps(index.blobs)
+            if stamps is not None and stamps == self._compared[1]:
+                return self._compared[2]
+        self._compared = index, stamps, self._list("--modified")
+        return self._compared[2]
 
     def _exclude_options(self) -> list[str]:
         """The user's and the repository's own ignore files, the one that wins last."""

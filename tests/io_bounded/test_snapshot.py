@@ -62,7 +62,10 @@ def test_a_kept_repository_sees_every_edit(repo):
     repo.write({"new.py": "1"})
     time.sleep(SETTLED_NANOSECONDS / 1e9)  # Only settled files are remembered.
     repository = Repository(repo.path)
-    assert contents(repository.snapshot()) == contents(repository.snapshot()) == FILES | {"new.py": "1"}
+    assert [contents(repository.snapshot()) for _ in range(3)] == [FILES | {"new.py": "1"}] * 3
+    repo.write({"web/c.js": None})
+    assert "web/c.js" not in repository.snapshot().blobs
+    repo.write({"web/c.js": FILES["web/c.js"]})
     before = (repo.path / "new.py").stat()
     repo.write({"new.py": "2", "a.py": "A\n"})
     os.utime(repo.path / "new.py", ns=(before.st_atime_ns, before.st_mtime_ns))
