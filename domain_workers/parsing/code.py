@@ -4,26 +4,19 @@ Besides the captures that `definitions.py` reads, a query has `@call` for the la
 `@import` for a node that the language's import reader understands.
 """
 
-from tree_sitter import Parser, QueryCursor
-
 from domain_workers.parsing.definitions import definitions_of
 from domain_workers.parsing.grammars import GRAMMARS, load
 from domain_workers.parsing.lines import Lines
 from domain_workers.parsing.outline import Import, Outline
-
-# A query keeps a state for each open ancestor, so its cost per node grows with depth.
-MAX_DEPTH = 200
+from domain_workers.parsing.syntax import captures_in
 
 
 def outline_of_code(content: bytes, language: str) -> Outline:
     grammar = GRAMMARS[language]
-    syntax, query = load(language)
-    cursor = QueryCursor(query)
-    cursor.set_max_start_depth(MAX_DEPTH)
-    captures = cursor.captures(Parser(syntax).parse(content).root_node)
+    content = grammar.repair(content)
+    captures = captures_in(content, *load(language))
     lines = Lines(content)
 
-    # Captures come in no fixed order.
     statements = sorted(captures.get("import", ()), key=lambda node: node.start_byte)
     imports = [
         Import(module, names, lines.at(node.start_byte))

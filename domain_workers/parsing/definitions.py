@@ -23,7 +23,7 @@ from operator import attrgetter, itemgetter
 from tree_sitter import Node
 
 from domain_workers.parsing.lines import Lines
-from domain_workers.parsing.names import type_name
+from domain_workers.parsing.names import MAX_NAME, type_name
 from domain_workers.parsing.outline import Definition, Kind
 
 _ROLES = (
@@ -35,7 +35,6 @@ _MEMBER, _NAME, _OWNER, _EXTENDS, _IMPLEMENTS = range(7, 12)
 
 _OWN_MEMBER = re.compile(rb"(?:self|this)\.([\w$#\x80-\xff]++)\s*+(?:[:=]|$)")
 _BLANK_TO_LINE_END = re.compile(rb"[ \t]*$", re.MULTILINE)
-MAX_NAME = 200  # characters; members repeat their container's name, so a long one would multiply
 
 
 class _Span:
@@ -53,38 +52,39 @@ def definitions_of(
     spans, members = _nest(captures, len(content))
     preambles = _preambles(captures.get("preamble", []), content, lines)
     definitions = []
-    taken = set()
+    fields, functions = set(), set()
     for span in spans:
         scope = span.prefix = span.parent.prefix if span.parent else ""
         names = [name[:MAX_NAME] for role, node in span.parts if role == _NAME and (name := read_name(node))]
         if not names:
             continue
         first, last = lines.at(span.start), lines.at(span.end - 1)
-        first = preambles.get(first - 1, first)
+        if first - 1 in preambles and not (span.parent and _class_starts_on(first, span.parent, lines)):
+            first = preambles[first - 1]
         if span.role == _CLASS:
             name = scope + names[0]
             bases = _types(span, _EXTENDS), _types(span, _IMPLEMENTS)
             definitions.append(Definition(name, "class", first, last, *bases))
-            span.prefix = f"{name}."
+            span.prefix = f"{name[:MAX_NAME]}."
         elif span.role == _FUNCTION:
             name = scope + names[0]
             if len(span.parts) > 1:
                 name = ".".join((*_types(span, _OWNER), name))
             kind: Kind = "method" if "." in name else "function"
             definitions.append(Definition(name, kind, first, last))
-            taken.add(name)
+            functions.add(name)
         else:
             for name in names:
-                if name != "_" and scope + name not in taken:
-                    taken.add(scope + name)
+                if name != "_" and scope + name not in fields:
+                    fields.add(scope + name)
                     definitions.append(Definition(scope + name, "field", first, last))
             if span.role == _OBJECT:
-                span.prefix = f"{scope}{names[0]}."
+                span.prefix = f"{(scope + names[0])[:MAX_NAME]}."
     for owner, start, end in members:
         if owner.prefix and (member := _OWN_MEMBER.match(content, start, end)):
             name = owner.prefix + member[1].decode(errors="replace")[:MAX_NAME]
-            if name not in taken:
-                taken.add(name)
+            if name not in fields and name not in functions:
+                fields.add(name)
                 definitions.append(Definition(name, "field", lines.at(start), lines.at(end - 1)))
     return sorted(definitions, key=attrgetter("start_line"))
 
@@ -124,6 +124,10 @@ def _nest(captures: dict[str, list[Node]], size: int) -> tuple[list[_Span], list
             if visible:
                 spans.append(current)
     return spans, members
+
+
+def _class_starts_on(line: int, span: _Span, lines: Lines) -> bool:
+    return span.role == _CLASS and lines.at(span.start) == line
 
 
 def _shows(outer: int, inner: int) -> bool:

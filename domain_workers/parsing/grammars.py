@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tree_sitter import Language, Node, Query
 
-from domain_workers.parsing import imports, names
+from domain_workers.parsing import imports, names, repairs
 
 
 class Grammar(NamedTuple):
@@ -15,16 +15,23 @@ class Grammar(NamedTuple):
     query_files: tuple[str, ...]  # a language that extends another adds to that one's query
     read_import: Callable[[Node], Iterable[imports.Imported]]
     read_name: Callable[[Node], str] = names.text_of
+    repair: Callable[[bytes], bytes] = repairs.unchanged
 
 
 _TYPESCRIPT = ("ecmascript", "typescript")
 GRAMMARS = {
-    "python": Grammar("tree_sitter_python.language", ("python",), imports.python),
-    "java": Grammar("tree_sitter_java.language", ("java",), imports.java),
+    "python": Grammar(
+        "tree_sitter_python.language", ("python",), imports.python, repair=repairs.cap_indentation
+    ),
+    "java": Grammar("tree_sitter_java.language", ("java",), imports.java, repair=repairs.cap_angle_brackets),
     "go": Grammar("tree_sitter_go.language", ("go",), imports.quoted),
     "rust": Grammar("tree_sitter_rust.language", ("rust",), imports.rust, names.type_name),
-    "c": Grammar("tree_sitter_c.language", ("c",), imports.quoted, names.declared),
-    "cpp": Grammar("tree_sitter_cpp.language", ("c", "cpp"), imports.quoted, names.declared),
+    "c": Grammar(
+        "tree_sitter_c.language", ("c",), imports.quoted, names.declared, repairs.drop_marker_macros
+    ),
+    "cpp": Grammar(
+        "tree_sitter_cpp.language", ("c", "cpp"), imports.quoted, names.declared, repairs.drop_marker_macros
+    ),
     "javascript": Grammar(
         "tree_sitter_javascript.language", ("ecmascript", "javascript", "jsx"), imports.script, names.bound
     ),

@@ -1,10 +1,10 @@
-"""Import readers: each turns a node that its language's query captured as `@import` into modules and names."""
+"""Import readers: each turns a node captured as `@import` into modules and the names taken from them."""
 
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from domain_workers.parsing.names import text_of
+from domain_workers.parsing.names import MAX_NAME, text_of
 
 Imported = tuple[str, tuple[str, ...]]  # a module, and the names taken from it
 
@@ -41,7 +41,7 @@ def quoted(path: Node) -> Iterator[Imported]:
 
 
 def rust(node: Node) -> Iterator[Imported]:
-    """`use a::b;` is the module `a::b`; `use a::{b, c::d};` takes `b` from `a`, and is the module `a::c::d`."""
+    """`use a::b;` is the module `a::b`. `use a::{b, c::d};` is `b` from `a`, and the module `a::c::d`."""
     if node.type == "mod_item":
         yield f"self::{_original(node)}", ()
         return
@@ -50,7 +50,7 @@ def rust(node: Node) -> Iterator[Imported]:
         prefix, node = pending.pop()
         path = node.child_by_field_name("path")
         if node.type == "scoped_use_list" and (group := node.child_by_field_name("list")):
-            pending.append((f"{prefix}{text_of(path)}::" if path else prefix, group))
+            pending.append((f"{(prefix + text_of(path))[:MAX_NAME]}::" if path else prefix, group))
         elif node.type == "use_list":
             items = [_unaliased(item) for item in node.named_children if not item.is_extra]
             leaves = [item for item in items if prefix and item.type in ("identifier", "self")]

@@ -4,6 +4,7 @@ import re
 
 from tree_sitter import Node
 
+MAX_NAME = 200  # characters; members repeat the name of their container, so a long one would multiply
 _LAST_WORD = re.compile(r"(?<![\w$])[\w$]+(?=[^\w$]*+$)")
 _TYPE_ARGUMENTS = re.compile(r"(?<=[\w$])\s*[<\[(]")
 
@@ -51,6 +52,8 @@ def bound(node: Node) -> str:
     if kind != "member_expression":
         return text
     if text == "module.exports":
-        return "default"
+        value = node.parent and node.parent.child_by_field_name("right")
+        own_name = value and value.child_by_field_name("name")
+        return text_of(own_name) if own_name else "default"
     parts = _EXPORT_PREFIX.sub("", "".join(text.split())).replace(".prototype", "").split(".")[-2:]
     return ".".join(parts) if parts[0].replace("$", "_").isidentifier() else parts[-1]

@@ -16,9 +16,6 @@
 (variable_declarator name: (identifier) @name value: (class)) @class
 (assignment_expression left: [(identifier) (member_expression)] @name right: (class)) @class
 (export_statement "default" @name value: (class)) @class
-; In `module.exports = function parse() {}` the value's own name is the better one.
-(function_expression name: (identifier) @alias)
-(class name: (_) @alias)
 
 (call_expression
   function: [(identifier) @_test (member_expression object: (identifier) @_test)]
