@@ -1,0 +1,35 @@
+"""The causal graph as a Mermaid flowchart."""
+
+import re
+
+from coordinator.result import CausalGraph, CausalNode
+from wherefix.render.text import clip, clip_start
+
+_LABEL_WIDTH = 60
+_SHAPES = {"sub_issue": '(["{}"])', "symptom": '{{{{"{}"}}}}', "step": '["{}"]', "cause": '[["{}"]]'}
+# Even inside quotes Mermaid reads Markdown, HTML, icons, formulas, directives and `direction TB`. So only
+# letters, digits and punctuation between them pass as they are, and all else becomes a character code.
+_UNSAFE = re.compile(r"[^\w .,/]|(?<![^\W_])_|_(?![^\W_])|(?<=\d)\.|(?<=[wW]{3})\.|(?<=direction) |^ ")
+
+
+def mermaid(graph: CausalGraph) -> str:
+    names = {node.id: f"n{number}" for number, node in enumerate(graph.nodes)}
+    lines = [names[node.id] + _SHAPES[node.role].format(_label(node)) for node in graph.nodes]
+    for edge in graph.edges:
+        words = _quote(clip(edge.detail or edge.kind, _LABEL_WIDTH))
+        lines.append(f'{names[edge.source]} -->|"{words}"| {names[edge.target]}')
+    if causes := [names[node.id] for node in graph.nodes if node.role == "cause"]:
+        lines += ["classDef cause stroke:#d1452e,stroke-width:3px", f"class {','.join(causes)} cause"]
+    return "flowchart TD\n" + "".join(f"    {line}\n" for line in lines or ['n0["No causal path found"]'])
+
+
+def _label(node: CausalNode) -> str:
+    label = _quote(clip(node.label, _LABEL_WIDTH))
+    if not node.path:
+        return label
+    place = f"{node.path}:{node.line}" if node.line else node.path
+    return f"{label}<br>{_quote(clip_start(place, _LABEL_WIDTH))}"
+
+
+def _quote(text: str) -> str:
+    return _UNSAFE.sub(lambda found: f"#{ord(found[0])};", text or " ")
