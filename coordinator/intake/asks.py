@@ -16,9 +16,9 @@ _ACTION = re.compile(
     r"(?:run|open|click|go to|install|create|start|launch|clone|navigate|execute)\b", re.IGNORECASE
 )
 _REQUIREMENT = re.compile(
-    r"^(?:add|allow|support|remove|rename|make|fix|update|deprecate|implement|ensure|provide|replace|expose|move)\b"
-    r"|\b(?:should|must|needs? to|fails?|cannot|can't|does not|doesn't|do not|is not|missing|ignore[sd]|lacks?"
-    r"|crash(?:es)?|incorrect(?:ly)?|wrong|broken)\b",
+    r"^(?:add|allow|support|remove|rename|make|fix|update|deprecate|implement|ensure|provide|replace|expose)\b"
+    r"|\b(?:should|must|needs? to|fails?|cannot|can't|does not|doesn't|do not|is not|missing|ignore[sd]"
+    r"|lacks?|crash(?:es)?|incorrect(?:ly)?|wrong|broken)\b",
     re.IGNORECASE,
 )
 _ADDITION = re.compile(
@@ -50,7 +50,9 @@ def read_steps_and_asks(lines: list[Line]) -> tuple[list[str], list[str]]:
             steps.append(_shortened(text))
         elif is_requirement:
             asks.append(text)
-    return steps, [_shortened(ask) for ask in asks if len(ask.split(maxsplit=3)) > 3]
+    return steps, [
+        _shortened(ask) for ask in asks if len(ask.split(maxsplit=3)) > 3 and not ask.endswith(":")
+    ]
 
 
 def sub_issues_of(title: str, asks: list[str], errors: list[Raised]) -> list[str]:

@@ -11,7 +11,9 @@ MAX_ISSUE_BYTES = 1 << 20
 _LINE_BREAK = re.compile(r"\r\r?\n|[\r\x85\u2028\u2029]")
 # Logs saved from a browser spell the escape character as a visible symbol or as a caret pair.
 _TERMINAL_CODE = re.compile(r"[\x1b\u241b]\[[0-?]{0,40}[@-~]|(?:\^\[|\ufffd|\\u001b|\\x1b)\[[\d;]{0,40}[mK]")
-_INVISIBLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\ufeff\ud800-\udfff]")
+_INVISIBLE = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+)
 _ESCAPE = re.compile(r"\\([nrt\"'\\])")
 _ESCAPED = {"n": "\n", "r": "", "t": "\t"}
 

@@ -26,7 +26,7 @@ class PrintedFrame:
 
 _FILE = r"(?:[A-Za-z]:)?[^\s:]++"
 _NUMBER = r"\d{1,9}+(?!\d)"
-_PYTHON_FORMATS = (
+_ONE_LINE_FORMATS = (
     (
         Style.PYTHON,
         rf'.{{0,120}}?File ["“](?P<path>[^"”]++)["”], line (?P<line>{_NUMBER})(?:,? in (?P<name>\S+))?',
@@ -52,10 +52,11 @@ _PYTHON_FORMATS = (
         rf"thread '[^']*+'(?: \(\d++\))? panicked at (?:'.*', )?(?P<path>{_FILE}):(?P<line>{_NUMBER})",
     ),
 )
-_ONE_LINE = [(style, re.compile(pattern)) for style, pattern in _PYTHON_FORMATS]
+_ONE_LINE = [(style, re.compile(pattern)) for style, pattern in _ONE_LINE_FORMATS]
 _JAVA = re.compile(
     r"at (?:[\w.@-]*+/){0,2}(?P<name>[\w$<>-]++(?:[./][\w$<>-]++)++) ?"
-    rf"\((?:(?P<file>[\w$-]++\.(?:java|kt|scala|groovy|clj))(?::(?P<line>{_NUMBER}))?|Native Method|Unknown Source)\)"
+    rf"\((?:(?P<file>[\w$-]++\.(?:java|kt|scala|groovy|clj))(?::(?P<line>{_NUMBER}))?"
+    r"|Native Method|Unknown Source)\)"
 )
 _V8 = re.compile(
     r"at (?:async )?(?:new )?(?:(?P<name>[^\s(]++)(?: \[as [^\]]++\])? \((?P<inner>.+)\)|(?P<bare>\S+))"
@@ -80,7 +81,7 @@ _SYMBOL = re.compile(r"[\w:~]++")
 def frame_at(text: str, following: str) -> PrintedFrame | None:
     """The frame that starts on a stripped line; `following` is the next line that is not blank."""
     readers: tuple[Callable[[str, str], PrintedFrame | None], ...] = (
-        _python,
+        _one_line,
         _java,
         _script,
         _go,
@@ -94,7 +95,7 @@ def frame_at(text: str, following: str) -> PrintedFrame | None:
     return None
 
 
-def _python(text: str, following: str) -> PrintedFrame | None:
+def _one_line(text: str, following: str) -> PrintedFrame | None:
     if ":" not in text and " in " not in text and "line " not in text and "In [" not in text:
         return None
     for style, pattern in _ONE_LINE:
@@ -124,7 +125,7 @@ def _script(text: str, following: str) -> PrintedFrame | None:
     if not (match := _V8.match(text) or _FIREFOX.match(text)):
         return None
     where = match["inner"] or match["bare"]
-    names = re.split(r"[./]", match["name"] or "")
+    names = re.split(r"[./#]", match["name"] or "")
     # The engine names the receiver, which for a plain function is one of its own objects.
     function = ".".join(
         name

@@ -17,23 +17,34 @@ from coordinator.intake.templates import (
 )
 
 _LONGEST_TITLE = 300
-PROMPT = re.compile(r"\s*+(?:>>>(?: |$)|In ?\[\d*+\]: ?|\$ |(?:PS )?[A-Z]:\\[^>]{0,200}> ?|\(Pdb\) )")
+PROMPT = re.compile(
+    r"\s*+(?:>>>(?: |$)|In ?\[\d*+\]: ?|\$ |(?:PS )?[A-Z]:\\[^>]{0,200}> ?|\(Pdb\) "
+    r"|\[?[\w.-]++@[\w.-]++[: ][^$#]{0,100}+[$#] )"
+)
 CONTINUATION = re.compile(r"\s*+\.{3,5}+:?(?: |$)")
-_TITLE_LABEL = re.compile(r"(?:(?:issue|bug) )?title[*_]{0,2}(?:\s*+[:：][*_]{0,2}\s*+|$)", re.IGNORECASE)
+_TITLE_LABEL = re.compile(
+    r"(?:(?:issue|bug) )?title[*_]{0,2}(?:\s*+[:\uff1a][*_]{0,2}\s*+|$|(?-i: (?=[A-Z*][a-z*])))",
+    re.IGNORECASE,
+)
 _STATEMENT = re.compile(
     r"(?:from [\w.]++ import |import [\w.]++(?:$|[,;]| as | from )|import [{*(\"']|(?:async )?def \w++ ?\("
-    r"|class \w++ ?(?:[(:{]|extends)|(?:const|let|var) [\w{\[].{0,80}=|func(?:tion)?(?: \w++)? ?\(|#include|@[\w.]++(?:\(|$)"
+    r"|class \w++ ?(?:[(:{]|extends)|(?:const|let|var) [\w{\[].{0,80}="
+    r"|func(?:tion)?(?: \w++)? ?\(|#include|@[\w.]++(?:\(|$)"
     r"|(?:if|elif|for|while|with|try|else|except|finally)\b.{0,120}(?:[(\[=.]|\bin\b|(?<=try)|(?<=else)).{0,120}[:{]$"
     r"|(?:return|raise|assert|print|yield|await) \S++(?:$| [^a-zA-Z])|pass$|[)\]}]++[,;]?$"
-    r"|[\w.\[\]'\"]++(?:, ?[\w.]++){0,9} ?(?:[-+*|:]?=) ?[^=\s]|['\"][^'\"]++['\"](?::|,$)|(?:pip3?|python3?|npm) (?:-|install|\S+\.py)"
+    r"|[\w.\[\]'\"]++(?:, ?[\w.]++){0,9} ?(?:[-+*|:]?=) ?[^=\s]|['\"][^'\"]++['\"](?::|,$)"
+    r"|\./\w\S*+ \S|(?:pip3?|python3?|npm) (?:-|install|\S+\.py)"
     r"|diff --git |@@ -\d|(?:---|\+\+\+) \S++(?:$|\t))"
 )
 _EXPRESSION = re.compile(r"[\w.$]++[(\[].*(?:[()\[\],;{]|# .*)$|.*[;{]$|</?[a-z][^>]*+>")
+_SCRIPT = re.compile(r"(?:from [\w.]++ )?import \w|\w++ = [\w.]++\(")
+_SPANNED_STATEMENT = re.compile(r"`++[^`(=]++[(=][^`]*+`++")
 _SETTING = re.compile(r"(?:- )?[\w.\"'-]++:(?: \S|$)|\[[\w.:-]++\]$|\.\. \w")
 _LOG = re.compile(
-    r"Out ?\[\d++\]:|\[?(?:DEBUG|INFO|WARN|WARNING|ERROR|FATAL|FAILED|CRITICAL)\b|(?:error|fatal|panic): "
+    r"Out ?\[\d++\]:|(?:\[|[|-] )?(?:DEBUG|INFO|WARN|WARNING|ERROR|FATAL|FAILED|CRITICAL)\b"
+    r"|(?:error|fatal|panic): "
 )
-_RUNNING_WORDS = re.compile(r"(?<!\S)(?:[A-Za-z][a-z'’]*+[,.]? ){4}[a-z]")
+_RUNNING_WORDS = re.compile(r"(?<!\S)(?:[A-Za-z][a-z'\u2019]*+[,.]? ){4}[a-z]")
 _STRING_OR_COMMENT = re.compile(r"\"[^\"]*+\"|(?<![a-z])'[^']*+'|\s(?:#|//) .*")
 _OUTPUT_LANGUAGES = frozenset(
     {"text", "txt", "log", "logs", "output", "console", "pytb", "traceback", "paste", ""}
@@ -61,8 +72,10 @@ def take_title(lines: list[Line]) -> str:
             return next(errors, line.text.strip()[:_LONGEST_TITLE])
         text = _without_emphasis(line.text.strip().lstrip("#").strip())
         label = _TITLE_LABEL.match(text.lstrip("*_"))
-        text = _without_emphasis(text.lstrip("*_")[label.end() :]) if label else text
-        if not text or (heading_of(line.text[:HEAD]) and is_template_heading(text)):
+        # Without a colon, "Title" is a label only in a heading.
+        if label and (line.text.startswith("#") or not label[0].lower().endswith("title ")):
+            text = _without_emphasis(text.lstrip("*_")[label.end() :])
+        if not text or _is_label(line.text[:HEAD]):
             line.kind = Kind.BOILERPLATE
             continue
         if len(text) > _LONGEST_TITLE:
@@ -76,6 +89,12 @@ def take_title(lines: list[Line]) -> str:
         line.text, line.kind = text, Kind.TITLE
         return text
     return ""
+
+
+def _is_label(text: str) -> bool:
+    """An unmarked first line is the title, however little it says."""
+    is_marked = text.lstrip().startswith(("#", "**", "__")) or text.endswith(":") or text == "Description"
+    return is_marked and is_template_heading(heading_of(text))
 
 
 def _without_emphasis(text: str) -> str:
@@ -101,6 +120,7 @@ def _assign_text(lines: list[Line], section: Section) -> Section:
                 section, line.is_heading = section_of(heading), True
                 line.kind = Kind.BOILERPLATE if is_template_heading(heading) else Kind.PROSE
             else:
+                section = Section.OTHER if section is Section.ENVIRONMENT and _SCRIPT.match(text) else section
                 line.kind = _kind_by_shape(text, previous, section, in_session)
         line.kind = line.kind or Kind.PROSE
         line.section, previous = section, line.kind
@@ -123,6 +143,8 @@ def _kind_by_shape(text: str, previous: Kind, section: Section, in_session: bool
         return Kind.OUTPUT
     if _STATEMENT.match(stripped) or (_EXPRESSION.match(stripped) and not LIST_MARK.match(text)):
         return Kind.CODE
+    if _SPANNED_STATEMENT.fullmatch(stripped):
+        return Kind.CODE
     if text.startswith(("\t", "    ")) and not LIST_MARK.match(text):
         return Kind.OUTPUT if previous in (Kind.OUTPUT, Kind.TRACE) else Kind.CODE
     return Kind.PROSE
@@ -132,6 +154,7 @@ def _assign_block(lines: list[Line], section: Section) -> None:
     open_lines = [line for line in lines if line.kind is None and line.text]
     texts = [line.text[:HEAD].strip() for line in open_lines]
     is_dump = section is Section.ENVIRONMENT or 2 * sum(map(is_environment, texts)) > max(len(texts), 3)
+    is_dump = is_dump and sum(bool(_SCRIPT.match(text)) for text in texts) < 3
     code_like = sum(bool(_STATEMENT.match(t) or _EXPRESSION.match(t) or _SETTING.match(t)) for t in texts)
     is_code = lines[0].language not in _OUTPUT_LANGUAGES or 5 * code_like >= 2 * len(texts)
     is_diff = any(text.startswith("@@ -") for text in texts)

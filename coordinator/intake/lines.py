@@ -43,7 +43,7 @@ class Line:
 LIST_MARK = re.compile(r"\s{0,12}(?:[-*+•]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
 _QUOTE = re.compile(r" {0,8}(?:>(?!>> |>>$) ?){1,8}")
 _OPENING = re.compile(
-    r"\s*+(?:(?:[-*+]|\d+[.)])\s++)?(?:(?P<fence>`{3,}+|~{3,4}+(?![~^])|´{3})\s*+(?P<label>[\w+#-]*+)[^`]*+$"
+    r"\s*+(?:(?:[-*+]|\d+[.)])\s++)?(?:(?P<fence>`{3,}+|~{3,4}+(?![~^])|\xb4{3})\s*+(?P<label>[\w+#-]*+)[^`]*+$"
     r"|\{(?P<jira>code|noformat)(?::(?P<option>\w*+)[^}]*+)?\}|(?P<trac>\{\{\{)|(?P<html><pre>(?:<code>)?))"
 )
 _COMMENT = re.compile(r"(?<!`)<!--")
@@ -52,7 +52,7 @@ _LOG_PREFIX = re.compile(
     r"(?:[^\t]{1,80}\t[^\t]{1,80}\t(?=\d{4}-))?"  # job and step, from `gh run view --log`
     r"(?:[a-z][\w.-]{0,60}[_-]\d{1,3} +\| ?)?"  # a Compose service
     r"(?:\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?\]? ?)?"
-    r"(?:##\[\w+\]|\[(?:ERROR|INFO|WARN)\](?=\s+at ))?"
+    r"(?:##\[\w+\]|(?:\[(?:ERROR|INFO|WARN)\]|npm ERR!|(?:\d+ )?verbose stack)(?=\s+at ))?"
 )
 _ESCAPED_TRACE = re.compile(r'\\n(?: {1,8}File \\?"|(?:\\t| {2,8})at \S|goroutine \d)')
 _INLINE_FRAME = re.compile(r' (?=File "[^"]{1,300}", line \d|at [\w$.<>]{1,200} ?\([^()]{1,300}:\d+\))')
@@ -86,7 +86,7 @@ def split_lines(text: str) -> list[Line]:
         inside, closed, after = raw.partition(closing)
         if closed and closing[0] in "`~" and (after.strip(closing[0] + " \t") or "^" in inside[-1:]):
             inside, closed = raw, ""
-        if inside or not (closed or raw == "" and lines and lines[-1].block != blocks):
+        if inside:
             lines += _unwrapped(inside.removesuffix("</code>"), blocks, language)
         if closed:
             lines += _unwrapped(after.lstrip("`~"), 0, "")
@@ -101,11 +101,11 @@ def _closing_tag(opening: re.Match[str]) -> str:
 
 
 def _first_code_line(opening: re.Match[str]) -> str:
-    """People start pasting on the fence's own line; a label has at most two words."""
+    """People start pasting on the fence's own line; a label has at most three words and calls nothing."""
     if not opening["fence"]:
         return opening.string[opening.end() :]
     rest = opening.string[opening.end("fence") :]
-    return rest if len(rest.split(maxsplit=2)) > 2 or "(" in rest else ""
+    return rest if len(rest.split(maxsplit=3)) > 3 or re.search(r"\w\(", rest) else ""
 
 
 def _without_comments(raw: str, in_comment: bool, closes_later: bool) -> tuple[str, list[str], bool]:

@@ -17,6 +17,10 @@ _NAME = re.compile(rf"(?P<chain>{CHAIN})(?P<call>\((?!e?s\)))?", re.ASCII)
 _NOT_NAMES = re.compile(r"(?<![\w.+-])[\w.+-]*+@[\w.-]++|(?<![\w-])--[\w-]++|!\[[^\]]{0,200}+\]", re.ASCII)
 _NOT_MEMBERS = frozenset({"com", "org", "net", "edu", "gov", "png", "jpg", "gif", "svg", "pdf", "csv", "exe"})
 _MID_SENTENCE = re.compile(r"(?:[a-z,]|[^\x00-\u2fff]) ?[(\"'*]{0,2}$")
+_TITLE_TAG = re.compile(
+    r"[\[*]{0,2}(?:bug|feature|enh|enhancement|feat|fix|question|issue)(?: re(?:port|quest))?[\]:]",
+    re.IGNORECASE,
+)
 _DIFF_HEADER = re.compile(r"diff --git |index \w+\.\.|--- |\+\+\+ ")
 
 
@@ -56,7 +60,7 @@ def _script_line(line: Line) -> str:
         # The hunk's context is the repository's definition, not the script's.
         return re.sub(r"\b(?:def|class|func|function|fn) ", "", line.text.rpartition("@@")[2])
     prompt = PROMPT.match(line.text) or CONTINUATION.match(line.text)
-    text = URL.sub("", line.text[prompt.end() :] if prompt else line.text)
+    text = URL.sub("", line.text[prompt.end() :] if prompt else line.text.strip("`"))
     return text if "/" not in text or "import " in text else without_paths(text)
 
 
@@ -64,7 +68,8 @@ def _in_line(line: Line, script: Script) -> Iterator[Sighting]:
     is_output = line.kind is Kind.OUTPUT
     # The answer to a form's "Component" is a name, however plain it looks.
     takes_all = line.kind is Kind.TITLE or (line.section is Section.COMPONENT and len(line.text) < 80)
-    position = 0
+    tag = _TITLE_TAG.match(line.text) if line.kind is Kind.TITLE else None
+    position = tag.end() if tag else 0
     for span in () if is_output else _SPAN.finditer(line.text):
         yield from _in_words(line.text[position : span.start()], script, takes_all, is_sentence=True)
         for seen in _in_words(span[span.lastindex or 0], script, takes_all=True, is_sentence=False):
@@ -88,7 +93,7 @@ def _in_words(text: str, script: Script, takes_all: bool, is_sentence: bool) -> 
             continue
         elif called or is_compound(word) or (takes_all and is_one_name):
             yield Sighting((word,), called)
-        elif word.lower() not in STOP_WORDS and not text.startswith(("'t", "’t"), match.end()):
+        elif word.lower() not in STOP_WORDS and not text.startswith(("'t", "\u2019t"), match.end()):
             before = text[max(match.start() - 4, 0) : match.start()]
             is_proper = is_sentence and word[0].isupper() and _MID_SENTENCE.search(before)
             if (takes_all or is_proper) and not re.fullmatch(r"v\d+|ve|ll", word):

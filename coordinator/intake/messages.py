@@ -28,6 +28,7 @@ _FIELD = re.compile(
 _QUOTED = re.compile(
     r"""(?<!\w)(?:"([^"\s][^"]{6,300})"|“([^“”]{7,300})”|'([^'\s][^']{6,300})'|`([^`\s][^`]{6,300})`)(?!\w)"""
 )
+_RAISING = re.compile(r"""(?:Error|Exception|Errorf|\.warn|\.New)\(f?(?:"([^"]{8,300})"|'([^']{8,300})')""")
 _PANIC = re.compile(r"thread '[^']{0,80}'.{0,16} panicked at (?:'(.*)', )?")
 _EXCEPTION = re.compile(rf"(?<!\w)(?:{_ERROR_TYPE})(?!\w)", re.ASCII)
 _PLAIN_WORD = re.compile(r"(?<!\S)[^\W\d_]{2,}+[.,:!?]?(?!\S)")
@@ -78,19 +79,22 @@ def _errors_within(text: str, kind: Kind | None) -> Iterator[Raised]:
 
 
 def _trimmed(message: str) -> str:
-    message = message[:_LONGEST_MESSAGE].strip()
+    message = message[:_LONGEST_MESSAGE].removesuffix("\\n").strip()
     if message[:1] in "\"'`" and message.count(message[:1]) == 2 and message.rstrip(".").endswith(message[0]):
         return message.rstrip(".")[1:-1]
     return message
 
 
 def read_messages(lines: list[Line], errors: list[Raised]) -> list[str]:
-    """Error texts first, then phrases quoted in sentences."""
+    """Error texts first, then phrases quoted in sentences, then texts that quoted source raises."""
     messages = [error.message for error in errors if len(error.message.split(maxsplit=1)) > 1]
     for line in lines:
         if line.kind in (Kind.TITLE, Kind.PROSE):
             phrases = (match[match.lastindex or 0] for match in _QUOTED.finditer(line.text))
             messages += [phrase.strip() for phrase in phrases if _is_phrase(phrase)]
+    for line in lines:
+        if line.kind is Kind.CODE and (raising := _RAISING.search(line.text)):
+            messages += filter(_is_phrase, [raising[1] or raising[2]])
     return messages
 
 

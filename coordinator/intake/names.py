@@ -12,10 +12,10 @@ CHAIN = rf"(?<![\wÀ-ɏ]){IDENTIFIER}(?:(?:\.|::|#|->){IDENTIFIER}){{0,{MOST_PAR
 _SEPARATOR = re.compile(r"\.|::|#|->")
 _COMPOUND = re.compile(r"[A-Za-z\d]_|_[A-Za-z]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}")
 _KEYWORD_TEXT = """
-False NULL None True and as assert async await break case catch class cls const continue def defer del elif else
-except export extends false finally fn for from func function if impl implements import in instanceof is lambda let
-mut new nil not null or package pass private protected pub public raise return self static struct super switch this
-throw throws true try typeof undefined var void while with yield
+False NULL None True and as assert async await break case catch class cls const continue def defer del elif
+else except export extends false finally fn for from func function if impl implements import in instanceof
+is lambda let mut new nil not null or package pass private protected pub public raise return self static
+struct super switch this throw throws true try typeof undefined var void while with yield
 """
 KEYWORDS = frozenset(_KEYWORD_TEXT.split())
 

@@ -10,7 +10,8 @@ _FLAG_OR_CONSTANT = re.compile(
 )
 _KEY = r"[A-Za-z]\w{0,60}+(?:[.-]\w{1,60}+){0,6}+"
 _IN_SENTENCE = re.compile(
-    rf"`([a-z]++(?:-[a-z\d]++){{1,8}}+)`|`({_KEY})(?: ?=(?!=)|: )|(?<![\w.`?&-])({_KEY})=(?!=)", re.ASCII
+    rf"`([a-z]++(?:-[a-z\d]++){{1,8}}+)`|`(?=[a-z])({_KEY})(?: ?=(?!=)|: )|(?<![\w.`?&-])({_KEY})=(?!=)",
+    re.ASCII,
 )
 _IN_CONFIGURATION = re.compile(rf"\s*+(?:- )?[\"']?({_KEY})[\"']?(?::(?: |$)|\s*+=(?!=))", re.ASCII)
 _CONFIGURATION_LANGUAGES = frozenset({"yaml", "yml", "toml", "ini", "cfg", "json", "properties", "conf"})
@@ -25,7 +26,7 @@ def read_options(lines: list[Line]) -> list[str]:
             spoken += _FLAG_OR_CONSTANT.findall(text)
             spoken += [match[match.lastindex or 0] for match in _IN_SENTENCE.finditer(text)]
         elif line.kind is Kind.CODE:
-            written += _FLAG_OR_CONSTANT.findall(text)
+            written += _FLAG_OR_CONSTANT.findall(text.removeprefix("diff --git "))
             key = _IN_CONFIGURATION.match(text)
             # Outside configuration, `a_b = 1` is a variable, but `a-b = 1` and `a_b: 1` are settings.
             if key and (line.language in _CONFIGURATION_LANGUAGES or re.search(r"\w-\w|_.*:", key[0][-100:])):

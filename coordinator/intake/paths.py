@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from coordinator.intake.lines import Kind, Line
+from coordinator.intake.lines import Kind, Line, Section
 from domain_workers.clues import PathMention
 
 _EXTENSION_TEXT = """
-adoc bash bat c cc cfg cjs cmake conf cpp cs css cue cxx go gradle groovy h hh hpp htm html ini ipynb j2 java jinja js
-json jsx kt less lock lua md mjs mod php po proto ps1 psm1 pxd py pyi pyx rb rs rst scala scss sh sql svelte swift
-tf tmpl toml tpl ts tsx txt vue xml yaml yml
+adoc bash bat c cc cfg cjs cmake conf cpp cs css cue cxx go gradle groovy h hh hpp htm html ini ipynb j2
+java jinja js json jsx kt less lock lua md mjs mod php po proto ps1 psm1 pxd py pyi pyx rb rs rst scala scss
+sh sql svelte swift tf tmpl toml tpl ts tsx txt vue xml yaml yml
 """
 _EXTENSIONS = frozenset(_EXTENSION_TEXT.split())
 # Without a folder, these endings are as often attributes: `self.lock`, `response.json`.
@@ -34,8 +34,9 @@ _LONGEST_PATH = 400
 
 
 def is_file_name(text: str) -> bool:
-    stem, _, extension = text.rpartition("/")[2].rpartition(".")
-    return (bool(stem) and extension in _EXTENSIONS) or (not stem and extension in _BARE_NAMES)
+    name = text.rpartition("/")[2]
+    stem, _, extension = name.rpartition(".")
+    return (bool(stem) and extension in _EXTENSIONS) or name.partition(".")[0] in _BARE_NAMES
 
 
 def read_paths(lines: list[Line]) -> list[PathMention]:
@@ -55,7 +56,7 @@ def read_paths(lines: list[Line]) -> list[PathMention]:
                 paths.append(PathMention(diffed, start, start + max(int(hunk[2] or 1) - 1, 0)))
             else:
                 paths += _linked(line.text)
-                paths += _written(URL.sub(" ", line.text), line.kind is Kind.CODE)
+                paths += _written(line)
     with_lines = {mention.path for mention in paths if mention.line}
     return [m for m in paths if len(m.path) <= _LONGEST_PATH and (m.line or m.path not in with_lines)]
 
@@ -73,14 +74,17 @@ def _linked(text: str) -> Iterator[PathMention]:
                 yield _at_lines(path, blob)
 
 
-def _written(text: str, in_code: bool) -> Iterator[PathMention]:
+def _written(line: Line) -> Iterator[PathMention]:
+    text, in_code = URL.sub(" ", line.text), line.kind is Kind.CODE
     for match in _CANDIDATE.finditer(text):
         path = re.sub(r"\\+", "/", match["path"]).rstrip(".").removeprefix("./")
         if "/" in path:
             is_whole_span = (
                 text[match.start() - 1 : match.start()] == "`" == text[match.end() : match.end() + 1]
             )
-            if is_file_name(path) or (is_whole_span and path[0].isalpha()):
+            if is_file_name(path) or (
+                (is_whole_span or line.section is Section.COMPONENT) and path[0].isalpha()
+            ):
                 yield _at_lines(path.rstrip("/"), match)
         elif is_file_name(path) and not text.startswith("(", match.end()):
             is_quoted = text[match.start() - 1 : match.start()] in ("'", '"')

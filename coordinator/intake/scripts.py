@@ -19,7 +19,8 @@ from coordinator.intake.names import (
 from coordinator.intake.paths import is_file_name, without_paths
 
 _IMPORT = re.compile(
-    r"(?:^|(?<=;))[ \t]*+(?:from (?P<module>[\w.]{1,300}+) import (?P<members>\([^()]{0,1000}+\)|[\w ,*]{1,1000}+)"
+    r"(?:^|(?<=;))[ \t]*+(?:from (?P<module>[\w.]{1,300}+)"
+    r" import (?P<members>\([^()]{0,1000}+\)|[\w ,*]{1,1000}+)"
     r"|import (?P<bindings>[\w\s,{}*]{1,400}?) from ['\"](?P<file>[^'\"\n]{1,300}+)['\"]"
     r"|(?:import(?: static)?|use) (?P<modules>[\w.:, ]{1,1000}+))",
     re.MULTILINE | re.ASCII,
@@ -32,10 +33,12 @@ _CLASS = re.compile(
 _FUNCTION = re.compile(
     rf"\b(?:def|function|func|fn) (?:\([^()\n]{{0,80}}+\) )?({IDENTIFIER}) ?\(([^()]{{0,400}}+)", re.ASCII
 )
+# `name=value,` at the end of a line is a keyword argument, which the repository defines.
 _VARIABLE = re.compile(
-    rf"(?:^|;|\b(?:const|let|var|mut|for|as)(?= ))[ \t]*+(?:[A-Z][\w<>]{{0,80}}+ )?"
-    rf"(?P<names>{IDENTIFIER}(?:, ?{IDENTIFIER}){{0,9}}+)"
-    rf"(?: :?= ?(?!=)|=(?!=)(?![^\n]{{0,200}},$)| (?:in|of) |(?<=[a-z]):$(?<!^))(?:new |&)?(?:(?P<value>{CHAIN})[({{])?",
+    rf"(?:^|;|\b(?:const|let|var|mut|for)(?= ))[ \t]*+(?:[A-Z][\w<>]{{0,80}}+ )?"
+    rf"(?P<names>{IDENTIFIER}(?:, ?{IDENTIFIER}){{0,9}}+),?"
+    r"(?: :?=(?!=) ?|=(?!=)(?![^\n]{0,200},$)| (?:in|of) )"
+    rf"(?:new |&)?(?:(?P<value>{CHAIN})[({{])?",
     re.MULTILINE | re.ASCII,
 )
 _CONTEXT_VARIABLE = re.compile(rf"\bwith ({CHAIN})\([^\n]{{0,200}}?\) as ({IDENTIFIER})", re.ASCII)
@@ -46,8 +49,8 @@ _TOKEN = re.compile(
 )
 _NAME = re.compile(CHAIN, re.ASCII)
 _BUILTIN_TEXT = """
-console dict enumerate float getattr hasattr int isinstance len list object open print range repr require set str
-tuple type zip
+console dict enumerate float getattr hasattr int isinstance len list object open print range repr require
+set str tuple type zip
 """
 _BUILTINS = frozenset(_BUILTIN_TEXT.split())
 

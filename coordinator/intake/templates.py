@@ -5,33 +5,41 @@ import re
 from coordinator.intake.lines import Section
 
 _HEADING = re.compile(
-    r" {0,3}(?:#{1,6}+\s++(?P<atx>.+)|#{2,6}+(?P<tight>\w.*)|h[1-6]\. (?P<jira>.+)|={1,4} (?P<trac>.+) ={1,4}$"
+    r" {0,3}(?:#{1,6}+\s++(?P<atx>.+)|#{2,6}+(?P<tight>\w.*)|h[1-6]\. (?P<jira>.+)"
+    r"|={1,4} (?P<trac>.+) ={1,4}$"
     r"|\*\*(?P<bold>[^*]{2,90}+)\*\*:?$|__(?P<underlined>[A-Z][^_]{1,90}+)__:?$)"
 )
 _WORD = re.compile(r"[a-z]+")
 # A heading made only of these words says nothing about its issue.
 _HEADING_TEXT = """
-a about actual actually additional affected alternatives an and any anything are asking background be before
-behavior behaviour bug can case cause change changes checklist clear code comments component concise
-configuration considered context criteria acceptance current d define describe description desired detail details
-did do does else enhancement environment error errors example examples existing expect expectation expected
-feature fix for further goal happen happened happens have how i idea if impact implementation improvement info
-information instead is issue it justify like link links log logs message minimal more motivation name new note
-notes observed of opportunity or other outcome output overview please possible problem project proposal proposed
-question references related relevant report repro reproduce reproducible reproducing reproduction request result
-results same sample scope screenshot screenshots search see should snippet solution solve stack statement step
-steps success suggested suggestion summary the there this title to trace traceback type use ve want was we what
+a about acceptance actual actually additional affected alternatives an and any anything are asking
+background be before behavior behaviour bug can case cause change changes checklist clear code comments
+complete component concise conduct configuration considered context criteria current d define describe
+description desired detail details did do does else enhancement environment error errors example examples
+existing expect expectation expected extra feature fix for further goal happen happened happens have how i
+idea if impact implementation improvement info information instead is issue it justify know like link links
+log logs mcve message minimal more motivation name need new note notes observed of opportunity or other
+outcome output overview please possible problem project proposal proposed question references related
+relevant report repro reproduce reproducible reproducing reproduction request result results same sample
+scope screenshot screenshots search see should snippet solution solve stack statement step steps success
+suggested suggestion summary the there this title to trace traceback type use ve verifiable want was we what
 why workaround would you your
 """
 _HEADING_WORDS = frozenset(_HEADING_TEXT.split())
+_ENVIRONMENT_TOPIC = (
+    r"(?:versions?|show_versions|environment|os|operating system|system (?:info\w*|details)|installation"
+    r"|platform|browsers?|issue type|checklist|existing issue|before asking|pip (?:freeze|list))"
+)
+# "Shop version" and a form's question about it, but not "Version check is wrong".
 _ENVIRONMENT_HEADING = re.compile(
-    r"\b(?:versions?|show_versions|environment(?! var)|os|operating system|system (?:info\w*|details)|installation"
-    r"|platform|browsers?|issue type|checklist|existing issue|before asking|pip (?:freeze|list))\b"
+    rf"\W*+(?:\S++ ){{0,2}}{_ENVIRONMENT_TOPIC}(?: (?:info\w*|details|output|method|used))?(?: [|(/].*|\W*+)$"
+    rf"|(?:what|which|is there|output of)\b.*\b{_ENVIRONMENT_TOPIC}\b"
 )
 _STEPS_HEADING = re.compile(r"\b(?:repro\w*|recreat\w+|replicate|steps?|what did you do)\b")
 _COMPONENT_HEADING = re.compile(r"(?:affected )?(?:component|module|plugin|package)s?(?: names?)?")
 _TEMPLATE_LINE = re.compile(
-    r"(?:[-*] \[ \] .{0,30}$|[-*] \[[ xX]\] (?:I\b|I'|My |This (?:issue|is)|.{0,80}(?:search|latest|duplicate))"
+    r"(?:[-*] \[ \] .{0,30}$|[-*] \[[ xX]\] (?:I\b|I'|My |This (?:issue|is)"
+    r"|.{0,80}(?:search|latest|duplicate))"
     r"|_No response_$|\(last modified by |[-=_*]{3,}+$|!\[[^\]]*+\]\([^)]*+\)$|<img [^>]*+>$"
     r"|A clear and concise description|Add any other context|If applicable, add screenshots)"
 )
@@ -41,7 +49,7 @@ _ENVIRONMENT_LINE = re.compile(
     rf"|[*`]*+[A-Za-z][\w./()-]*+(?: [\w./()-]++){{0,2}}[*`]*+\s*+:[*`]*+\s*+`?(?:\w++ )?v?\d++\.\d++\.\d"
     rf"|[A-Za-z][\w.-]*+\s++v?\d++\.\d++\.\d[\w.+-]*+(?:\s++\S++){{0,2}}$"
     r"|\**+(?i:(?:[\w.-]++ ){0,2}version|os|operating system|platform|browser|python|machine|executable)"
-    r"(?: ?\([^)]*+\))?\**+\s*+[:：]\s*+\S.{0,90}$)"
+    r"(?: ?\([^)]*+\))?\**+\s*+[:\uff1a]\s*+\S.{0,90}$)"
 )
 
 
@@ -77,9 +85,7 @@ def section_of(heading: str) -> Section:
         return Section.STEPS
     if _COMPONENT_HEADING.fullmatch(lowered):
         return Section.COMPONENT
-    # A longer heading is the author's own sentence, unless it is a form's question.
-    is_label = len(lowered.split()) <= 4 or lowered.endswith("?") or lowered.startswith("output of")
-    return Section.ENVIRONMENT if is_label and _ENVIRONMENT_HEADING.search(lowered) else Section.OTHER
+    return Section.ENVIRONMENT if _ENVIRONMENT_HEADING.match(lowered) else Section.OTHER
 
 
 def is_template(text: str) -> bool:

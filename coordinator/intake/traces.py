@@ -116,7 +116,7 @@ class _Scanner:
         return index
 
     def _read_source_above(self, frame: PrintedFrame, index: int) -> None:
-        start = index
+        start, margin = index, _indent_of(self._lines[index])
         for above in range(index - 1, max(index - _LONGEST_LISTING, -1), -1):
             line, text = self._lines[above], self._texts[above]
             if line.kind is not None or line.block != self._lines[index].block:
@@ -124,11 +124,15 @@ class _Scanner:
             if text.startswith(">") and not frame.code:
                 frame.code, start = text[1:].strip(), above
             # pytest indents the frame's own definition by four; deeper ones are nested in it.
-            if (definition := _DEFINITION.match(text)) and not line.text.startswith(" " * 5):
+            if (definition := _DEFINITION.match(text)) and _indent_of(line) <= margin + 4:
                 frame.function, start = definition[1], above
                 break
         for line in self._lines[start:index]:
             line.kind = Kind.OUTPUT if line.text.startswith("E ") else Kind.TRACE
+
+
+def _indent_of(line: Line) -> int:
+    return len(line.text) - len(line.text.lstrip())
 
 
 def _without_margin(text: str) -> str:
