@@ -21,7 +21,7 @@ class Grammar(NamedTuple):
 _TYPESCRIPT = ("ecmascript", "typescript")
 GRAMMARS = {
     "python": Grammar(
-        "tree_sitter_python.language", ("python",), imports.python, repair=repairs.cap_indentation
+        "tree_sitter_python.language", ("python",), imports.python, repair=repairs.spare_python_scanner
     ),
     "java": Grammar("tree_sitter_java.language", ("java",), imports.java, repair=repairs.cap_angle_brackets),
     "go": Grammar("tree_sitter_go.language", ("go",), imports.quoted),

@@ -4,6 +4,7 @@ import re
 
 _MAX_INDENT = 300
 _LONG_INDENT = re.compile(rb"\n(?=[ \t\r\f]{37}|[ \t\r\f]*+\\)(?:[ \t\r\f]|\\\r?\n)++")
+_COMMENT_RUN = re.compile(rb"\n[ \t]*+#.*+(?:\n\s*+#.*+){99,}+")
 _MANY_ANGLES = re.compile(rb"(<(?:[^<;{}]*+<){127})([^;{}]*)")
 _LONE_MACRO = re.compile(rb"\n_*[A-Z]++_[A-Z_]++(?=\n(?!\s*+[{}]))")
 _EXPORT_MACRO = re.compile(rb"(class|struct) [A-Z_][A-Z\d_]++(?= (?!final\b)\w++\s*+(?:final\s*+)?[:{])")
@@ -13,7 +14,12 @@ def unchanged(content: bytes) -> bytes:
     return content
 
 
-def cap_indentation(content: bytes) -> bytes:
+def spare_python_scanner(content: bytes) -> bytes:
+    """From each comment line the scanner reads ahead to the next statement, so long runs are blanked."""
+    return _cap_indentation(_COMMENT_RUN.sub(lambda run: b"\n" * run[0].count(b"\n"), content))
+
+
+def _cap_indentation(content: bytes) -> bytes:
     """The Python scanner overruns its state buffer and kills the process beyond about 380 open blocks."""
 
     def capped(indent: re.Match[bytes]) -> bytes:

@@ -7,7 +7,7 @@ from tree_sitter import Language, Node, Parser, Point, Query, QueryCursor
 
 # A query keeps a state for each open ancestor, so its cost per node grows with depth.
 MAX_DEPTH = 200
-# Lexers scan ahead again from every unclosed `/*`, and from every line of a run of Python comments.
+# Lexers scan to the end of the file from every unclosed `/*`.
 # After this many bytes read, the parser is told that the file has ended.
 READS_PER_BYTE = 16
 FREE_READS = 16 << 20

@@ -247,6 +247,14 @@ def test_definitions_around_a_syntax_error_are_recovered():
     assert names_in(b"def a(): pass\nif ) ?:\ndef b(): pass\n", "python") == ["a", "b"]
 
 
+def test_definitions_below_thousands_of_comment_lines_are_found():
+    content = (
+        b"def a():\n    pass\n" + b"    # total = total + price * quantity\n" * 5000 + b"def b(): pass\n"
+    )
+    last = outline_of(content, "python").definitions[-1]
+    assert (last.name, last.start_line) == ("b", 5003)
+
+
 def test_only_a_newline_ends_a_line():
     (function,) = outline_of(b"# caf\xe9 \x0c \xe2\x80\xa8\ndef f(): pass\n", "python").definitions
     assert (function.name, function.start_line) == ("f", 2)
