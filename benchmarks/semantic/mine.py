@@ -172,17 +172,17 @@ class Miner:
         return "\n".join(filter(None, map(str.strip, lines)))
 
     def _diff(self, change: Change) -> Diff:
-        old = b"" if change.status == "A" else self._blob(change.old_blob)
+        old = None if change.status == "A" else self._blob(change.old_blob)
         return _compare(old, self._blob(change.new_blob))
 
-    def _blob(self, blob_id: str) -> bytes:
+    def _blob(self, blob_id: str) -> pygit2.Blob:
         blob = self._repository.get(blob_id)
         if not isinstance(blob, pygit2.Blob) or blob.size > MAX_BLOB_BYTES:
             raise Dropped("missing or large blob")
-        return blob.data
+        return blob
 
 
-def _compare(old: bytes, new: bytes) -> Diff:
+def _compare(old: pygit2.Blob | None, new: pygit2.Blob) -> Diff:
     """Changes of white space alone are no edits."""
     patch = pygit2.Patch.create_from(old, new, context_lines=0)
     edits, added, line_count = [], [], 0
@@ -195,7 +195,7 @@ def _compare(old: bytes, new: bytes) -> Diff:
             edits.append(Edit(first, first + hunk.old_lines - 1, indent_of((inserted or removed)[0])))
             added += inserted
             line_count += len(removed) + len(inserted)
-    return Diff(old, edits, added, line_count)
+    return Diff(b"" if old is None else old.data, edits, added, line_count)
 
 
 def _functions(diffs: dict[str, Diff], random: Random) -> tuple[list[Function], list[Function]]:
