@@ -110,7 +110,9 @@ def _first_code_line(opening: re.Match[str]) -> str:
 
 def _without_comments(raw: str, in_comment: bool, closes_later: bool) -> tuple[str, list[str], bool]:
     """The line's own text, its comments, and whether one is still open at its end."""
-    kept, comments, position = [], [], 0
+    kept: list[str] = []
+    comments: list[str] = []
+    position = 0
     while True:
         if not in_comment:
             start = _COMMENT.search(raw, position)

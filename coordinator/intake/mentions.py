@@ -88,7 +88,8 @@ def _in_words(text: str, script: Script, takes_all: bool, is_sentence: bool) -> 
         if not word.isidentifier():
             parts = parts_of(word)
             if not _is_missing_space(parts, called):
-                yield Sighting(script.resolved(parts) or parts, called)
+                # A class that a sentence names may be quoted source, so it keeps its name.
+                yield Sighting(parts if word[0].isupper() else script.resolved(parts) or parts, called)
         elif word in KEYWORDS or not word.strip("_"):
             continue
         elif called or is_compound(word) or (takes_all and is_one_name):
