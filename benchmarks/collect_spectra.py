@@ -2,9 +2,9 @@
 
     python -m benchmarks.collect_spectra CASES --repos DIR --out DIR --recipes FILE
 
-For each case, the test files of the commit that fixed it are laid over the base commit and run twice:
-as they are, and with the case's patch. A test is failing if it fails before and passes after; one that fails
-both times is left out. This runs the repositories' code, so do it in a sandbox.
+For each case, the test files of the commit that fixed it are laid over the base commit and run.
+Those that fail are run again with the case's patch: the ones it cures are failing, the rest are left out.
+This runs the repositories' code, so do it in a sandbox.
 
 The recipes are TOML, a table for each repository:
 
@@ -117,7 +117,10 @@ def collect(repository: Path, case: Case, recipe: Recipe, tree: Path, seconds: f
         if not before.verdicts.failures:
             raise WherefixError("no test fails before the fix")
         git(tree, "apply", given=case.patch.encode())
-        with run_tests(command, seconds, snapshot) as after:
+        # Both kinds of runner take test ids where they take files or modules.
+        ids = shlex.join(sorted(before.verdicts.failures))
+        rerun = recipe.command.format(python=recipe.python, files=ids, modules=ids)
+        with run_tests(rerun, seconds, snapshot) as after:
             cured = after.verdicts.passing
         failures = {test: text for test, text in before.verdicts.failures.items() if test in cured}
         if not failures:

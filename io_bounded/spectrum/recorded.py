@@ -117,7 +117,7 @@ def _count(
                 f"{origin} is older than {path!r}, whose lines have moved; record it again, "
                 "or name the revision that was tested with --rev"
             )
-        if path in snapshot.on_disk and _is_newer(snapshot.repository.root / path, origin):
+        if _changed_since(path, origin, snapshot):
             raise WherefixError(
                 f"{origin} is older than {path!r}; record it again, or touch it if that file has not changed"
             )
@@ -133,5 +133,12 @@ def _count(
     return files
 
 
-def _is_newer(file: Path, other: Path) -> bool:
-    return file.stat().st_mtime > other.stat().st_mtime
+def _changed_since(path: str, data: Path, snapshot: Snapshot) -> bool:
+    recorded = data.stat().st_mtime
+    file = snapshot.repository.root / path
+    if not file.is_file() or file.stat().st_mtime <= recorded:
+        return False
+    if path in snapshot.on_disk or snapshot.commit is None:
+        return True
+    # A fresh clone makes every file new, so a committed file also needs a commit later than the data.
+    return snapshot.repository.commit_time(snapshot.commit) > recorded

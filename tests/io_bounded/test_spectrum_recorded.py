@@ -11,6 +11,7 @@ from io_bounded.errors import WherefixError
 from io_bounded.spectrum.names import RecordedTests
 from io_bounded.spectrum.paths import match_paths
 from tests.io_bounded.spectrum_project import COUNTS, FILES, SUBTESTS, counts, import_lines, load
+from tests.repos import DAY, START
 
 NODE = "tests/test_middle.py::MiddleTest::"
 DOTTED = "tests.test_middle.MiddleTest."
@@ -135,11 +136,15 @@ def test_unusable_data(project, contexts, path, failing, message):
 
 def test_a_file_edited_after_the_recording(project):
     data = write_data(project, {"test_a": [2]})
-    os.utime(data[0], (1, 1))
+    os.utime(data[0], (START + DAY + 1,) * 2)  # just after the commit, long before the checkout
+    assert counts(load(project, coverage=data, failing=("test_a",))) == {2: (1, 0)}
     project.write({MIDDLE: FILES[MIDDLE].replace("sorted", "list")})
     with pytest.raises(WherefixError, match=r"older than .*record it again"):
         load(project, coverage=data, failing=("test_a",))
     assert counts(load(project, rev="HEAD", coverage=data, failing=("test_a",))) == {2: (1, 0)}
+    project.commit("edit", {})
+    with pytest.raises(WherefixError, match="older than"):
+        load(project, coverage=data, failing=("test_a",))
 
 
 @pytest.mark.parametrize(

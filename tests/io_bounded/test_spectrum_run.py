@@ -103,7 +103,7 @@ def test_parameters_skips_subprocesses_and_late_imports(repo):
             assert median([1, 5]) == 3
     """
     repo.write({"tests/test_command.py": tests})
-    spectrum = load(repo, command=f"{PYTEST} -W error tests/test_command.py")
+    spectrum = load(repo, command=f"{PYTEST} -W error -p no:cacheprovider tests/test_command.py")
     assert (spectrum.failing, spectrum.passing) == (["tests/test_command.py::test_command[1,3]"], 1)
     assert counts(spectrum)[BUGGY_LINE] == (1, 1)
     assert import_lines(spectrum, "stats/middle.py") == {1, 5, 13}

@@ -12,6 +12,11 @@ recorder = Recorder.current
 active = recorder is not None and not recorder.test
 
 
+def pytest_addoption(parser: Any) -> None:
+    # The run overrides this setting, which under `-p no:cacheprovider` would be unknown.
+    parser.addini("cache_dir", "Cache directory path", default=".pytest_cache")
+
+
 @pytest.hookimpl(hookwrapper=True)
 def pytest_load_initial_conftests(early_config: Any) -> Any:
     if active:
