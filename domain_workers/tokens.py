@@ -7,7 +7,7 @@ A *term* is what BM25 counts: the stemmed parts of a word, plus the whole word i
 import re
 import zlib
 from array import array
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -68,6 +68,12 @@ def terms_of(text: str) -> list[str]:
     return [term for word in words_of(text) for term in terms_of_word(word)]
 
 
+@lru_cache(maxsize=1 << 16)
+def term_keys(name: str) -> tuple[int, ...]:
+    """The term keys of a short text that recurs, such as a name or one part of a path."""
+    return tuple(map(key_of, terms_of(name)))
+
+
 class _PackedKeys(dict[bytes, bytes]):
     """Maps a run of bytes to its packed word and term keys; source repeats few distinct runs."""
 
@@ -96,10 +102,19 @@ class Tokens(NamedTuple):
     term_lines: NDArray[np.int32]
 
 
+def _stream(runs: list[bytes]) -> Keys:
+    return np.frombuffer(b"".join(map(_packed_keys.__getitem__, runs)), np.uint32)
+
+
+def term_stream(content: bytes) -> Keys:
+    """The terms of `tokenize` alone."""
+    stream = _stream(content.translate(_SEPARATORS_TO_SPACES).split())
+    return stream[stream < _WORD_BIT]
+
+
 def tokenize(content: bytes) -> Tokens:
     """The same words and terms as `words_of` and `terms_of`, as keys, at tens of megabytes a second."""
-    runs = content.translate(_SEPARATORS_TO_SPACES).replace(b"\n", b" " + _NEWLINE + b" ").split()
-    stream = np.frombuffer(b"".join(map(_packed_keys.__getitem__, runs)), np.uint32)
+    stream = _stream(content.translate(_SEPARATORS_TO_SPACES).replace(b"\n", b" " + _NEWLINE + b" ").split())
     is_break = stream == 0
     lines = is_break.cumsum(dtype=np.int32)
     is_word = stream >= _WORD_BIT

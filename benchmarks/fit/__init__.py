@@ -1,0 +1,1 @@
+"""Fits the fusion: `python -m benchmarks.fit`."""

@@ -1,0 +1,108 @@
+"""Examples: each case's findings and labels, gathered once and kept, so that an experiment takes seconds."""
+
+import gzip
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from msgspec import Struct, structs
+
+from coordinator.findings import Findings
+from coordinator.gathering import gather
+from coordinator.intake import read_clues
+from coordinator.settings import Question, Settings
+from coordinator.workspace import Indexed, Workspace
+from domain_workers.analysis import MODULE_NAME
+from domain_workers.arrays import Floats
+from domain_workers.messages import ListNames
+from io_bounded.errors import WherefixError
+from io_bounded.packing import pack, unpack
+from io_bounded.repository import Repository
+from wherefix.evaluation.patches import edited_lines
+
+
+class LabelledCase(Struct):
+    instance_id: str
+    repo: str
+    base_commit: str
+    problem_statement: str
+    patch: str
+    gold_files: list[str]
+    gold_functions: list[str]
+
+
+class Example(Struct):
+    case: LabelledCase
+    findings: Findings
+    names: dict[str, list[str]]  # of every unit of the gold files among the candidates
+    edits: dict[str, list[int]]
+    blobs: list[str]  # of the candidates
+
+
+def read_cases(path: Path) -> list[LabelledCase]:
+    with gzip.open(path) as lines:
+        return [msgspec.json.decode(line, type=LabelledCase) for line in lines]
+
+
+def repository_path(repos: Path, case: LabelledCase) -> Path:
+    return repos / case.repo.replace("/", "__")
+
+
+def gather_examples(cases: Sequence[LabelledCase], repos: Path, folder: Path, workers: int) -> None:
+    """Gather those that `folder` lacks. Empty it after any change to a channel."""
+    folder.mkdir(parents=True, exist_ok=True)
+    groups = defaultdict(list)
+    for case in cases:
+        if not (folder / case.instance_id).exists():
+            groups[case.repo].append(case)
+    with ProcessPoolExecutor(workers) as pool:
+        list(pool.map(partial(_gather_group, repos, folder), sorted(groups.values(), key=len, reverse=True)))
+
+
+def load_examples(cases: Sequence[LabelledCase], folder: Path) -> Iterator[Example]:
+    for case in cases:
+        if (folder / case.instance_id).exists():
+            yield unpack((folder / case.instance_id).read_bytes(), Example)
+
+
+def _gather_group(repos: Path, folder: Path, cases: list[LabelledCase]) -> None:
+    settings = Settings(executor="local", keep_indexes=False)
+    workspace, path = Workspace(settings), repository_path(repos, cases[0])
+    repository = Repository(path)
+
+    def age(case: LabelledCase) -> int:
+        try:
+            return repository.commit_time(case.base_commit)
+        except WherefixError:
+            return 0
+
+    for case in sorted(cases, key=age):
+        try:
+            snapshot = workspace.snapshot(path, case.base_commit)
+            (folder / case.instance_id).write_bytes(
+                pack(workspace.run(snapshot, partial(_example, case, settings)))
+            )
+        except WherefixError as error:
+            print(f"{case.instance_id}: {error}", file=sys.stderr)
+    print(f"{cases[0].repo}: {len(cases)} cases", file=sys.stderr)
+
+
+def _example(case: LabelledCase, settings: Settings, indexed: Indexed) -> Example:
+    issue = case.problem_statement
+    findings = gather(indexed, read_clues(issue), None, Question(issue=issue), settings).findings
+    if findings is None:
+        raise WherefixError("nothing matched")
+    replies = indexed.crew.ask_paths(set(case.gold_files) & set(findings.paths), ListNames)
+    names = {path: [MODULE_NAME, *found] for reply in replies for path, found in reply.names.items()}
+
+    def compact(features: dict[str, Floats]) -> dict[str, Floats]:
+        return {name: values.astype(np.float32) for name, values in features.items()}
+
+    findings = structs.replace(findings, entities=compact(findings.entities), links=compact(findings.links))
+    blobs = [indexed.plan.snapshot.blobs[path] for path in findings.paths]
+    return Example(case, findings, names, edited_lines(case.patch), blobs)

@@ -1,0 +1,57 @@
+"""Fitted weights: a JSON file with one small model for each stage. Applying them needs only numpy."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from domain_workers.arrays import Floats
+from io_bounded.errors import WherefixError
+
+WEIGHTS_VERSION = 1
+SHIPPED = Path(__file__).with_name("weights.json")
+
+
+class Model(Struct, frozen=True):
+    """A weighted sum of named inputs. An input that is absent, or has no weight, counts for nothing."""
+
+    weights: dict[str, float]
+    bias: float = 0.0
+
+    def scores(self, inputs: Mapping[str, Floats]) -> Floats:
+        total = np.full(len(next(iter(inputs.values()))), self.bias)
+        for name, weight in self.weights.items():
+            if name in inputs:
+                total += weight * inputs[name]
+        return total
+
+    def chances(self, inputs: Mapping[str, Floats]) -> Floats:
+        """Each row's own chance, from 0 to 1."""
+        chances: Floats = 1 / (1 + np.exp(-self.scores(inputs).clip(-30, 30)))
+        return chances
+
+
+class Weights(Struct, frozen=True):
+    version: int
+    files: Model  # from the files' own features
+    entities: Model
+    neighbours: Model  # entities again, given the chances of their callers and siblings
+    files_again: Model  # given their entities and the other files
+    lines: Model
+    change: Model  # each file's chance of being in the fix
+    confidence: Model
+    rrf_confidence: Model
+
+
+@cache
+def load_weights(path: Path | None = None) -> Weights:
+    try:
+        weights = msgspec.json.decode((path or SHIPPED).read_text("utf-8-sig"), type=Weights)
+    except (OSError, UnicodeError, msgspec.DecodeError) as error:
+        raise WherefixError(f"cannot read the weights in {str(path)!r}: {error}") from error
+    if weights.version > WEIGHTS_VERSION:
+        raise WherefixError(f"the weights in {str(path)!r} are of a later release: upgrade wherefix")
+    return weights

@@ -1,0 +1,72 @@
+"""Features that need only the candidates' paths: whether the issue names them, and how they are related."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from domain_workers.analysis import loosely
+from domain_workers.arrays import Floats
+from domain_workers.clues import Clues
+from domain_workers.parsing import language_of
+from domain_workers.parsing.outline import Import
+from domain_workers.paths import PathTable, module_of, stem_of
+from domain_workers.tokens import term_keys, words_of
+from partitions.roles import is_changelog, is_example
+
+
+def _spellings(text: str) -> set[str]:
+    words = [loosely(word) for word in words_of(text[:20_000])]
+    names = {*words, *map("".join, pairwise(words))}
+    return names | {name.removesuffix("s") for name in names} | {f"{name}s" for name in names}
+
+
+def path_features(paths: Sequence[str], clues: Clues, table: PathTable) -> dict[str, Floats]:
+    title, prose, code = _spellings(clues.title), _spellings(clues.prose), _spellings(clues.code)
+    title_terms = {key for word in words_of(clues.title) for key in term_keys(word)}
+    mentioned = {loosely(part) for mention in clues.mentions for part in mention.parts}
+    packages = {"/".join(m.parts[:size]) for m in clues.mentions for size in range(2, len(m.parts) + 1)}
+
+    def row(path: str) -> dict[str, float]:
+        stem, folders = loosely(stem_of(path)), module_of(path).split("/")[:-1]
+        folder = loosely(folders[-1]) if folders else ""
+        rarity = max(len(table.with_stem(stem)), 1) ** -0.5
+        stem_terms = term_keys(stem_of(path))
+        tails = ("/".join(folders[start:end]) for end in range(len(folders) + 1) for start in range(end - 1))
+        return {
+            "symbol.stem_title": rarity * (stem in title),
+            "symbol.stem_prose": rarity * (stem in prose),
+            "symbol.stem_code": rarity * (stem in code),
+            "symbol.stem_mentioned": rarity * (stem in mentioned),
+            "symbol.stem_share": sum(key in title_terms for key in stem_terms) / max(len(stem_terms), 1),
+            "symbol.folder_title": len(folders) > 1 and folder in title,
+            "symbol.folder_prose": len(folders) > 1 and folder in prose,
+            "symbol.package": max((tail.count("/") for tail in tails if tail in packages), default=0),
+            "prior.depth": len(folders),
+            "prior.example": is_example(path),
+            "prior.changelog": is_changelog(path),
+            "prior.package_file": "/" in path and not path.rpartition("/")[2].startswith(stem_of(path)),
+            "prior.unparsed": language_of(path) == "text",
+        }
+
+    rows = list(map(row, paths))
+    return {name: np.array([found[name] for found in rows], float) for name in rows[0]}
+
+
+def path_links(paths: Sequence[str], imports: Sequence[list[Import]], table: PathTable) -> dict[str, Floats]:
+    numbers = {path: number for number, path in enumerate(paths)}
+    importing = np.zeros((len(paths), len(paths)))
+    for number, (path, statements) in enumerate(zip(paths, imports, strict=True)):
+        importing[
+            number, [numbers[found] for found in table.imported(path, statements) if found in numbers]
+        ] = 1
+
+    def same(labels: list[str]) -> Floats:
+        groups = np.unique(labels, return_inverse=True)[1]
+        return (groups[:, None] == groups).astype(float)
+
+    return {
+        "graph.imports": importing,
+        "graph.same_folder": same([path.rpartition("/")[0] for path in paths]),
+        "graph.same_stem": same([loosely(stem_of(path)) for path in paths]),
+    }

@@ -1,0 +1,60 @@
+"""Settings last as long as a coordinator; a question is what one query asks."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from coordinator.result import CHANNELS
+from io_bounded.errors import WherefixError
+from io_bounded.spectrum import SpectrumSource
+
+ExecutorName = Literal["auto", "ray", "local"]
+FusionName = Literal["fitted", "rrf"]
+Progress = Callable[[str, int, int], None]  # what is being done, how much is done, and of how much
+
+MAX_TOP = 100
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    executor: ExecutorName = "auto"
+    workers: int | None = None
+    ray_address: str | None = None
+    fusion: FusionName = "fitted"
+    weights: Path | None = None  # in place of the shipped ones
+    without: tuple[str, ...] = ()  # channels
+    encoder: str | None = None
+    reranker: str | None = None
+    routing: bool = True
+    keep_indexes: bool = True  # off when each revision is visited once; analyses are cached either way
+
+    def __post_init__(self) -> None:
+        _require_choice("executor", self.executor, get_args(ExecutorName))
+        _require_choice("fusion", self.fusion, get_args(FusionName))
+        for channel in self.without:
+            _require_choice("channel", channel, CHANNELS)
+        if self.workers is not None and self.workers < 1:
+            raise WherefixError(f"cannot run {self.workers} workers: ask for 1 or more")
+        if self.ray_address is not None and self.executor == "local":
+            raise WherefixError("the local executor cannot use a cluster: drop it, or the Ray address")
+
+
+class Question(Struct, frozen=True, kw_only=True):
+    issue: str
+    rev: str | None = None
+    top: int = 10
+    include: tuple[str, ...] = ()  # globs that candidates must match
+    exclude: tuple[str, ...] = ()
+    rank_tests: bool = False
+    tests: SpectrumSource | None = None
+    hidden_commits: tuple[str, ...] = ()  # ancestors that an evaluation keeps out of the history
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.top <= MAX_TOP:
+            raise WherefixError(f"cannot list the top {self.top}: ask for 1 to {MAX_TOP}")
+
+
+def _require_choice(what: str, value: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise WherefixError(f"unknown {what} {value!r}: choose from {', '.join(choices)}")

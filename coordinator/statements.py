@@ -1,0 +1,155 @@
+"""Statements: the suspect lines of an entity, and why."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from coordinator.fusion import ranked
+from coordinator.fusion.inputs import Inputs
+from coordinator.fusion.model import Model
+from coordinator.result import Statement
+from domain_workers.analysis import Column, Field
+from domain_workers.arrays import Floats, Ints, best, find, share_of_best, total_by
+from domain_workers.channels import channel_of
+from domain_workers.channels.bm25 import rarity
+from domain_workers.channels.coverage import OCHIAI, line_suspicion
+from domain_workers.channels.lexical import MAIN, TITLE
+from domain_workers.channels.phrases import phrase_starts
+from domain_workers.channels.trace import DEPTH
+from domain_workers.query import Query
+from domain_workers.tokens import tokenize
+
+MAX_STATEMENTS = 5
+_MAX_LINES = 2000  # of one entity
+_MAX_TEXT = 200
+_SHAPES = {
+    "comment": r"#|//|/?\*",
+    "signature": r"(?:export |async |public |private |static )*(?:def|class|func|fn|function)\b|@",
+    "branch": r"(?:\} )?(?:if|elif|else|while|for|switch|case|except|catch|match)\b",
+    "return": r"return\b|yield\b",
+    "raise": r"raise\b|throw\b|panic|assert\b",
+    "import": r"import\b|from\b|use\b|#include",
+    "assignment": r"[\w.,\[\] ]+[:+|-]?=[^=]",
+    "closing": r"[)\]}'\",;]+$",
+}
+_SHAPE = re.compile("|".join(f"(?P<{name}_>{pattern})" for name, pattern in _SHAPES.items()))
+_CALL = re.compile(r"(\w{1,80})\(")
+_TRIPLE_QUOTE = re.compile(r'"""|\'\'\'')
+
+
+class Lines(NamedTuple):
+    """The lines that an entity owns, blank ones apart."""
+
+    numbers: Ints
+    texts: list[str]
+    inputs: Inputs
+    reasons: dict[str, Callable[[int], str]]  # for the inputs that count as reasons, a row's in words
+
+
+def own_lines(source: Sequence[str], units: Ints, unit: int) -> list[int]:
+    """`units` are those of the file."""
+    start, end = units[unit, Column.START], min(units[unit, Column.END], len(source))
+    owned = np.ones(len(source) + 1, bool)
+    for inner in np.flatnonzero(units[1:, Column.PARENT] == unit) + 1:
+        owned[units[inner, Column.START] : units[inner, Column.END] + 1] = False
+    return [line for line in range(start, end + 1) if owned[line] and source[line - 1].strip()][:_MAX_LINES]
+
+
+def read_lines(path: str, source: Sequence[str], numbers: list[int], query: Query) -> Lines:
+    texts = [source[number - 1].strip()[:_MAX_TEXT] for number in numbers]
+    count, lines = len(texts), np.array(numbers)
+    tokens, terms = tokenize("\n".join(texts).encode()), query.terms
+
+    present, probes = find(terms.keys, tokens.terms)
+    term_lines, probes = np.divmod(
+        np.unique(tokens.term_lines[present] * len(terms.keys) + probes), len(terms.keys) or 1
+    )
+    # A term on every line of the entity singles none of them out.
+    rare = rarity(terms.files[:, 0], query.totals.files)[probes] / np.sqrt(np.bincount(probes)[probes])
+    weights = rare * terms.views[MAIN][probes]
+    matched = total_by(term_lines, weights, count)
+    shared: list[list[str]] = [[] for _ in texts]
+    for row in best(weights, len(weights)).tolist():
+        shared[term_lines[row]].append(terms.labels[probes[row]])
+
+    starts, phrases = phrase_starts(query.phrases.keys, tokens.words)
+    quoted = {
+        name: np.log1p(total_by(tokens.word_lines[starts], view[phrases], count))
+        for name, view in query.phrases.views.items()
+    }
+    named = dict(zip(query.symbols.keys.tolist(), query.symbols.views["symbol.calls"].tolist(), strict=True))
+    callees = [[name for name in _CALL.findall(text) if named.get(Field.CALLS.key(name))] for text in texts]
+    traced, linked = _pinned(path, lines, texts, query)
+    covered = np.zeros(count)
+    if spectrum := query.spectra.get(path):
+        ran, rows = find(np.array(spectrum.lines), lines)
+        covered[ran] = line_suspicion(spectrum, query.failing_tests)[rows]
+
+    shapes = [(match.lastgroup or "")[:-1] if (match := _SHAPE.match(text)) else "" for text in texts]
+    quotes = np.array([len(_TRIPLE_QUOTE.findall(text)) for text in texts])
+    in_docstring = (quotes > 0) | (quotes.cumsum() % 2 == 1)
+    calls_named = np.array([bool(names) for names in callees], float) * (np.array(shapes) != "signature")
+    inputs: Inputs = quoted | {
+        f"prior.{shape}": (np.array(shapes) == shape).astype(float) for shape in _SHAPES
+    }
+    inputs |= {
+        "lexical.terms": share_of_best(matched),
+        "lexical.code_terms": share_of_best(matched * ~in_docstring),
+        "lexical.title_terms": share_of_best(total_by(term_lines, rare * terms.views[TITLE][probes], count)),
+        "lexical.terms_nearby": share_of_best(_nearby(matched * ~in_docstring)),
+        "symbol.calls": calls_named,
+        "symbol.line": linked,
+        "symbol.line_nearby": _nearby(linked),
+        "trace.line": traced,
+        "trace.line_nearby": _nearby(traced),
+        "prior.docstring": in_docstring.astype(float),
+        "prior.has_call": np.array(["(" in text for text in texts], float),
+        "prior.length": np.log1p([len(text) for text in texts]) / 3,
+        "prior.position": np.arange(count) / count,
+        "prior.last": (np.arange(count) == count - 1).astype(float),
+        OCHIAI: share_of_best(covered),
+    }
+    reasons: dict[str, Callable[[int], str]] = {
+        "trace.line": lambda _: "in the stack trace",
+        "symbol.line": lambda _: "the issue points at it",
+        OCHIAI: lambda row: f"ran in a failing test (Ochiai {covered[row]:.2f})",
+        "lexical.runs": lambda _: "quoted in the issue",
+        "symbol.calls": lambda row: f"calls {', '.join(dict.fromkeys(callees[row]))}",
+        "lexical.terms": lambda row: f"shares {', '.join(shared[row][:3])}",
+    }
+    return Lines(lines, texts, inputs, reasons)
+
+
+def suspect_statements(lines: Lines, model: Model, without: Collection[str]) -> list[Statement]:
+    inputs = {name: values for name, values in lines.inputs.items() if channel_of(name) not in without}
+    statements = []
+    for row in ranked(model.scores(inputs))[:MAX_STATEMENTS].tolist():
+        reasons = [
+            words(row) for name, words in lines.reasons.items() if name in inputs and inputs[name][row]
+        ]
+        reason = "; ".join(reasons[:2]) or "no clue matches it; lines of its kind and place often change"
+        statements.append(Statement(int(lines.numbers[row]), lines.texts[row], reason))
+    return statements
+
+
+def _nearby(scores: Floats) -> Floats:
+    return np.convolve(scores, [0.25, 0.5, 1, 0, 1, 0.5, 0.25])[3:-3]
+
+
+def _pinned(path: str, lines: Ints, texts: list[str], query: Query) -> tuple[Floats, Floats]:
+    """The lines that frames and links point at. A frame's own text is trusted over its line number."""
+    traced, linked = np.zeros(len(lines)), np.zeros(len(lines))
+    for pin in query.pins:
+        if pin.path == path and pin.feature in (DEPTH, "symbol.line"):
+            rows = [
+                row
+                for row, text in enumerate(texts)
+                if (text == pin.code.strip() if pin.code else lines[row] == pin.line)
+            ]
+            if rows:
+                row = min(rows, key=lambda row: abs(lines[row] - pin.line))
+                scores = traced if pin.feature == DEPTH else linked
+                scores[row] = max(scores[row], pin.weight)
+    return traced, linked

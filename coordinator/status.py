@@ -1,0 +1,76 @@
+"""What each channel and domain did in a query. A channel that had nothing to go on says why."""
+
+from collections import defaultdict
+
+from coordinator.gathering import Gathered
+from coordinator.result import ChannelStatus, DomainSummary
+from coordinator.settings import Settings
+from coordinator.workspace import Indexed
+from domain_workers.channels import channel_of
+from domain_workers.channels.history import THIN_BELOW
+from domain_workers.channels.trace import DEPTH
+from io_bounded.spectrum import Spectrum
+
+
+def channel_statuses(
+    indexed: Indexed, gathered: Gathered, spectrum: Spectrum | None, settings: Settings
+) -> dict[str, ChannelStatus]:
+    query, frames = gathered.surveyed.query, gathered.clues.frames
+    own_frames = len({(pin.line, pin.detail) for pin in query.pins if pin.feature == DEPTH})
+    names = len(set(query.symbols.labels)) + sum(channel_of(pin.feature) == "symbol" for pin in query.pins)
+    reached = len(gathered.expansion.routes)
+    no_trace = "no frame is in this repository" if frames else "the issue has no stack trace"
+    statuses = {
+        "lexical": _status(
+            len(query.terms.keys), "terms of the issue occur here", "no term of the issue occurs here"
+        ),
+        "symbol": _status(names, "names and paths resolved", "no name or path of the issue is found here"),
+        "trace": _status(own_frames, f"of {len(frames)} frames are in this repository", no_trace),
+        "graph": _status(reached, "entities reached from the symptoms", "no edge leads on from a symptom"),
+        "history": _history_status(indexed),
+        "coverage": _coverage_status(spectrum),
+        "semantic": ChannelStatus("idle", "no encoder was given"),
+    }
+    return statuses | dict.fromkeys(settings.without, ChannelStatus("off", "switched off"))
+
+
+def _status(count: int, counted: str, why_idle: str) -> ChannelStatus:
+    return ChannelStatus("active", f"{count} {counted}") if count else ChannelStatus("idle", why_idle)
+
+
+def _history_status(indexed: Indexed) -> ChannelStatus:
+    history = indexed.history
+    if isinstance(history, str):
+        return ChannelStatus("idle", f"no history: {history}")
+    commits = len(history.times)
+    cure = "; `git fetch --unshallow` brings more" if indexed.plan.snapshot.repository.is_shallow else ""
+    if commits < THIN_BELOW:
+        return ChannelStatus("thin", f"{commits} commits are too few to learn from{cure}")
+    return ChannelStatus("active", f"{commits} commits, {history.patched} with their patches{cure}")
+
+
+def _coverage_status(spectrum: Spectrum | None) -> ChannelStatus:
+    if spectrum is None:
+        return ChannelStatus("idle", "no failing test was given")
+    if not spectrum.failing:
+        return ChannelStatus("idle", "; ".join(spectrum.notes))
+    counts = f"{len(spectrum.failing)} failing and {spectrum.passing} passing tests"
+    return ChannelStatus("active", "; ".join([counts, *spectrum.notes]))
+
+
+def domain_summaries(indexed: Indexed, searched: list[str], chances: dict[str, float]) -> list[DomainSummary]:
+    division = indexed.plan.division
+    suspicion: dict[str, float] = defaultdict(float)
+    for path, chance in chances.items():
+        suspicion[division.domain_of[path]] += chance
+    lost = {shard.domain for shard in indexed.crew.lost}
+    visited = {indexed.crew.held[shard].shard.domain for shard in searched}
+    return [
+        DomainSummary(
+            name,
+            len(paths),
+            round(suspicion[name], 6),
+            "lost" if name in lost else "searched" if name in visited else "passed over",
+        )
+        for name, paths in division.layout.domains.items()
+    ]

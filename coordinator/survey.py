@@ -1,0 +1,77 @@
+"""The survey: every worker counts the issue's keys, and the sums choose the domains worth searching."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec import structs
+
+from coordinator.crew import Crew
+from domain_workers.arrays import Floats, Ints
+from domain_workers.channels.bm25 import rarity
+from domain_workers.channels.lexical import MAIN, TITLE
+from domain_workers.messages import Survey
+from domain_workers.query import Query
+
+_ROUTING_SHARE = 0.45  # of the best domain's promise
+_RARE_HOLDERS = 3  # a name or phrase that so few files hold always gets its domain searched
+
+
+@dataclass(frozen=True)
+class Surveyed:
+    query: Query  # with its statistics
+    shards: list[str]  # to search
+
+
+def count_files(crew: Crew, keys: Ints) -> Ints:
+    """[key, 2] for the whole snapshot, like `ShardIndex.count_files`."""
+    replies = crew.ask_shards(crew.held, lambda shards: Survey(shards, keys))
+    return _total([counts for reply in replies for counts in reply.keys.values()], len(keys))
+
+
+def survey(crew: Crew, query: Query, routing: bool) -> Surveyed:
+    keys = np.concatenate([query.terms.keys, query.symbols.keys])
+    replies = crew.ask_shards(crew.held, lambda shards: Survey(shards, keys, query.phrases.keys))
+    counts = {name: np.vstack([r.keys[name], r.phrases[name]]) for r in replies for name in r.keys}
+    terms_end, symbols_end = len(query.terms.keys), len(keys)
+    total = _total(list(counts.values()), symbols_end + len(query.phrases.keys))
+    surveyed = structs.replace(
+        query,
+        terms=query.terms.surveyed(total[:terms_end]),
+        symbols=query.symbols.surveyed(total[terms_end:symbols_end]),
+        phrases=query.phrases.surveyed(total[symbols_end:]),
+        totals=crew.totals,
+    )
+    if not routing:
+        return Surveyed(surveyed, sorted(counts))
+
+    holds: dict[str, Ints] = defaultdict(lambda: np.zeros_like(total))
+    for name, shard_counts in counts.items():
+        holds[crew.held[name].shard.domain] += shard_counts
+    rare = rarity(total[:terms_end, 0], surveyed.totals.files)
+    chosen = {
+        domain
+        for view in (MAIN, TITLE)
+        for domain in _promising(
+            {d: held[:terms_end, 0] for d, held in holds.items()}, query.terms.views[view] * rare
+        )
+    }
+    telling = np.concatenate([query.symbols.views["symbol.named"], query.phrases.views["lexical.runs"]]) > 0
+    telling &= total[terms_end:, 1] <= _RARE_HOLDERS
+    chosen |= {domain for domain, held in holds.items() if held[terms_end:, 1][telling].any()}
+    pointed_at = {pin.path for pin in query.pins} | query.spectra.keys()
+    chosen |= {
+        held.shard.domain for held in crew.held.values() if not pointed_at.isdisjoint(held.shard.paths)
+    }
+    return Surveyed(surveyed, sorted(name for name in counts if crew.held[name].shard.domain in chosen))
+
+
+def _total(counts: list[Ints], size: int) -> Ints:
+    return sum(counts, np.zeros((size, 2), np.int64))
+
+
+def _promising(holders: dict[str, Ints], weights: Floats) -> list[str]:
+    """The weight of the terms that a domain holds at all bounds the BM25 score of its files."""
+    promise = {domain: weights[counts > 0].sum() for domain, counts in holders.items()}
+    bar = _ROUTING_SHARE * max(promise.values(), default=0)
+    return [domain for domain, weight in promise.items() if weight >= bar and weight > 0]

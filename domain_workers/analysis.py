@@ -1,0 +1,202 @@
+"""The analysis of one blob: its units, and the keys that each unit holds.
+
+A *unit* is the text that one entity owns: unit 0 is the module (the lines outside every definition),
+and each class, function, method or section follows in order. A class does not own its methods' lines.
+A *posting* says how often a unit holds a key. Keys of all fields share one table.
+"""
+
+import re
+from enum import IntEnum
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from domain_workers.arrays import Ints, run_starts
+from domain_workers.parsing import language_of, outline_of
+from domain_workers.parsing.outline import Definition, Import, Outline
+from domain_workers.tokens import Keys, key_of, term_keys, tokenize
+
+# Raise this with any change to what an analysis or an index holds, tokens and outlines included.
+ANALYSIS_VERSION = 1
+
+# A posting is one integer, so that sorting postings is one fast sort: key | unit | count.
+COUNT_BITS = 12
+UNIT_BITS = 21
+KEY_SHIFT = UNIT_BITS + COUNT_BITS
+MAX_COUNT = (1 << COUNT_BITS) - 1
+MAX_UNITS = 2048  # in one file; the text of further definitions counts as the module's
+
+UNIT_KINDS = ("module", "class", "function", "method", "section")
+MODULE_NAME = "<module>"
+CONSTRUCTORS = frozenset({"__init__", "constructor"})
+
+_LONGEST_MEAN_LINE = 400
+_GENERATED_MARK = re.compile(
+    rb"(?im)^\W*(?:@generated\b|[^\n]{0,80}generated\b[^\n]{0,120}do not (?:edit|modify))"
+)
+
+
+class Field(IntEnum):
+    """What a key stands for. The value is mixed into the key."""
+
+    TEXT = 0  # a term in the unit's text
+    NAME = 0x1B873593  # a term in its last name
+    PATH = 0x2545F491  # a term in the file's path, held by the module
+    DEFINES = 0x3C6EF372  # its exact name, and `Class.method`
+    RESEMBLES = 0x4F1BBCDC  # its name or a field's, without case and separators
+    DECLARES = 0x5BD1E995  # the exact name of a field that it declares
+    CALLS = 0x6A09E667
+    EXTENDS = 0x71374491
+    IMPLEMENTS = 0x0E9B5DBA
+    IMPORTS = 0x27D4EB2F  # an imported name, or the last part of an imported module
+
+    def key(self, name: str) -> int:
+        return key_of(name) ^ self.value
+
+
+class Column(IntEnum):
+    """The columns of a table of units."""
+
+    KIND = 0  # a place in UNIT_KINDS
+    START = 1
+    END = 2
+    PARENT = 3  # the unit that contains it, counted within the file
+    LENGTH = 4  # in terms
+    NAME_LENGTH = 5
+    NAME = 6  # the key of its last name
+    STYLE = 7
+
+
+class Style(IntEnum):
+    PUBLIC = 0
+    PRIVATE = 1
+    SPECIAL = 2
+    CONSTRUCTOR = 3
+
+
+class Analysis(Struct, array_like=True, gc=False):
+    """Arrays are kept as bytes, because an index is built by joining thousands of them."""
+
+    skipped: str = ""  # why the blob has no units
+    units: bytes = b""  # int32 [units, Column]
+    postings: bytes = b""  # uint64
+    words: bytes = b""  # uint32, in reading order
+    lines: bytes = b""  # int32 [lines, 2]: how many words, and the unit that owns it
+    calls: bytes = b""  # int32 [calls, 2]: the key of the callee's name, and the line
+    entities: bytes = b""  # MessagePack list[Definition], for units 1 and up
+    imports: bytes = b""  # MessagePack list[Import]
+
+
+def analysis_key(path: str, blob: str) -> str:
+    # A name without an extension leaves the language to the content.
+    language = language_of(path) if "." in path.rpartition("/")[2] else "script"
+    return f"{blob}.{language}.{ANALYSIS_VERSION}"
+
+
+def loosely(name: str) -> str:
+    """A name without case and separators: `--keep-db`, `keep_db` and `KeepDB` are the same."""
+    return name.lower().replace("_", "").replace("-", "")
+
+
+def last_name(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
+def imported_names(statement: Import) -> list[str]:
+    module = statement.module.rstrip("/")
+    if "/" in module or module.endswith((".h", ".hpp")):
+        return [module.rpartition("/")[2].partition(".")[0], *statement.names]
+    return [last_name(module.replace("::", ".")), *statement.names]
+
+
+def analyse(path: str, content: bytes) -> Analysis:
+    line_count = content.count(b"\n") + 1
+    language = language_of(path, content[:200])
+    if len(content) > 10_000 + _LONGEST_MEAN_LINE * line_count and language not in ("markdown", "rst"):
+        return Analysis("minified or encoded data")
+    if _GENERATED_MARK.search(content, 0, 600):
+        return Analysis("generated, as its header says")
+
+    outline = outline_of(content, language)
+    entities = [found for found in outline.definitions if found.kind != "field"][: MAX_UNITS - 1]
+    owners = np.zeros(line_count, np.int32)  # [line] -> unit
+    last_line = max(line_count - content.endswith(b"\n"), 1)
+    rows = [(0, 1, last_line, 0, 0, 0, 0, 0)]
+    for unit, entity in enumerate(entities, 1):
+        rows.append(_row(entity, parent=int(owners[min(entity.start_line, line_count) - 1])))
+        owners[entity.start_line - 1 : entity.end_line] = unit
+
+    tokens = tokenize(content.removeprefix(b"\xef\xbb\xbf"))
+    term_units = owners[tokens.term_lines]
+    units = np.array(rows, np.int32)
+    units[:, Column.LENGTH] = np.bincount(term_units, minlength=len(units))
+    calls = np.array([list(map(key_of, outline.call_names)), outline.call_lines], np.int32).T
+    structure_keys, structure_units = _structure(entities, outline, owners)
+    postings = count_postings(
+        np.concatenate([tokens.terms, structure_keys, (calls[:, 0] ^ Field.CALLS).astype(np.uint32)]),
+        np.concatenate([term_units, structure_units, owners.take(calls[:, 1] - 1, mode="clip")]),
+    )
+    lines = np.empty((line_count, 2), np.int32)
+    lines[:, 0] = np.bincount(tokens.word_lines, minlength=line_count)
+    lines[:, 1] = owners
+    return Analysis(
+        units=units.tobytes(),
+        postings=postings.tobytes(),
+        words=tokens.words.tobytes(),
+        lines=lines.tobytes(),
+        calls=calls.tobytes(),
+        entities=msgspec.msgpack.encode(entities),
+        imports=msgspec.msgpack.encode(outline.imports),
+    )
+
+
+def count_postings(keys: Keys, units: Ints) -> Ints:
+    """One sorted posting for each distinct pair of a key and a unit."""
+    pairs = keys.astype(np.uint64) << KEY_SHIFT | units.astype(np.uint64) << COUNT_BITS
+    pairs.sort()
+    firsts = run_starts(pairs)
+    counts = np.minimum(np.diff(firsts, append=len(pairs)), MAX_COUNT)
+    postings: Ints = pairs[firsts] | counts.astype(np.uint64)
+    return postings
+
+
+def _row(entity: Definition, parent: int) -> tuple[int, int, int, int, int, int, int, int]:
+    name = last_name(entity.name)
+    if name in CONSTRUCTORS:
+        style = Style.CONSTRUCTOR
+    elif name.startswith("_"):
+        style = Style.SPECIAL if name.endswith("__") else Style.PRIVATE
+    else:
+        style = Style.PUBLIC
+    kind, name_length = UNIT_KINDS.index(entity.kind), len(term_keys(name))
+    return kind, entity.start_line, entity.end_line, parent, 0, name_length, key_of(name), style
+
+
+def _structure(entities: list[Definition], outline: Outline, owners: Ints) -> tuple[Keys, Ints]:
+    """The keys that come from the outline, and the unit of each."""
+    keys: list[int] = []
+    units: list[int] = []
+
+    def hold(unit: int, held: list[int]) -> None:
+        keys.extend(held)
+        units.extend([unit] * len(held))
+
+    for unit, entity in enumerate(entities, 1):
+        parts = [entity.name] if entity.kind == "section" else entity.name.split(".")
+        held = [key ^ Field.NAME for key in term_keys(parts[-1])]
+        held.append(Field.RESEMBLES.key(loosely(parts[-1])))
+        if entity.kind != "section":
+            held.append(Field.DEFINES.key(parts[-1]))
+        if len(parts) > 1:
+            held.append(Field.DEFINES.key(".".join(parts[-2:])))
+        held += map(Field.EXTENDS.key, entity.extends)
+        held += map(Field.IMPLEMENTS.key, entity.implements)
+        hold(unit, held)
+    for field in outline.definitions:
+        if field.kind == "field":
+            name = last_name(field.name)
+            owner = int(owners[min(field.start_line, len(owners)) - 1])
+            hold(owner, [Field.DECLARES.key(name), Field.RESEMBLES.key(loosely(name))])
+    hold(0, [Field.IMPORTS.key(name) for found in outline.imports for name in imported_names(found)])
+    return np.array(keys, np.uint32), np.array(units, np.int32)

@@ -1,0 +1,57 @@
+"""Array types, and the few array idioms that indexes and channels share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool_]
+
+
+def offsets(sizes: Ints | list[int]) -> Ints:
+    """Where each of several runs starts when they are laid end to end, then where the last one ends."""
+    starts = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=starts[1:])
+    return starts
+
+
+def spans(starts: Ints, sizes: Ints) -> Ints:
+    """The ranges `start, ..., start + size - 1`, laid end to end."""
+    ends = sizes.cumsum(dtype=np.int64)
+    return np.arange(ends[-1] if len(ends) else 0) + (starts - ends + sizes).repeat(sizes)
+
+
+def run_starts(*columns: Ints) -> Ints:
+    """The rows that differ from the row before in any column."""
+    changed = np.ones(len(columns[0]), bool)
+    changed[1:] = columns[0][1:] != columns[0][:-1]
+    for column in columns[1:]:
+        changed[1:] |= column[1:] != column[:-1]
+    return np.flatnonzero(changed)
+
+
+def find(sorted_keys: Ints, wanted: Ints) -> tuple[Ints, Ints]:
+    """Which of `wanted` are present, and where."""
+    if not len(sorted_keys):
+        return np.zeros(0, np.int64), np.zeros(0, np.int64)
+    places = sorted_keys.searchsorted(wanted)
+    present = np.flatnonzero(sorted_keys.take(places, mode="clip") == wanted)
+    return present, places[present]
+
+
+def total_by(groups: Ints, values: Floats, size: int) -> Floats:
+    """The sum of each group's values, added in the order given."""
+    return np.bincount(groups, values, size).astype(np.float64, copy=False)
+
+
+def best(scores: Floats, limit: int) -> Ints:
+    """The rows of the highest positive scores, best first. Ties keep their order."""
+    positive = np.flatnonzero(scores > 0)
+    return positive[np.argsort(-scores[positive], kind="stable")[:limit]]
+
+
+def share_of_best(scores: Floats) -> Floats:
+    highest = scores.max(initial=0)
+    return scores / highest if highest > 0 else scores

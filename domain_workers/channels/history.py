@@ -1,0 +1,168 @@
+"""The history channel: similar past commits, churn, recency and co-change, for files and functions.
+
+Commits cross domains, so this channel reads one index for the whole repository.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from domain_workers.arrays import Floats, Ints, best, find, share_of_best, spans, total_by
+from domain_workers.channels.bm25 import rarity
+from domain_workers.channels.lexical import MAIN, TITLE
+from domain_workers.history_index import HistoryIndex
+from domain_workers.query import Probes
+
+THIN_BELOW = 20  # commits; with fewer, counts are noise, so every score is flat
+SIMILAR = "history.similar_100"
+CHURN = "history.churn"
+_DAY = 86_400
+
+
+class PastCommits:
+    """The history as one query sees it. Commits in `hidden` count for nothing."""
+
+    def __init__(self, index: HistoryIndex, terms: Probes, hidden: Sequence[str] = ()) -> None:
+        self.index = index
+        self._terms = terms
+        count = len(index.times)
+        self._visible = np.full(count, float(count >= THIN_BELOW))
+        self._visible[[place // 40 for commit in hidden if (place := index.ids.find(commit)) >= 0]] = 0
+        self._commits, self._paths = index.changes[:, 0], index.changes[:, 1]
+        # A commit's evidence is shared among its files.
+        self._focus = self._visible / np.sqrt(np.maximum(np.diff(index.change_starts), 1))
+
+    @cached_property
+    def _path_numbers(self) -> dict[str, int]:
+        return {path: number for number, path in enumerate(self.index.paths)}
+
+    def _numbers(self, paths: Sequence[str]) -> Ints:
+        """A path without history gets the number after the last."""
+        return np.array([self._path_numbers.get(path, len(self.index.paths)) for path in paths], np.int64)
+
+    @cached_property
+    def _commit_weights(self) -> dict[str, Floats]:
+        index, views = self.index, self._terms.views
+        message, title = index.messages.bm25(self._terms.keys, [views[MAIN], views[TITLE]])
+        added = np.zeros(len(index.times))
+        added[: len(index.additions.lengths)] = index.additions.bm25(self._terms.keys, [views[MAIN]])[0]
+        both = share_of_best(message * self._visible) + share_of_best(added * self._visible)
+        days = (index.times[:1] - index.times).clip(0) / _DAY
+
+        def nearest(scores: Floats, limit: int) -> Floats:
+            scores = share_of_best(scores * (self._focus > 0) * (np.diff(index.change_starts) > 0))
+            weights = np.zeros(len(scores))
+            rows = best(scores, limit)
+            weights[rows] = scores[rows] ** 2
+            return weights * self._focus
+
+        return {
+            "history.similar_10": nearest(message, 10),
+            SIMILAR: nearest(message, 100),
+            "history.similar_title": nearest(title, 30),
+            "history.similar_code": nearest(added, 20),
+            "history.similar_both": nearest(both, 20),
+            CHURN: self._focus,
+            "history.fixes": self._focus * index.has_tests,
+            "history.month": self._focus * 0.5 ** (days / 30),
+            "history.year": self._focus * 0.5 ** (days / 365),
+        }
+
+    @cached_property
+    def _path_scores(self) -> dict[str, Floats]:
+        size = len(self.index.paths) + 1
+        scores = {
+            name: total_by(self._paths, weights[self._commits], size)
+            for name, weights in self._commit_weights.items()
+        }
+        return scores
+
+    def leaders(self, feature: str, limit: int) -> list[str]:
+        return [self.index.paths[path] for path in best(self._path_scores[feature], limit)]
+
+    def file_features(self, paths: Sequence[str]) -> dict[str, Floats]:
+        numbers = self._numbers(paths)
+        features = {name: scores[numbers] for name, scores in self._path_scores.items()}
+        return features | self._vocabulary(numbers)
+
+    def _changes_to(self, numbers: Ints) -> tuple[Ints, Ints]:
+        """Each change to one of these paths: its commit, and the path's place in `numbers`."""
+        places = np.full(len(self.index.paths) + 1, -1)
+        places[numbers] = np.arange(len(numbers))
+        rows = np.flatnonzero(places[self._paths] >= 0)
+        return self._commits[rows], places[self._paths[rows]]
+
+    def _vocabulary(self, numbers: Ints) -> dict[str, Floats]:
+        """How much more often the issue's words appear in a file's commits than in all commits."""
+        terms, count = self._terms, len(self.index.times)
+        probes, commits, _ = self.index.messages.lookup(terms.keys)
+        changed, places = self._changes_to(numbers)
+        touched, rows = np.unique(changed, return_inverse=True)
+        touches = np.zeros((len(touched), len(numbers)), np.float32)
+        touches[rows, places] = self._visible[changed]
+        present, word_rows = find(touched, commits)
+        says = np.zeros((len(touched), len(terms.keys)), np.float32)
+        says[word_rows, probes[present]] = 1
+        together = (touches.T @ says).astype(float)  # [path, term], whole numbers and so exact
+        holders = np.bincount(probes, minlength=len(terms.keys))
+        expected = np.outer(touches.sum(axis=0, dtype=float), holders / max(count, 1))
+        surprise = np.log((together + 0.5) / (expected + 0.5)).clip(0) * rarity(holders, count)
+        return {
+            "history.words": (surprise * terms.views[MAIN]).sum(axis=1),
+            "history.title_words": (surprise * terms.views[TITLE]).sum(axis=1),
+        }
+
+    def unit_features(self, paths: Sequence[str], unit_files: Ints, names: Ints) -> dict[str, Floats]:
+        """For units given by their file's place in `paths` and the key of their name."""
+        edits = self.index.edits.astype(np.int64)
+        functions, groups = np.unique(edits[:, 1] << 32 | edits[:, 2], return_inverse=True)
+        present, places = find(functions, self._numbers(paths)[unit_files] << 32 | names)
+        features: dict[str, Floats] = {}
+        for name, weights in self._commit_weights.items():
+            features[name] = np.zeros(len(names))
+            features[name][present] = total_by(groups, weights[edits[:, 0]], len(functions))[places]
+        return features
+
+    def co_change(self, given: Sequence[str], paths: Sequence[str]) -> Floats:
+        """[given, path]: the share of one file's commits that also changed the other."""
+        commits, rows = self._changes_to(self._numbers(given))
+        other_commits, columns = self._changes_to(self._numbers(paths))
+        # Both lists are in commit order, so each change pairs with a run of the other list.
+        starts = other_commits.searchsorted(commits)
+        sizes = other_commits.searchsorted(commits, side="right") - starts
+        cells = rows.repeat(sizes) * len(paths) + columns[spans(starts, sizes)]
+        together = total_by(cells, self._focus[commits].repeat(sizes), len(given) * len(paths))
+        own = total_by(rows, self._focus[commits], len(given))
+        return together.reshape(len(given), len(paths)) / (own[:, None] + 1)
+
+    def companions(self, given: Sequence[str]) -> dict[str, float]:
+        """Every file that changed with any of `given`, and the share of their commits in which it did."""
+        weights = np.zeros(len(self._focus))
+        commits = self._changes_to(self._numbers(given))[0]
+        weights[commits] = self._focus[commits]
+        shares = total_by(self._paths, weights[self._commits], len(self.index.paths)) / (weights.sum() + 1)
+        return {self.index.paths[path]: float(shares[path]) for path in best(shares, 200)}
+
+    def recent_fixes(self, limit: int) -> list[list[str]]:
+        """The paths of the latest commits that changed tests."""
+        starts = self.index.change_starts
+        commits = np.flatnonzero(self.index.has_tests * self._visible)[:limit]
+        return [[self.index.paths[p] for p in self._paths[starts[c] : starts[c + 1]]] for c in commits]
+
+    def reason(self, path: str, name: int | None = None) -> str:
+        """For a file, or for the function in it whose name has this key."""
+        number, edits = self._numbers([path])[0], self.index.edits
+        if name is None:
+            commits = self._commits[self._paths == number]
+        else:
+            commits = edits[(edits[:, 1] == number) & (edits[:, 2] == name), 0]
+        commits = commits[self._visible[commits] > 0]
+        weights = self._commit_weights
+        similarity = (weights["history.similar_both"] + weights[SIMILAR])[commits]
+        if similarity.max(initial=0) > 0:
+            commit = int(commits[similarity.argmax()])
+            short_id = self.index.ids[40 * commit :][:10]
+            return f'changed by a similar commit, {short_id} "{self.index.subjects[commit]}"'
+        depth = len(self.index.times) if name is None else self.index.patched
+        return f"changed in {len(commits)} of the last {depth} commits" if len(commits) > 1 else ""

@@ -1,0 +1,115 @@
+"""The lexical channel's terms: BM25 over files, units, names and paths, for several views of the issue."""
+
+import math
+from collections import Counter
+
+import numpy as np
+
+from domain_workers.analysis import Column, Field, loosely
+from domain_workers.arrays import Floats, Ints, best, total_by
+from domain_workers.channels import Reading
+from domain_workers.channels.bm25 import rarity, saturation
+from domain_workers.clues import Clues
+from domain_workers.query import Probes, Query
+from domain_workers.scope import Hits, Scope
+from domain_workers.tokens import key_of, terms_of_word, words_of
+
+MAX_TERMS = 600
+MAIN = "lexical.mix"
+TITLE = "lexical.title"
+SUB_ISSUE = "sub_issue."  # followed by its number
+_SHORT_FIELD_VIEWS = (MAIN, TITLE)
+_MAX_WORDS = 20_000  # of each part of the issue
+
+
+def term_probes(clues: Clues) -> Probes:
+    labels: dict[int, str] = {}
+    compounds: set[int] = set()
+
+    def count(text: str) -> Counter[int]:
+        counts: Counter[int] = Counter()
+        for word, times in Counter(words_of(text)[:_MAX_WORDS]).items():
+            terms = terms_of_word(word)
+            for term in terms:
+                key = key_of(term)
+                counts[key] += times
+                is_whole = len(terms) == 1 or term == loosely(word)
+                if is_whole and len(terms) > 1:
+                    compounds.add(key)
+                labels.setdefault(key, word if is_whole else term)
+        return counts
+
+    # An option is typed with dashes and defined with underscores.
+    options = count(" ".join(option.replace("-", "_") for option in clues.options))
+    title, prose, code, output, boilerplate = map(
+        count, (clues.title, clues.prose, clues.code, clues.output, clues.boilerplate)
+    )
+    prose |= options
+    everything = title + prose + code + output
+    shares = ((title, 2.0), (prose, 1.0), (code, 0.5), (output, 0.3), (boilerplate, 0.05))
+    mix: dict[int, float] = {}
+    for counts, share in shares:
+        for key, weight in _damped(counts).items():
+            mix[key] = mix.get(key, 0.0) + share * weight
+    views = {
+        MAIN: mix,
+        TITLE: dict.fromkeys(title, 1.0),
+        "lexical.all": _damped(everything),
+        "lexical.prose": _damped(title + prose),
+        "lexical.code": _damped(code),
+        "lexical.compound": {key: weight for key, weight in mix.items() if key in compounds},
+        "lexical.message": _damped(count(" ".join(clues.messages))),
+        "lexical.opening": _damped(title + count(clues.prose[:300])),
+    }
+    views |= {f"{SUB_ISSUE}{number}": _damped(count(text)) for number, text in enumerate(clues.sub_issues)}
+    kept = sorted(mix, key=lambda key: (-mix[key] * (1 + (key in compounds)), key))[:MAX_TERMS]
+    return Probes.gather({key: labels[key] for key in kept}, views, np.uint32)
+
+
+def _damped(counts: Counter[int]) -> dict[int, float]:
+    return {key: 1 + math.log(count) for key, count in counts.items()}
+
+
+def read(scope: Scope, query: Query) -> Reading:
+    terms, totals = query.terms, query.totals
+    rare = rarity(terms.files[:, 0], totals.files)
+    weights = {view: weight * rare for view, weight in terms.views.items()}
+    files: dict[str, Floats] = {}
+    units: dict[str, Floats] = {}
+
+    def bm25(hits: Hits, lengths: Ints, mean_length: float, views: list[str]) -> dict[str, Floats]:
+        earned = saturation(hits.counts, hits.places, lengths, mean_length)
+        return {v: total_by(hits.places, earned * weights[v][hits.probes], len(lengths)) for v in views}
+
+    text = scope.lookup(terms.keys)
+    file_text = scope.by_file(text)
+    file_views = [view for view in weights if not view.startswith(SUB_ISSUE)]
+    units |= bm25(text, scope.units[:, Column.LENGTH], totals.text_length / totals.units, list(weights))
+    files |= bm25(file_text, scope.file_sums(Column.LENGTH), totals.text_length / totals.files, file_views)
+
+    names = scope.lookup(terms.keys ^ np.uint32(Field.NAME))
+    file_names = scope.by_file(names)
+    paths = scope.by_file(scope.lookup(terms.keys ^ np.uint32(Field.PATH)))
+    name_lengths = scope.units[:, Column.NAME_LENGTH]
+    short_views = [view for view in _SHORT_FIELD_VIEWS if view in weights]
+    for features, suffix, hits, lengths, mean_length in (
+        (units, "name", names, name_lengths, totals.name_length / totals.units),
+        (files, "name", file_names, scope.file_sums(Column.NAME_LENGTH), totals.name_length / totals.files),
+        (files, "path", paths, scope.path_lengths, totals.path_length / totals.files),
+    ):
+        features |= {f"{v}_{suffix}": s for v, s in bm25(hits, lengths, mean_length, short_views).items()}
+    for view in short_views:
+        # Presence alone: one place that holds all the issue's terms beats many repeats of a few.
+        share = weights[view] / (weights[view].sum() or 1)
+        units[f"{view}_covered"] = text.total(share, len(scope.units))
+        files[f"{view}_covered"] = file_text.total(share, len(scope.paths))
+        matched = names.total((weights[view] > 0).astype(float), len(scope.units))
+        units[f"{view}_name_share"] = matched / np.maximum(name_lengths, 1)
+
+    def reason(span: slice) -> str:
+        inside = (text.places >= span.start) & (text.places < span.stop)
+        counts = total_by(text.probes[inside], text.counts[inside].astype(float), len(rare))
+        leading = best(weights[MAIN] * counts / (counts + 2), 4)
+        return "shares the terms " + ", ".join(terms.labels[p] for p in leading) if len(leading) else ""
+
+    return Reading(files, units, reason)

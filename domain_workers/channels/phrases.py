@@ -1,0 +1,138 @@
+"""The lexical channel's phrases: runs of two and of four words that the issue shares with a file.
+
+Runs of four find pasted code and quoted messages. Pairs find a message whose format string is mostly
+placeholders. Indexes keep their words in order, so a search is one scan.
+"""
+
+import numpy as np
+
+from domain_workers.arrays import Floats, Ints, find, run_starts
+from domain_workers.channels import Reading
+from domain_workers.clues import Clues
+from domain_workers.index import ShardIndex
+from domain_workers.query import Probes, Query
+from domain_workers.scope import Scope
+from domain_workers.tokens import STOP_WORDS, word_key, words_of
+from partitions.roles import Role
+
+_MAX_WORDS = 1500  # of each part of the issue
+_FILTER_BITS = 18
+_MIXER = 0x9E3779B1
+_RUN_BIT = 1 << 63  # clear in the key of a run of four; a pair starts with a word key, which sets it
+_RUNS = ("lexical.runs", "lexical.message_runs")
+
+
+def _pair_keys(first: Ints, second: Ints) -> Ints:
+    keys: Ints = first.astype(np.uint64) << 32 | second.astype(np.uint64)
+    return keys
+
+
+def _run_keys(first_pair: Ints, second_pair: Ints) -> Ints:
+    keys: Ints = (first_pair * np.uint64(_MIXER) + second_pair) & np.uint64(_RUN_BIT - 1)
+    return keys
+
+
+def _slots(first: Ints, second: Ints) -> Ints:
+    slots: Ints = (first * np.uint32(_MIXER) + second) >> (32 - _FILTER_BITS)
+    return slots
+
+
+def phrase_probes(clues: Clues) -> Probes:
+    labels: dict[int, str] = {}
+
+    def phrases(*texts: str) -> tuple[dict[int, float], dict[int, float]]:
+        pairs: dict[int, float] = {}
+        runs: dict[int, float] = {}
+        for text in texts:
+            words = words_of(text)[:_MAX_WORDS]
+            keys = np.array([word_key(word) for word in words], np.uint32)
+            telling = [len(word) > 1 and word.lower() not in STOP_WORDS for word in words]
+            pair_keys = _pair_keys(keys[:-1], keys[1:])
+            for start, key in enumerate(pair_keys.tolist()):
+                labels.setdefault(key, " ".join(words[start : start + 2]))
+                if telling[start] and telling[start + 1]:
+                    pairs[key] = 1.0
+            for start, key in enumerate(_run_keys(pair_keys[:-2], pair_keys[2:]).tolist()):
+                if sum(telling[start : start + 4]) >= 2:
+                    labels.setdefault(key, " ".join(words[start : start + 4]))
+                    runs[key] = 1.0
+        return pairs, runs
+
+    message_pairs, message_runs = phrases(*clues.messages)
+    prose_pairs, prose_runs = phrases(clues.title, clues.prose)
+    code_pairs, code_runs = phrases(clues.code)
+    views = {
+        "lexical.title_pairs": phrases(clues.title)[0],
+        "lexical.prose_pairs": prose_pairs,
+        "lexical.code_pairs": code_pairs,
+        "lexical.message_pairs": message_pairs,
+        "lexical.runs": prose_runs | code_runs | phrases(clues.output)[1],
+        "lexical.message_runs": message_runs,
+    }
+    return Probes.gather(labels, views, np.uint64)
+
+
+def phrase_starts(keys: Ints, words: Ints, starts: Ints | None = None) -> tuple[Ints, Ints]:
+    """Where in `words` a phrase starts, of all places or of `starts`, and its place in `keys`."""
+    starts = np.arange(max(len(words) - 1, 0)) if starts is None else starts
+    pairs = _pair_keys(words[starts], words[starts + 1])
+    fits = starts + 3 < len(words)
+    runs = _run_keys(pairs[fits], _pair_keys(words[starts[fits] + 2], words[starts[fits] + 3]))
+    found, probes = find(keys, np.concatenate([pairs, runs]))
+    return np.concatenate([starts, starts[fits]])[found], probes
+
+
+class PhraseFinder:
+    def __init__(self, keys: Ints) -> None:
+        self._keys = keys
+        pairs = keys[keys >= _RUN_BIT]
+        self._may_start = np.zeros(1 << _FILTER_BITS, bool)
+        self._may_start[_slots((pairs >> 32).astype(np.uint32), pairs.astype(np.uint32))] = True
+
+    def hits(self, index: ShardIndex) -> tuple[Ints, Ints, Ints]:
+        """Like `ShardIndex.lookup`: the probe, the unit and the count of each phrase in each unit."""
+        words = index.words
+        starts = np.flatnonzero(self._may_start.take(_slots(words[:-1], words[1:])))
+        starts, probes = phrase_starts(self._keys, words, starts)
+        sizes = np.where(self._keys[probes] >= _RUN_BIT, 2, 4)
+        lines = index.word_starts.searchsorted(starts.astype(np.int32), side="right") - 1
+        files = index.line_starts.searchsorted(lines, side="right") - 1
+        # A phrase that ran on into the next file would depend on how files fall into shards.
+        whole = starts + sizes <= index.word_starts[index.line_starts[files + 1]]
+        units = index.unit_starts[files] + index.line_units[lines]
+        hits, counts = np.unique((probes << 32 | units)[whole], return_counts=True)
+        return hits >> 32, hits & 0xFFFFFFFF, counts
+
+    def count_files(self, index: ShardIndex) -> Ints:
+        """Like `ShardIndex.count_files`."""
+        probes, units, _ = self.hits(index)
+        files = index.unit_starts.searchsorted(units, side="right") - 1
+        firsts = run_starts(probes, files)
+        in_source = probes[firsts][index.roles[files[firsts]] == Role.SOURCE]
+        return np.stack([np.bincount(p, minlength=len(self._keys)) for p in (probes[firsts], in_source)], 1)
+
+
+def read(scope: Scope, query: Query) -> Reading:
+    phrases = query.phrases
+    finder = PhraseFinder(phrases.keys)
+    hits = scope.join([finder.hits(part.index) for part in scope.parts])
+    file_hits = scope.by_file(hits)
+    # Docs quote the source freely, so only other source files make a phrase less telling there.
+    places = np.maximum(phrases.files[:, 1], 1) + 0.2 * (phrases.files[:, 0] - phrases.files[:, 1])
+    weights: dict[str, Floats] = {
+        view: weight / (places if view in _RUNS else np.sqrt(places))
+        for view, weight in phrases.views.items()
+    }
+
+    def reason(span: slice) -> str:
+        probes = hits.probes[(hits.places >= span.start) & (hits.places < span.stop)]
+        strength = 2 * weights["lexical.message_runs"][probes] + weights["lexical.runs"][probes]
+        if strength.max(initial=0) < 0.3:
+            return ""
+        return f'holds the phrase "{phrases.labels[probes[strength.argmax()]]}"'
+
+    return Reading(
+        {view: file_hits.total(weight, len(scope.paths)) for view, weight in weights.items()},
+        {view: hits.total(weight, len(scope.units)) for view, weight in weights.items()},
+        reason,
+    )

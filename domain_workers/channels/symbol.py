@@ -1,0 +1,139 @@
+"""The symbol channel: names, options, modules, paths and line links of the issue, resolved in the code."""
+
+import math
+from collections import defaultdict
+from itertools import pairwise
+
+import numpy as np
+
+from domain_workers.analysis import Field, loosely
+from domain_workers.arrays import best
+from domain_workers.channels import Reading
+from domain_workers.channels.pins import read_pins
+from domain_workers.clues import Clues
+from domain_workers.paths import PathTable
+from domain_workers.query import Pin, Probes, Query
+from domain_workers.scope import Scope
+from domain_workers.tokens import STOP_WORDS, words_of
+
+# A name counts for less the more files share it: its weight is divided by their number to this power.
+_DAMPING = {
+    "symbol.named": 0.0,
+    "symbol.defined": 0.7,
+    "symbol.title": 0.5,
+    "symbol.prose": 0.5,
+    "symbol.code": 0.5,
+    "symbol.called": 0.5,
+    "symbol.qualified": 0.5,
+    "symbol.field": 0.7,
+    "symbol.like_title": 0.5,
+    "symbol.like_prose": 0.7,
+    "symbol.option": 0.5,
+    "symbol.calls": 0.5,
+    "symbol.calls_title": 0.5,
+    "symbol.raises": 0.3,
+    "symbol.extends": 0.5,
+}
+_PINNED = ("symbol.path", "symbol.line", "symbol.module")
+_WORDING = (
+    ("symbol.qualified", "defines"),
+    ("symbol.defined", "defines"),
+    ("symbol.option", "defines the option"),
+    ("symbol.field", "declares"),
+    ("symbol.like_title", "defines a name like"),
+    ("symbol.calls", "calls"),
+    ("symbol.extends", "extends"),
+)
+_MAX_PROSE_WORDS = 400
+_MAX_NAMESAKES = 12  # a path that fits more files than this points at none
+
+
+def symbol_probes(clues: Clues) -> Probes:
+    labels: dict[int, str] = {}
+    views: dict[str, dict[int, float]] = {view: defaultdict(float) for view in _DAMPING}
+
+    def probe(view: str, field: Field, name: str, weight: float = 1.0) -> None:
+        key = field.key(loosely(name) if field is Field.RESEMBLES else name)
+        labels.setdefault(key, name)
+        views[f"symbol.{view}"][key] = max(views[f"symbol.{view}"][key], weight)
+
+    for mention in clues.mentions:
+        weight = 1 + math.log(mention.count)
+        for part in mention.parts:
+            share = 1.0 if part == mention.parts[-1] else 0.6
+            probe("named", Field.DEFINES, part)
+            probe("defined", Field.DEFINES, part, share * weight)
+            probe("field", Field.DECLARES, part, share * weight)
+            probe("extends", Field.EXTENDS, part, share)
+            probe("calls", Field.CALLS, part, share * weight)
+            if mention.in_title:
+                probe("title", Field.DEFINES, part, share)
+                probe("calls_title", Field.CALLS, part, share)
+            if mention.in_prose:
+                probe("prose", Field.DEFINES, part, share * weight)
+            if mention.in_code:
+                probe("code", Field.DEFINES, part, share * weight)
+        if mention.called:
+            probe("called", Field.DEFINES, mention.parts[-1], weight)
+        for owner, member in pairwise(mention.parts):
+            probe("qualified", Field.DEFINES, f"{owner}.{member}", weight + mention.in_title)
+    for view, text in (("like_title", clues.title), ("like_prose", clues.prose)):
+        for name in _possible_names(words_of(text)[:_MAX_PROSE_WORDS]):
+            probe(view, Field.RESEMBLES, name)
+    for option in clues.options:
+        probe("option", Field.RESEMBLES, option)
+    for exception in clues.exceptions:
+        probe("raises", Field.CALLS, exception)
+    return Probes.gather(labels, views, np.uint32)
+
+
+def _possible_names(words: list[str]) -> list[str]:
+    """Words, their singulars, and neighbours joined: "query sets" may mean `QuerySet`."""
+    words = [word for word in words if word.lower() not in STOP_WORDS and len(word) > 2]
+    names = words + [f"{first}_{second}" for first, second in pairwise(words)]
+    return names + [name[:-1] for name in names if name.endswith("s")]
+
+
+def symbol_pins(clues: Clues, table: PathTable) -> list[Pin]:
+    pins = []
+    for named in clues.paths:
+        paths = table.ending_like(named.path)
+        for path in paths if len(paths) <= _MAX_NAMESAKES else ():
+            pins.append(Pin("symbol.path", 1 / len(paths), f"the issue names {named.path}", path))
+            if named.line:
+                line = (named.line + max(named.line, named.end_line)) // 2
+                detail = f"the issue points at line {line}"
+                pins.append(Pin("symbol.line", 1 / len(paths), detail, path, line))
+    for mention in clues.mentions:
+        for size in range(len(mention.parts), 1, -1):
+            if paths := table.modules_ending(mention.parts[:size]):
+                detail = f"the issue names the module {'.'.join(mention.parts[:size])}"
+                weight = (2 if mention.in_prose or mention.in_title else 1) / len(paths)
+                pins += [Pin("symbol.module", weight, detail, path) for path in paths[:_MAX_NAMESAKES]]
+                break
+    return pins
+
+
+def read(scope: Scope, query: Query) -> Reading:
+    symbols = query.symbols
+    hits = scope.lookup(symbols.keys)
+    file_hits = scope.by_file(hits)
+    holders = np.maximum(symbols.files[:, 1], 1)
+    weights = {view: weight / holders ** _DAMPING[view] for view, weight in symbols.views.items()}
+    pinned = read_pins(scope, query.pins, _PINNED)
+
+    def reason(span: slice) -> str:
+        probes = np.unique(hits.probes[(hits.places >= span.start) & (hits.places < span.stop)])
+        reasons = [pinned.reason(span)]
+        for view, verb in _WORDING:
+            if len(leading := best(weights[view][probes], 3)):
+                names = ", ".join(symbols.labels[probe] for probe in probes[leading])
+                reasons.append(f"{verb} {names}, which the issue names")
+                break
+        return "; ".join(filter(None, reasons))
+
+    return Reading(
+        pinned.files | {view: file_hits.total(weight, len(scope.paths)) for view, weight in weights.items()},
+        pinned.units | {view: hits.total(weight, len(scope.units)) for view, weight in weights.items()},
+        reason,
+    )

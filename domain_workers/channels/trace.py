@@ -1,0 +1,57 @@
+"""The trace channel: stack frames mapped to files and functions, with other projects' frames pruned."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from domain_workers.channels import Reading
+from domain_workers.channels.pins import read_pins
+from domain_workers.clues import Frame
+from domain_workers.paths import PathTable
+from domain_workers.query import Pin, Query
+from domain_workers.scope import Scope
+
+DEPTH = "trace.depth"
+_FEATURES = (DEPTH, "trace.present", "trace.innermost", "trace.entry", "trace.last")
+_INSTALLED = re.compile(r"(?i).*(?:^|/)(?:site|dist)-packages/(?:[^/]+\.egg/)?")
+_RUNTIME = re.compile(r"(?i)/lib/(?:python|pypy)[\d.]*/|/python[\d.]*/lib/|^/rustc/|^node:|/go/src/runtime/")
+_DEPENDENCY = re.compile(r"(?:^|/)(?:node_modules|pkg/mod|\.cargo/registry)/")
+_MAX_NAMESAKES = 4
+
+
+def trace_pins(frames: Sequence[Frame], table: PathTable) -> list[Pin]:
+    own_frames: dict[int, list[tuple[Frame, list[str]]]] = defaultdict(list)
+    for frame in sorted(frames, key=lambda frame: frame.depth):
+        if 0 < len(paths := _own_files(frame.path, table)) <= _MAX_NAMESAKES:
+            own_frames[frame.trace].append((frame, paths))
+    pins = []
+    for trace, own in sorted(own_frames.items()):
+        for depth, (frame, paths) in enumerate(own):
+            weights = (1 / (1 + depth), 1, depth == 0, 1 / (len(own) - depth), trace == max(own_frames))
+            place = f"{frame.function or 'a frame'}" + (f" at line {frame.line}" if frame.line else "")
+            rank = "the innermost" if depth == 0 else f"number {depth + 1} from the innermost"
+            detail = f"{place} is {rank} of the trace's {len(own)} frames in this repository"
+            pins += [
+                Pin(feature, weight / len(paths), detail, path, frame.line, frame.function, frame.code)
+                for feature, weight in zip(_FEATURES, weights, strict=True)
+                for path in paths
+                if weight
+            ]
+    return pins
+
+
+def _own_files(printed: str, table: PathTable) -> list[str]:
+    printed = re.sub(r"\.py[co]$", ".py", printed)
+    if installed := _INSTALLED.match(printed):
+        # All that follows site-packages is the file's place in its own project.
+        inner = printed[installed.end() :]
+        return [path for path in table.ending_like(inner) if f"/{path}".endswith(f"/{inner}")]
+    if _RUNTIME.search(printed):
+        return [path for path in table.ending_like(printed) if path.count("/") > 1 and printed.endswith(path)]
+    if _DEPENDENCY.search(printed):
+        return [path for path in table.ending_like(printed) if "/" in path and printed.endswith(f"/{path}")]
+    return table.ending_like(printed)
+
+
+def read(scope: Scope, query: Query) -> Reading:
+    return read_pins(scope, query.pins, _FEATURES)

@@ -1,0 +1,196 @@
+"""What the coordinator asks of a worker, and what it gets back. Every message can be packed."""
+
+from typing import ClassVar, Generic, NamedTuple, TypeVar
+
+from msgspec import Struct
+
+from domain_workers.arrays import Floats, Ints
+from domain_workers.commits import CommitRecords
+from domain_workers.parsing.outline import Import
+from domain_workers.query import Query, Totals
+from partitions.roles import Role
+
+Reply = TypeVar("Reply")
+
+
+class Site(NamedTuple):
+    """One entity of the snapshot."""
+
+    path: str
+    unit: int  # counted within the file; 0 is the module
+
+
+class Request(Struct, Generic[Reply], tag=True):
+    reply: ClassVar[type]
+
+
+class Source(Struct, frozen=True):
+    """Where a worker finds the repository and its cache."""
+
+    folder: str  # the repository's folder in the cache
+    cache_root: str | None  # None on another machine, which has a cache of its own
+    root: str | None  # None on another machine, which is sent the contents that it lacks
+
+
+class Shard(Struct, frozen=True):
+    """A domain, or one part of a large one. The lists are parallel."""
+
+    name: str
+    domain: str
+    key: str  # a digest of everything that its index depends on
+    paths: list[str]
+    blobs: list[str]
+    roles: list[Role]
+    on_disk: list[str]
+
+
+class Loaded(Struct):
+    missing: list[str] = []  # paths whose content the worker needs; the shard is not loaded until it has it
+    totals: Totals = Totals()
+    skipped: dict[str, str] = {}
+    analysed: int = 0  # blobs that the cache did not hold
+    cache_trouble: str = ""
+
+
+class Load(Request[Loaded]):
+    """Have this shard's index ready, in place of any earlier shard of its name."""
+
+    reply: ClassVar[type] = Loaded
+    source: Source
+    shard: Shard
+    keep: bool  # store the index, and not only the analyses
+    contents: dict[str, bytes] = {}
+    unreadable: dict[str, str] = {}  # the reason for each missing path that has no content
+
+
+class ReadCommits(Request[CommitRecords]):
+    """Read and cache a part of the history."""
+
+    reply: ClassVar[type] = CommitRecords
+    source: Source
+    commits: list[str]
+    with_patches: bool
+
+
+class Counts(Struct):
+    keys: dict[str, Ints]  # by shard, like `ShardIndex.count_files`
+    phrases: dict[str, Ints]
+
+
+class Survey(Request[Counts]):
+    """Count the files that hold each key. It names all the worker's shards, and the rest are dropped."""
+
+    reply: ClassVar[type] = Counts
+    shards: list[str]
+    keys: Ints
+    phrases: Ints | None = None
+
+
+class Nominee(NamedTuple):
+    score: float
+    site: Site  # the module, in a ranking of files
+
+
+class Ballot(NamedTuple):
+    """A ranking that brings candidates in."""
+
+    feature: str
+    of_units: bool
+    roles: tuple[Role, ...]
+    limit: int
+
+
+class Nominations(Struct):
+    rankings: list[list[Nominee]]  # one for each ballot
+
+
+class Search(Request[Nominations]):
+    reply: ClassVar[type] = Nominations
+    query: Query
+    shards: list[str]
+    ballots: list[Ballot]
+    allowed: list[str] | None = None  # the only files to nominate, tests as evidence apart
+
+
+class Node(Struct):
+    """An entity, with the ends of its edges that its own file knows."""
+
+    site: Site
+    name: str
+    kind: str
+    start_line: int
+    end_line: int
+    relevance: float  # to the last search
+    extends: tuple[str, ...]
+    implements: tuple[str, ...]
+    imports: list[Import]  # of its file
+    foreign_calls: list[int]  # the name keys of callees that its file does not define
+    parent: tuple[int, float] | None  # a unit, with its relevance
+    members: list[tuple[int, float]]
+    callees: list[tuple[int, float]]
+
+
+class Nodes(Struct):
+    nodes: list[Node]
+
+
+class Describe(Request[Nodes]):
+    reply: ClassVar[type] = Nodes
+    sites: list[Site]
+
+
+class Holders(Struct):
+    counts: Ints  # [key]: how many source units hold it
+    holders: list[tuple[int, Site, float]]  # the place of a key within the limit, a holder, its relevance
+
+
+class Follow(Request[Holders]):
+    """Find the source units that hold each key: the far ends of edges."""
+
+    reply: ClassVar[type] = Holders
+    keys: Ints
+    shards: list[str]
+    limit: int
+
+
+class Facts(Struct):
+    """Every feature of some files and of all their units."""
+
+    paths: list[str]
+    roles: Ints
+    unit_starts: Ints
+    units: Ints  # [unit, Column]
+    file_features: dict[str, Floats]
+    unit_features: dict[str, Floats]
+    calls: list[Ints]  # by file, [call, 2]: the calling unit and the key of the callee's name
+    imports: list[list[Import]]
+
+
+class Inspect(Request[Facts]):
+    reply: ClassVar[type] = Facts
+    query: Query
+    paths: list[str]
+
+
+class Reasons(Struct):
+    files: dict[str, dict[str, str]]  # by path, then by channel
+    sites: list[tuple[Site, dict[str, str]]]
+
+
+class Explain(Request[Reasons]):
+    reply: ClassVar[type] = Reasons
+    query: Query
+    paths: list[str]  # includes those of the sites
+    sites: list[Site]
+
+
+class Names(Struct):
+    names: dict[str, list[str]]  # by path: the names of units 1 and up
+
+
+class ListNames(Request[Names]):
+    reply: ClassVar[type] = Names
+    paths: list[str]
+
+
+AnyRequest = Load | ReadCommits | Survey | Search | Describe | Follow | Inspect | Explain | ListNames

@@ -1,0 +1,89 @@
+"""A query: the clues of an issue as keys to look up, with the statistics of the whole snapshot.
+
+Every worker scores with the same statistics, which makes scores from different domains comparable.
+"""
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+from msgspec import Struct, structs
+
+from domain_workers.arrays import Floats, Ints
+from io_bounded.spectrum import FileSpectrum
+
+
+class Probes(Struct, frozen=True):
+    """Keys to look up. A *view* weighs them for one feature: the title's terms, say."""
+
+    keys: Ints  # [probe], sorted
+    labels: list[str]  # the text behind each key
+    views: dict[str, Floats]  # each [probe]
+    files: Ints  # [probe, 2]: how many files hold it, and how many of those are source
+
+    @classmethod
+    def gather(
+        cls, labels: Mapping[int, str], views: Mapping[str, Mapping[int, float]], dtype: type[np.integer]
+    ) -> "Probes":
+        """From the label of each key and each view's weight for it. The survey fills `files` in."""
+        keys = sorted(labels)
+        return cls(
+            keys=np.array(keys, dtype),
+            labels=[labels[key] for key in keys],
+            views={name: np.array([view.get(key, 0.0) for key in keys]) for name, view in views.items()},
+            files=np.zeros((len(keys), 2), np.int64),
+        )
+
+    def surveyed(self, files: Ints) -> "Probes":
+        """With the survey's counts, and without the keys that no file holds."""
+        held = np.flatnonzero(files[:, 0])
+        views = {name: view[held] for name, view in self.views.items()}
+        return Probes(self.keys[held], [self.labels[probe] for probe in held], views, files[held])
+
+    def limited_to(self, features: Collection[str]) -> "Probes":
+        """A feature's name starts with the name of its view."""
+        needed = [name for name in self.views if any(feature.startswith(name) for feature in features)]
+        return structs.replace(self, views={name: self.views[name] for name in needed})
+
+
+class Pin(Struct, frozen=True):
+    """A place that the issue points at, by a stack frame, a path, a module's name or a link."""
+
+    feature: str
+    weight: float
+    detail: str
+    path: str
+    line: int = 0
+    function: str = ""
+    code: str = ""
+
+
+class Totals(Struct, frozen=True):
+    """Sizes of everything indexed. Lengths are in terms."""
+
+    files: int = 0
+    units: int = 0
+    text_length: int = 0
+    name_length: int = 0
+    path_length: int = 0
+
+    def __add__(self, other: "Totals") -> "Totals":
+        return Totals(*(a + b for a, b in zip(structs.astuple(self), structs.astuple(other), strict=True)))
+
+
+class Query(Struct, frozen=True):
+    terms: Probes
+    symbols: Probes
+    phrases: Probes
+    pins: list[Pin]
+    spectra: dict[str, FileSpectrum] = {}
+    failing_tests: int = 0
+    totals: Totals = Totals()
+
+    def limited_to(self, features: Collection[str]) -> "Query":
+        """The same query, which computes fewer features."""
+        return structs.replace(
+            self,
+            terms=self.terms.limited_to(features),
+            symbols=self.symbols.limited_to(features),
+            phrases=self.phrases.limited_to(features),
+        )

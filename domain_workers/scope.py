@@ -1,0 +1,86 @@
+"""A scope: some files of some shards, numbered as one list, so that channels score them in one pass."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from domain_workers.analysis import Column
+from domain_workers.arrays import Floats, Ints, offsets, run_starts, spans, total_by
+from domain_workers.index import ShardIndex
+
+
+class Hits(NamedTuple):
+    """Parallel arrays. One probe's hits in one file are adjacent, and a unit's are in probe order."""
+
+    probes: Ints
+    places: Ints  # units, or files
+    counts: Ints
+
+    def total(self, weights: Floats, size: int) -> Floats:
+        """For each place, the summed weight of the probes that hit it."""
+        return total_by(self.places, weights[self.probes], size)
+
+
+class Part(NamedTuple):
+    index: ShardIndex
+    files: Ints  # in the index
+    renumber: Ints  # [unit of the index] -> unit of the scope, or -1
+
+
+class Scope:
+    def __init__(self, selections: Sequence[tuple[ShardIndex, Ints]]) -> None:
+        self.parts: list[Part] = []
+        self.paths: list[str] = []
+        tables, sizes, roles, path_lengths = [], [], [], []
+        unit_count = 0
+        for index, files in selections:
+            starts = index.unit_starts[files]
+            sizes.append(index.unit_starts[files + 1] - starts)
+            rows = spans(starts, sizes[-1])
+            renumber = np.full(len(index.units), -1, np.int64)
+            renumber[rows] = np.arange(unit_count, unit_count + len(rows))
+            unit_count += len(rows)
+            self.parts.append(Part(index, files, renumber))
+            self.paths += [index.paths[file] for file in files.tolist()]
+            tables.append(index.units.take(rows, axis=0))
+            roles.append(index.roles[files])
+            path_lengths.append(index.path_lengths[files])
+        self.units: Ints = np.concatenate(tables)  # [unit, Column]
+        self.roles: Ints = np.concatenate(roles)
+        self.path_lengths: Ints = np.concatenate(path_lengths)
+        self.unit_starts = offsets(np.concatenate(sizes))  # [file + 1]
+        self.unit_files: Ints = np.arange(len(self.paths)).repeat(np.diff(self.unit_starts))
+
+    @cached_property
+    def file_numbers(self) -> dict[str, int]:
+        return {path: file for file, path in enumerate(self.paths)}
+
+    @cached_property
+    def origins(self) -> list[tuple[ShardIndex, int]]:
+        """For each file, its index and its number there."""
+        return [(part.index, file) for part in self.parts for file in part.files.tolist()]
+
+    def span(self, file: int) -> slice:
+        """The units of one file."""
+        return slice(int(self.unit_starts[file]), int(self.unit_starts[file + 1]))
+
+    def file_sums(self, column: Column) -> Ints:
+        sums: Ints = np.add.reduceat(self.units[:, column], self.unit_starts[:-1], dtype=np.int64)
+        return sums
+
+    def lookup(self, keys: Ints) -> Hits:
+        return self.join([part.index.lookup(keys) for part in self.parts])
+
+    def join(self, hits: Sequence[tuple[Ints, Ints, Ints]]) -> Hits:
+        """Each part's probes, units and counts as one set of hits, without those outside the scope."""
+        units = np.concatenate([p.renumber[found[1]] for p, found in zip(self.parts, hits, strict=True)])
+        inside = np.flatnonzero(units >= 0)
+        probes, counts = (np.concatenate([found[column] for found in hits]) for column in (0, 2))
+        return Hits(probes[inside], units[inside], counts[inside])
+
+    def by_file(self, hits: Hits) -> Hits:
+        files = self.unit_files[hits.places]
+        firsts = run_starts(hits.probes, files)
+        return Hits(hits.probes[firsts], files[firsts], np.add.reduceat(hits.counts, firsts, dtype=np.int64))

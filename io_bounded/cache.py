@@ -1,0 +1,134 @@
+"""The cache: disposable results, keyed by the git ids of what they were computed from.
+
+Each repository has a folder. Small *records* (one per blob or commit) share a SQLite file; each large
+*index* is a file that loads by memory map. Damage reads as a miss, and a failed write is only noted.
+"""
+
+import hashlib
+import mmap
+import os
+import sqlite3
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+from io_bounded.packing import Damaged, pack, unpack
+
+T = TypeVar("T")
+
+RECORDS_FILE = "records.sqlite"
+INDEX_SUFFIX = ".index"
+FOLDER_PREFIX = "repo-"
+_KEYS_PER_QUERY = 500
+_LOCK_SECONDS = 30
+_DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+
+
+def cache_root() -> Path:
+    if moved := os.environ.get("WHEREFIX_CACHE"):
+        return Path(moved).expanduser().absolute()
+    import platformdirs
+
+    return platformdirs.user_cache_path("wherefix")
+
+
+def digest(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode(errors="surrogateescape")).hexdigest()[:32]
+
+
+def folder_name(repository_dir: Path) -> str:
+    return FOLDER_PREFIX + digest(str(repository_dir))[:16]
+
+
+def remove_records(folder: Path) -> None:
+    for suffix in ("", "-journal"):
+        (folder / (RECORDS_FILE + suffix)).unlink(missing_ok=True)
+
+
+class Cache:
+    """One repository's part of the cache. Keys must carry the version of what they name."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.trouble = ""  # why the cache could not be used, if it could not
+
+    def has_index(self, key: str) -> bool:
+        return os.access(self.folder / (key + INDEX_SUFFIX), os.R_OK)
+
+    def load_index(self, key: str, kind: type[T]) -> T | None:
+        path = self.folder / (key + INDEX_SUFFIX)
+        try:
+            with path.open("rb") as file:
+                index = unpack(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), kind)
+        except (OSError, ValueError, Damaged):  # mmap raises ValueError on an empty file
+            return None
+        with suppress(OSError):
+            os.utime(path)  # eviction takes the least recently used first
+        return index
+
+    def store_index(self, key: str, index: object) -> None:
+        with self._noting_trouble():
+            self.folder.mkdir(parents=True, exist_ok=True)
+            handle, draft = tempfile.mkstemp(dir=self.folder, suffix=".draft")
+            try:
+                with os.fdopen(handle, "wb") as file:
+                    file.write(pack(index))
+                Path(draft).replace(self.folder / (key + INDEX_SUFFIX))
+            finally:
+                Path(draft).unlink(missing_ok=True)
+
+    def count_records(self, keys: Sequence[str]) -> int:
+        return len(self._select("key", keys))
+
+    def load_records(self, keys: Sequence[str], kind: type[T]) -> dict[str, T]:
+        records = {}
+        for key, packed in self._select("key, value", keys):
+            with suppress(Damaged, TypeError):  # a garbled page can turn a value into another type
+                records[key] = unpack(packed, kind)
+        return records
+
+    def store_records(self, records: Mapping[str, object]) -> None:
+        if not records:
+            return
+        rows = [(key, pack(record)) for key, record in records.items()]
+        with self._noting_trouble(), closing(self._connect()) as database, database:
+            database.executemany("INSERT OR REPLACE INTO records VALUES (?, ?)", rows)
+
+    def _select(self, columns: str, keys: Sequence[str]) -> list[tuple[str, bytes]]:
+        rows: list[tuple[str, bytes]] = []
+        with self._noting_trouble(), closing(self._connect()) as database:
+            for start in range(0, len(keys), _KEYS_PER_QUERY):
+                batch = keys[start : start + _KEYS_PER_QUERY]
+                marks = ",".join("?" * len(batch))
+                rows += database.execute(f"SELECT {columns} FROM records WHERE key IN ({marks})", batch)
+        return rows
+
+    def _connect(self) -> sqlite3.Connection:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        database = sqlite3.connect(self.folder / RECORDS_FILE, timeout=_LOCK_SECONDS)
+        try:
+            # Every value has a checksum, so a power cut can cost time but cannot change an answer.
+            database.executescript(
+                "PRAGMA synchronous = OFF; PRAGMA page_size = 16384;"
+                "CREATE TABLE IF NOT EXISTS records (key TEXT PRIMARY KEY, value BLOB)"
+            )
+        except sqlite3.Error:
+            database.close()
+            raise
+        return database
+
+    @contextmanager
+    def _noting_trouble(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            # Python's own errors, such as a key that is no longer text, carry no code.
+            if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF in _DAMAGE_CODES:
+                with suppress(OSError):
+                    remove_records(self.folder)
+            else:
+                self.trouble = str(error)
+        except OSError as error:
+            self.trouble = error.strerror or str(error)

@@ -1,0 +1,69 @@
+"""The one binary format, for cache records, indexes and messages: MessagePack, then flat arrays.
+
+    checksum (4 bytes) | header size (4) | MessagePack header | arrays, each aligned to 8 bytes
+
+Arrays are read in place, so an index in a memory map costs no copy.
+"""
+
+import math
+import struct
+import zlib
+from mmap import mmap
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+
+T = TypeVar("T")
+
+_PREFIX = struct.Struct("<II")
+_CHECKSUM_SIZE = 4
+_ALIGNMENT = 8
+
+
+class Damaged(Exception):
+    """The bytes are not what `pack` wrote for the type asked for."""
+
+
+def _padding(size: int) -> bytes:
+    return bytes(-size % _ALIGNMENT)
+
+
+def pack(value: object) -> bytes:
+    """Encode structs, containers and numpy arrays."""
+    chunks: list[bytes] = []
+    size = 0
+
+    def set_aside(array: object) -> tuple[str, tuple[int, ...], int]:
+        nonlocal size
+        if not isinstance(array, np.ndarray):
+            raise NotImplementedError(f"cannot pack {type(array)}")
+        offset = size
+        chunks.extend((array.tobytes(), _padding(array.nbytes)))
+        size += array.nbytes + len(chunks[-1])
+        return array.dtype.str, array.shape, offset
+
+    header = msgspec.msgpack.encode(value, enc_hook=set_aside)
+    body = b"".join([len(header).to_bytes(4, "little"), header, _padding(len(header)), *chunks])
+    return zlib.crc32(body).to_bytes(_CHECKSUM_SIZE, "little") + body
+
+
+def unpack(buffer: bytes | mmap, kind: type[T]) -> T:
+    """Decode what `pack` wrote. Arrays are read-only views of `buffer`."""
+    view = memoryview(buffer)
+    if len(view) < _PREFIX.size:
+        raise Damaged("too short")
+    checksum, header_size = _PREFIX.unpack_from(view)
+    if zlib.crc32(view[_CHECKSUM_SIZE:]) != checksum:
+        raise Damaged("wrong checksum")
+    header_end = _PREFIX.size + header_size
+
+    def array_at(_: type, place: Any) -> Any:
+        dtype, shape, offset = place
+        start = header_end + len(_padding(header_size)) + offset
+        return np.frombuffer(view, dtype, math.prod(shape), start).reshape(shape)
+
+    try:
+        return msgspec.msgpack.decode(view[_PREFIX.size : header_end], type=kind, dec_hook=array_at)
+    except msgspec.DecodeError as error:
+        raise Damaged(str(error)) from error

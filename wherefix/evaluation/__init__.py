@@ -1,0 +1,1 @@
+"""Running many cases, and scoring the predictions."""
