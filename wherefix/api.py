@@ -1,0 +1,103 @@
+"""The Python API: `locate` for one question, `Locator` for several."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Self
+
+from coordinator.result import Result
+from coordinator.settings import ExecutorName, FusionName, Settings
+from wherefix.questions import (
+    DEFAULT_TEST_SECONDS,
+    DEFAULT_TOP,
+    PathLike,
+    Strings,
+    default_reranker,
+    make_question,
+    spectrum_source,
+    strings,
+)
+from wherefix.session import Session
+
+
+class Locator:
+    """Answers questions about one repository, and keeps its workers and indexes warm until it is closed.
+
+    Each question sees the repository as it is then. Threads may share a Locator: they take turns.
+    The keywords mean what the flags of `wherefix locate` with the same names mean.
+    """
+
+    def __init__(
+        self,
+        repo: PathLike = ".",
+        *,
+        executor: ExecutorName = "auto",
+        workers: int | None = None,
+        ray_address: str | None = None,
+        fusion: FusionName = "fitted",
+        weights: PathLike | None = None,
+        without: Strings = (),
+        encoder: str | None = None,
+        reranker: str | None = None,
+    ) -> None:
+        settings = Settings(
+            executor=executor,
+            workers=workers,
+            ray_address=ray_address,
+            fusion=fusion,
+            weights=None if weights is None else Path(weights),
+            without=strings(without),
+            encoder=encoder,
+            reranker=default_reranker(reranker),
+        )
+        self._session = Session(Path(repo), settings)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Stop the workers, after any running question. Closing twice does no harm."""
+        self._session.close()
+
+    def locate(
+        self,
+        issue: str,
+        *,
+        rev: str | None = None,
+        top: int = DEFAULT_TOP,
+        include: Strings = (),
+        exclude: Strings = (),
+        rank_tests: bool = False,
+        coverage: PathLike | Iterable[PathLike] = (),
+        failing: Strings = (),
+        junit: PathLike | None = None,
+        run_tests: str | None = None,
+        test_timeout: float = DEFAULT_TEST_SECONDS,
+    ) -> Result:
+        """Where the issue, given as text, must be fixed. `files` is empty when nothing matched.
+
+        Raises WherefixError for a failure that the caller can cure.
+        """
+        tests = spectrum_source(coverage, failing, junit, run_tests, test_timeout)
+        question = make_question(
+            issue, rev=rev, top=top, include=include, exclude=exclude, rank_tests=rank_tests, tests=tests
+        )
+        return self._session.locate(question).result
+
+
+def locate(
+    issue: str,
+    repo: PathLike = ".",
+    *,
+    rev: str | None = None,
+    top: int = DEFAULT_TOP,
+    include: Strings = (),
+    exclude: Strings = (),
+    executor: ExecutorName = "auto",
+    workers: int | None = None,
+) -> Result:
+    """Where the issue, given as text, must be fixed. A `Locator` has more options, and stays warm."""
+    with Locator(repo, executor=executor, workers=workers) as locator:
+        return locator.locate(issue, rev=rev, top=top, include=include, exclude=exclude)

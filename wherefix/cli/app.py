@@ -1,0 +1,46 @@
+"""The table of commands, and the one place where a failure becomes a line and an exit status."""
+
+from typing import Annotated
+
+import typer
+
+import wherefix
+from io_bounded.errors import WherefixError
+from wherefix.cli.locate import LocateCommand, locate
+from wherefix.cli.streams import emit, report
+
+ERROR = 2
+
+app = typer.Typer(name="wherefix", context_settings={"help_option_names": ["-h", "--help"]})
+app.command(cls=LocateCommand)(locate)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        emit(f"wherefix {wherefix.__version__}\n")
+        raise typer.Exit
+
+
+@app.callback()
+def _program(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version and exit.", is_eager=True, callback=_show_version),
+    ] = False,
+) -> None:
+    """Given an issue and a git repository, name the files, functions and lines that must change."""
+
+
+def run() -> int:
+    try:
+        return typer.main.get_command(app).main(prog_name="wherefix", standalone_mode=False) or 0
+    except WherefixError as error:
+        report(str(error))
+    except typer.TyperException as error:
+        command = getattr(getattr(error, "ctx", None), "command_path", "wherefix")
+        report(f"{error.format_message().rstrip('.')}; see `{command} --help`")
+    except Exception:
+        import traceback
+
+        traceback.print_exc()  # Left alone, Python would exit with 1, which says that nothing matched.
+    return ERROR

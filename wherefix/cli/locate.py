@@ -1,0 +1,185 @@
+"""`wherefix locate`: one issue in, one answer out."""
+
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Exit, Option
+from typer.core import TyperCommand
+
+from coordinator.settings import MAX_TOP
+from io_bounded.errors import WherefixError
+from wherefix.cli import options
+from wherefix.cli.streams import emit, is_terminal, progress_line, read_issue, report
+from wherefix.questions import DEFAULT_TEST_SECONDS, DEFAULT_TOP, make_question, spectrum_source
+from wherefix.render import render
+
+if TYPE_CHECKING:
+    from coordinator.query import Located
+
+NOTHING_MATCHED = 1
+_GREEDY_FLAGS = ("--coverage", "--failing")
+_CANDIDATES, _TESTS = "Candidates", "Failing tests"
+
+
+class LocateCommand(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, repeat_greedy_flags(args))
+
+
+def repeat_greedy_flags(args: list[str]) -> list[str]:
+    """`--failing A B` becomes `--failing A --failing B`, since typer gives a flag one value."""
+    repeated: list[str] = []
+    greedy = None
+    for place, word in enumerate(args):
+        if word == "--":
+            return repeated + args[place:]
+        if word.startswith("-"):
+            flag = word.partition("=")[0]
+            greedy = flag if flag in _GREEDY_FLAGS else None
+        elif greedy and repeated[-1] != greedy:
+            repeated.append(greedy)
+        repeated.append(word)
+    return repeated
+
+
+def locate(
+    issue_file: Annotated[
+        Path | None,
+        Argument(
+            metavar="ISSUE_FILE",
+            help="The issue, as text, Markdown or a tracker's JSON. With - or nothing, stdin is read.",
+            readable=False,
+        ),
+    ] = None,
+    text: Annotated[str | None, Option("--text", metavar="TEXT", help="The issue itself.")] = None,
+    repo: options.Repo = Path(),
+    rev: options.Rev = None,
+    top: Annotated[
+        int, Option("--top", metavar="N", help=f"How many files and entities to list, at most {MAX_TOP}.")
+    ] = DEFAULT_TOP,
+    format: Annotated[
+        Literal["text", "json", "markdown", "mermaid", "html"], Option("--format", help="The output's form.")
+    ] = "text",
+    explain: Annotated[
+        str | None,
+        Option(
+            "--explain",
+            metavar="PATH",
+            help="Say instead why this file ranked where it did, or why it did not rank. Text or JSON.",
+        ),
+    ] = None,
+    include: Annotated[
+        list[str] | None,
+        Option(
+            "--include",
+            metavar="GLOB",
+            help="Rank only the files that match, in gitignore syntax. Repeatable.",
+            rich_help_panel=_CANDIDATES,
+        ),
+    ] = None,
+    exclude: Annotated[
+        list[str] | None,
+        Option(
+            "--exclude",
+            metavar="GLOB",
+            help="Do not rank the files that match. Repeatable.",
+            rich_help_panel=_CANDIDATES,
+        ),
+    ] = None,
+    rank_tests: Annotated[
+        bool, Option("--rank-tests", help="Let test files be candidates too.", rich_help_panel=_CANDIDATES)
+    ] = False,
+    coverage: Annotated[
+        list[Path] | None,
+        Option(
+            "--coverage",
+            metavar="FILE...",
+            help="coverage.py data with per-test contexts, or one LCOV file for each test.",
+            rich_help_panel=_TESTS,
+        ),
+    ] = None,
+    failing: Annotated[
+        list[str] | None,
+        Option("--failing", metavar="TEST_ID...", help="The tests that failed.", rich_help_panel=_TESTS),
+    ] = None,
+    junit: Annotated[
+        Path | None,
+        Option("--junit", metavar="FILE", help="A JUnit report that names them.", rich_help_panel=_TESTS),
+    ] = None,
+    run_tests: Annotated[
+        str | None,
+        Option(
+            "--run-tests",
+            metavar="COMMAND",
+            help="Run this pytest, unittest or script command under coverage. The repository's code runs.",
+            rich_help_panel=_TESTS,
+        ),
+    ] = None,
+    test_timeout: Annotated[
+        float,
+        Option(
+            "--test-timeout", metavar="SECONDS", help="The time limit of that run.", rich_help_panel=_TESTS
+        ),
+    ] = DEFAULT_TEST_SECONDS,
+    fusion: options.Fusion = "fitted",
+    weights: options.Weights = None,
+    without: options.Without = None,
+    no_routing: options.NoRouting = False,
+    encoder: options.Encoder = None,
+    reranker: options.Reranker = None,
+    executor: options.Executor = "auto",
+    workers: options.Workers = None,
+    ray_address: options.RayAddress = None,
+) -> None:
+    """Name the files, functions and lines that an issue needs changed."""
+    if explain is not None and format not in ("text", "json"):
+        raise WherefixError(f"--explain has no {format} form: use --format text or json")
+    settings = options.make_settings(
+        executor=executor,
+        workers=workers,
+        ray_address=ray_address,
+        fusion=fusion,
+        weights=weights,
+        without=without,
+        encoder=encoder,
+        reranker=reranker,
+        no_routing=no_routing,
+    )
+    question = make_question(
+        read_issue(issue_file, text),
+        rev=rev,
+        top=top,
+        include=include or (),
+        exclude=exclude or (),
+        rank_tests=rank_tests,
+        tests=spectrum_source(coverage or (), failing or (), junit, run_tests, test_timeout),
+    )
+    from wherefix.session import Session
+
+    with progress_line() as progress, Session(repo, settings, progress) as session:
+        if explain is None:
+            located = session.locate(question)
+            emit(_rendered(located, format, working_tree=rev is None))
+        else:
+            from wherefix.explanation import explain_file, render_explanation, snapshot_path
+
+            path = session.with_snapshot(rev, lambda snapshot: snapshot_path(explain, snapshot))
+            located = session.locate(question, path)
+            emit(render_explanation(explain_file(path, located, question), format))
+    if explain is not None or format == "mermaid":  # the other forms hold their warnings
+        for warning in located.result.warnings:
+            report(f"warning: {warning}")
+    if not located.result.files:
+        raise Exit(NOTHING_MATCHED)
+
+
+def _rendered(located: "Located", format: str, working_tree: bool) -> str:
+    repository = located.snapshot.repository
+    if format == "text" and is_terminal():
+        from wherefix.render.terminal import coloured_text
+
+        on_disk = working_tree and repository.root != repository.git_dir
+        width = shutil.get_terminal_size().columns
+        return coloured_text(located.result, width, repository.root if on_disk else None)
+    return render(located.result, format, repository.root, located.snapshot)

@@ -1,0 +1,94 @@
+"""The standard streams: the issue comes in, results go to stdout, and progress and errors go to stderr."""
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from coordinator.settings import Progress
+from io_bounded.errors import WherefixError
+from wherefix.render.text import clip, inert
+
+_QUIET_SECONDS = 1.0  # shorter work shows no progress
+_BAR_CELLS = 24
+_MAX_MESSAGE = 2000
+_ERASE_LINE = "\r\x1b[K"
+_NO_ISSUE = "no issue was given: name its file first, pipe it in, or use --text"
+
+
+def read_issue(file: Path | None, text: str | None) -> str:
+    from coordinator.intake import MAX_ISSUE_BYTES, decode_issue
+
+    if text is not None:
+        if file is not None:
+            raise WherefixError("two issues were given: drop --text or the file")
+        return text
+    if file is None and (sys.stdin is None or sys.stdin.isatty()):
+        raise WherefixError(_NO_ISSUE)
+    piped = file is None or str(file) == "-"
+    try:
+        with open(0 if piped else str(file), "rb", closefd=not piped) as stream:
+            content = stream.read(MAX_ISSUE_BYTES + 1)
+    except OSError as error:
+        raise WherefixError(
+            f"cannot read the issue {str(file or '-')!r} ({error.strerror}): name a text file, or use --text"
+        ) from error
+    if file is None and not content:
+        raise WherefixError(_NO_ISSUE)
+    return decode_issue(content)
+
+
+def is_terminal() -> bool:
+    """Whether stdout understands escape codes."""
+    return os.isatty(1) and os.environ.get("TERM") != "dumb"
+
+
+def emit(text: str) -> None:
+    """Write a result as UTF-8, whatever the locale. A reader that has left is no error."""
+    try:
+        with open(1, "wb", closefd=False) as stream:
+            stream.write(text.encode(errors="backslashreplace"))
+    except BrokenPipeError:
+        pass
+    except OSError as error:
+        raise WherefixError(f"cannot write the output ({error.strerror}): send it elsewhere") from error
+
+
+def report(message: str) -> None:
+    """One inert line on stderr."""
+    _to_stderr(f"wherefix: {clip(message, _MAX_MESSAGE)}\n")
+
+
+@contextmanager
+def progress_line() -> Iterator[Progress | None]:
+    """Progress on one line of a terminal, erased at the end. None when stderr is not a terminal."""
+    if not os.isatty(2) or os.environ.get("TERM") == "dumb":
+        yield None
+        return
+    due, shown = time.monotonic() + _QUIET_SECONDS, False
+
+    def show(doing: str, done: int, total: int) -> None:
+        nonlocal shown
+        if done >= total:
+            line = ""
+        elif total == 1:  # one long step, such as starting Ray
+            line = f"{inert(doing)}..."
+        elif time.monotonic() >= due:
+            line = f"{inert(doing)} [{'#' * (_BAR_CELLS * done // total):<{_BAR_CELLS}}] {done / total:.0%}"
+        else:
+            line = ""
+        if line or shown:
+            _to_stderr(_ERASE_LINE + line)
+        shown = bool(line)
+
+    try:
+        yield show
+    finally:
+        show("", 0, 0)
+
+
+def _to_stderr(text: str) -> None:
+    with suppress(OSError):  # there is nowhere left to say so
+        os.write(2, text.encode(errors="backslashreplace"))

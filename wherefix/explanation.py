@@ -1,0 +1,112 @@
+"""An explanation says why one file ranked where it did, or at which step of the query it dropped out."""
+
+import json
+import os
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from coordinator.plan import make_plan
+from coordinator.query import Located
+from coordinator.result import EntityCandidate, FileCandidate
+from coordinator.settings import Question
+from io_bounded.errors import WherefixError
+from io_bounded.snapshot import Snapshot
+from partitions.config import CONFIG_FILE, matcher
+from partitions.roles import Role
+from wherefix.render import wording
+from wherefix.render.text import inert
+
+
+class Explanation(msgspec.Struct, frozen=True):
+    path: str
+    status: Literal["ranked", "not a candidate", "skipped"]
+    reason: str
+    rank: int | None = None  # counted from 1
+    file: FileCandidate | None = None
+    leader: FileCandidate | None = None  # to compare with, unless it is the file itself
+    entities: list[EntityCandidate] = []  # the file's, among the leading ones
+
+
+def snapshot_path(given: str, snapshot: Snapshot) -> str:
+    """A path from the current folder or from the repository's root, as the snapshot spells it."""
+    root = snapshot.repository.root
+    paths = [Path(os.path.relpath(base / given, root)).as_posix() for base in (Path.cwd(), root)]
+    for path in paths:
+        if path in snapshot.blobs or _skipped_as(path, snapshot.skipped):
+            return path
+    if any(path == "." or known.startswith(f"{path}/") for path in paths for known in snapshot.blobs):
+        raise WherefixError(f"{given!r} is a folder: give --explain one file")
+    raise WherefixError(f"no file {given!r} in the snapshot: check the path, and that git does not ignore it")
+
+
+def explain_file(path: str, located: Located, question: Question) -> Explanation:
+    result = located.result
+    if reason := _skipped_as(path, {skipped.path: skipped.reason for skipped in result.skipped}):
+        cure = f"; [roles] in {CONFIG_FILE} can make it source" if reason in ("generated", "vendored") else ""
+        return Explanation(path, "skipped", reason + cure)
+    if located.explained is None:
+        return Explanation(path, "not a candidate", _why_no_candidate(path, located, question))
+    rank = located.ranking.index(path) + 1
+    chosen = next((change.reason for change in result.change_set if change.path == path), None)
+    return Explanation(
+        path,
+        "ranked",
+        "not in the change set" if chosen is None else f"in the change set: {chosen}",
+        rank,
+        located.explained,
+        result.files[0] if rank > 1 else None,
+        [entity for entity in result.entities if entity.path == path],
+    )
+
+
+def render_explanation(explanation: Explanation, format: str) -> str:
+    if format == "json":
+        return json.dumps(msgspec.to_builtins(explanation), indent=2) + "\n"
+    return "".join(f"{inert(line)}\n" for line in _lines(explanation))
+
+
+def _skipped_as(path: str, skipped: dict[str, str]) -> str | None:
+    """The reason, which may belong to a folder above: a submodule, a link."""
+    above = (folder.as_posix() for folder in Path(path).parents)
+    inherited = (f"{folder} is skipped: {skipped[folder]}" for folder in above if folder in skipped)
+    return skipped.get(path) or next(inherited, None)
+
+
+def _why_no_candidate(path: str, located: Located, question: Question) -> str:
+    division = make_plan(located.snapshot).division
+    domain = division.domain_of[path]
+    if question.include and not matcher(question.include)(path):
+        return "it matches no --include"
+    if matcher(question.exclude)(path):
+        return "it matches an --exclude"
+    if division.layout.roles[path] is Role.TEST and not question.rank_tests:
+        return "it is a test, and tests are evidence only; --rank-tests ranks them"
+    if any(known.name == domain and known.status == "passed over" for known in located.result.domains):
+        return f"its domain {domain} was passed over as unlikely; --no-routing searches every domain"
+    return (
+        f"no channel put it among its best, though its domain {domain} was searched; "
+        "--include narrows the field"
+    )
+
+
+def _lines(explanation: Explanation) -> list[str]:
+    file, leader = explanation.file, explanation.leader
+    if file is None:
+        return [f"{explanation.path} is {explanation.status}: {explanation.reason}"]
+    lines = [
+        f"{file.path} ranks {explanation.rank}, with {wording.percent(file.score)} of the suspicion",
+        f"It belongs to the domain {file.domain}, and is {explanation.reason}",
+        "",
+        "Evidence",
+        *([f"  {found.channel:<9} {found.detail}" for found in file.evidence] or ["  nothing of note"]),
+        "",
+        "Support, where 1 is a channel's favourite" + (f" (beside it: {leader.path})" if leader else ""),
+    ]
+    for channel, support in file.support.items():
+        lines.append(f"  {channel:<9} {support:.2f}" + (f"  {leader.support[channel]:.2f}" if leader else ""))
+    if explanation.entities:
+        lines += ["", "Leading entities"]
+        lines += [f"  {e.path}:{wording.first_line(e)}  {e.name}" for e in explanation.entities]
+    return lines

@@ -1,0 +1,76 @@
+"""The arguments that the API, the command line and the MCP server share, checked and normalised."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from coordinator.settings import Question
+from io_bounded.errors import WherefixError
+from io_bounded.spectrum import SpectrumSource
+from partitions.config import matcher
+
+PathLike = str | os.PathLike[str]
+Strings = str | Iterable[str]
+
+DEFAULT_TOP = 10
+DEFAULT_TEST_SECONDS = 600.0
+
+
+def make_question(
+    issue: str,
+    *,
+    rev: str | None,
+    top: int,
+    include: Strings,
+    exclude: Strings,
+    rank_tests: bool,
+    tests: SpectrumSource | None = None,
+) -> Question:
+    if not isinstance(issue, str):
+        raise TypeError(f"the issue must be its text, a str, and not {type(issue).__name__}")
+    return Question(
+        issue=issue,
+        rev=rev,
+        top=top,
+        include=_globs(include),
+        exclude=_globs(exclude),
+        rank_tests=rank_tests,
+        tests=tests,
+    )
+
+
+def spectrum_source(
+    coverage: PathLike | Iterable[PathLike],
+    failing: Strings,
+    junit: PathLike | None,
+    command: str | None,
+    seconds: float,
+) -> SpectrumSource | None:
+    """None when nothing is said about tests."""
+    files = [coverage] if isinstance(coverage, str | os.PathLike) else coverage
+    source = SpectrumSource(
+        tuple(map(Path, files)), strings(failing), None if junit is None else Path(junit), command, seconds
+    )
+    return source if source.coverage or source.failing or source.junit or command is not None else None
+
+
+def default_reranker(given: str | None) -> str | None:
+    """An empty name switches off the reranker that the environment names."""
+    return (os.environ.get("WHEREFIX_RERANKER") if given is None else given) or None
+
+
+def strings(given: Strings) -> tuple[str, ...]:
+    """A lone string is one item, and not a sequence of letters."""
+    return (given,) if isinstance(given, str) else tuple(given)
+
+
+def _globs(given: Strings) -> tuple[str, ...]:
+    # A shell completes a folder as ./src/, which gitignore syntax spells /src/.
+    globs = tuple(glob[1:] if glob.startswith("./") else glob for glob in strings(given))
+    for glob in globs:
+        try:
+            matcher([glob])
+        except (ValueError, re.error):
+            raise WherefixError(f"{glob!r} is not a valid glob: use gitignore syntax") from None
+    return globs

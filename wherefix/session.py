@@ -1,0 +1,55 @@
+"""A session is one repository with a warm coordinator, which threads take in turn."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self, TypeVar
+
+from coordinator.query import Coordinator, Located
+from coordinator.settings import Progress, Question, Settings
+from coordinator.workspace import Indexed
+from io_bounded.errors import WherefixError
+from io_bounded.snapshot import Snapshot
+
+T = TypeVar("T")
+
+
+class Session:
+    def __init__(self, repo: Path, settings: Settings, progress: Progress | None = None) -> None:
+        self._repo = repo.absolute()  # the program may change its directory later
+        self._coordinator: Coordinator | None = Coordinator(settings, progress)
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Waits for a running query."""
+        with self._lock:
+            coordinator, self._coordinator = self._coordinator, None
+            if coordinator is not None:
+                coordinator.close()
+
+    def locate(self, question: Question, explain: str | None = None) -> Located:
+        with self._turn() as coordinator:
+            return coordinator.locate(self._repo, question, explain)
+
+    def with_snapshot(self, rev: str | None, work: Callable[[Snapshot], T]) -> T:
+        with self._turn() as coordinator:
+            return work(coordinator.workspace.snapshot(self._repo, rev))
+
+    def with_index(self, rev: str | None, work: Callable[[Indexed], T]) -> T:
+        with self._turn() as coordinator:
+            workspace = coordinator.workspace
+            return workspace.run(workspace.snapshot(self._repo, rev), work)
+
+    @contextmanager
+    def _turn(self) -> Iterator[Coordinator]:
+        with self._lock:
+            if self._coordinator is None:
+                raise WherefixError("this Locator is closed: ask inside its `with` block, or make a new one")
+            yield self._coordinator
