@@ -12,7 +12,7 @@ from domain_workers.parsing import language_of
 from domain_workers.parsing.outline import Import
 from domain_workers.paths import PathTable, module_of, stem_of
 from domain_workers.tokens import term_keys, words_of
-from partitions.roles import is_changelog, is_example
+from partitions.roles import Role, is_changelog, is_example, role_of, tested_stem
 
 
 def _spellings(text: str) -> set[str]:
@@ -24,6 +24,10 @@ def _spellings(text: str) -> set[str]:
 def path_features(paths: Sequence[str], clues: Clues, table: PathTable) -> dict[str, Floats]:
     title, prose, code = _spellings(clues.title), _spellings(clues.prose), _spellings(clues.code)
     title_terms = {key for word in words_of(clues.title) for key in term_keys(word)}
+    prose_terms = {key for word in words_of(clues.prose[:20_000]) for key in term_keys(word)} | title_terms
+    pointed_at = [frame.path for frame in clues.frames] + [named.path for named in clues.paths]
+    tested = {loosely(tested_stem(path)) for path in pointed_at if role_of(path) is Role.TEST}
+    squeezed_title = loosely(clues.title).replace(" ", "")
     mentioned = {loosely(part) for mention in clues.mentions for part in mention.parts}
     packages = {"/".join(m.parts[:size]) for m in clues.mentions for size in range(2, len(m.parts) + 1)}
 
@@ -39,6 +43,10 @@ def path_features(paths: Sequence[str], clues: Clues, table: PathTable) -> dict[
             "symbol.stem_code": rarity * (stem in code),
             "symbol.stem_mentioned": rarity * (stem in mentioned),
             "symbol.stem_share": sum(key in title_terms for key in stem_terms) / max(len(stem_terms), 1),
+            "symbol.stem_prose_share": sum(key in prose_terms for key in stem_terms)
+            / max(len(stem_terms), 1),
+            "symbol.stem_inside_title": rarity * (len(stem) > 3 and stem.removesuffix("s") in squeezed_title),
+            "symbol.stem_tested": rarity * (stem in tested),
             "symbol.folder_title": len(folders) > 1 and folder in title,
             "symbol.folder_prose": len(folders) > 1 and folder in prose,
             "symbol.package": max((tail.count("/") for tail in tails if tail in packages), default=0),

@@ -16,13 +16,17 @@ from coordinator.findings import Findings
 from coordinator.gathering import gather
 from coordinator.intake import read_clues
 from coordinator.settings import Question, Settings
+from coordinator.statements import own_lines, read_lines
 from coordinator.workspace import Indexed, Workspace
-from domain_workers.analysis import MODULE_NAME
-from domain_workers.arrays import Floats
+from domain_workers.analysis import MODULE_NAME, Column
+from domain_workers.arrays import Floats, Ints
 from domain_workers.messages import ListNames
+from domain_workers.query import Query
 from io_bounded.errors import WherefixError
 from io_bounded.packing import pack, unpack
+from io_bounded.reads import lines_of
 from io_bounded.repository import Repository
+from io_bounded.snapshot import Snapshot
 from wherefix.evaluation.patches import edited_lines
 
 
@@ -36,12 +40,20 @@ class LabelledCase(Struct):
     gold_functions: list[str]
 
 
+class EditedEntity(Struct):
+    """The lines of one entity that the fix edited."""
+
+    inputs: dict[str, Floats]
+    labels: Floats
+
+
 class Example(Struct):
     case: LabelledCase
     findings: Findings
     names: dict[str, list[str]]  # of every unit of the gold files among the candidates
     edits: dict[str, list[int]]
     blobs: list[str]  # of the candidates
+    lines: list[EditedEntity] = []
 
 
 def read_cases(path: Path) -> list[LabelledCase]:
@@ -94,8 +106,8 @@ def _gather_group(repos: Path, folder: Path, cases: list[LabelledCase]) -> None:
 
 def _example(case: LabelledCase, settings: Settings, indexed: Indexed) -> Example:
     issue = case.problem_statement
-    findings = gather(indexed, read_clues(issue), None, Question(issue=issue), settings).findings
-    if findings is None:
+    gathered = gather(indexed, read_clues(issue), None, Question(issue=issue), settings)
+    if (findings := gathered.findings) is None:
         raise WherefixError("nothing matched")
     replies = indexed.crew.ask_paths(set(case.gold_files) & set(findings.paths), ListNames)
     names = {path: [MODULE_NAME, *found] for reply in replies for path, found in reply.names.items()}
@@ -105,4 +117,26 @@ def _example(case: LabelledCase, settings: Settings, indexed: Indexed) -> Exampl
 
     findings = structs.replace(findings, entities=compact(findings.entities), links=compact(findings.links))
     blobs = [indexed.plan.snapshot.blobs[path] for path in findings.paths]
-    return Example(case, findings, names, edited_lines(case.patch), blobs)
+    edits = edited_lines(case.patch)
+    lines = list(_edited_entities(findings, edits, indexed.plan.snapshot, gathered.surveyed.query))
+    return Example(case, findings, names, edits, blobs, lines)
+
+
+def _edited_entities(
+    findings: Findings, edits: dict[str, list[int]], snapshot: Snapshot, query: Query
+) -> Iterator[EditedEntity]:
+    for file, path in enumerate(findings.paths):
+        if path not in edits:
+            continue
+        source = lines_of(snapshot, path)
+        units = findings.units[findings.unit_starts[file] : findings.unit_starts[file + 1]]
+        for unit in sorted({owner_of(units, line) for line in edits[path]}):
+            if numbers := own_lines(source, units, unit):
+                labels = np.isin(numbers, edits[path]).astype(float)
+                yield EditedEntity(read_lines(path, source, numbers, query).inputs, labels)
+
+
+def owner_of(units: Ints, line: int) -> int:
+    """The innermost of one file's units that holds the line."""
+    holds = (units[:, Column.START] <= line) & (line <= units[:, Column.END])
+    return int(np.flatnonzero(holds).max(initial=0))

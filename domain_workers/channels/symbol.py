@@ -1,13 +1,14 @@
 """The symbol channel: names, options, modules, paths and line links of the issue, resolved in the code."""
 
 import math
+import re
 from collections import defaultdict
 from itertools import pairwise
 
 import numpy as np
 
 from domain_workers.analysis import Field, loosely
-from domain_workers.arrays import best
+from domain_workers.arrays import best, find
 from domain_workers.channels import Reading
 from domain_workers.channels.pins import read_pins
 from domain_workers.clues import Clues
@@ -20,7 +21,12 @@ from domain_workers.tokens import STOP_WORDS, words_of
 _DAMPING = {
     "symbol.named": 0.0,
     "symbol.defined": 0.7,
+    "symbol.specific": 1.0,
     "symbol.title": 0.5,
+    "symbol.title_name": 1.0,
+    "symbol.type": 1.0,
+    "symbol.message": 0.7,
+    "symbol.last_call": 0.5,
     "symbol.prose": 0.5,
     "symbol.code": 0.5,
     "symbol.called": 0.5,
@@ -44,6 +50,9 @@ _WORDING = (
     ("symbol.calls", "calls"),
     ("symbol.extends", "extends"),
 )
+_NAME_IN_MESSAGE = re.compile(r"(?<=['\"`.])\w+(?=['\"`])|\b\w+(?=\(\)|\.\w)")
+_CALL = re.compile(r"\b(\w+)\(")
+_SCRIPT_TAIL = 1500
 _MAX_PROSE_WORDS = 400
 _MAX_NAMESAKES = 12  # a path that fits more files than this points at none
 
@@ -63,12 +72,17 @@ def symbol_probes(clues: Clues) -> Probes:
             share = 1.0 if part == mention.parts[-1] else 0.6
             probe("named", Field.DEFINES, part)
             probe("defined", Field.DEFINES, part, share * weight)
+            probe("specific", Field.DEFINES, part, share * weight * (1 + mention.in_title))
             probe("field", Field.DECLARES, part, share * weight)
             probe("extends", Field.EXTENDS, part, share)
             probe("calls", Field.CALLS, part, share * weight)
             if mention.in_title:
                 probe("title", Field.DEFINES, part, share)
                 probe("calls_title", Field.CALLS, part, share)
+                if mention.in_code or mention.called or not part.islower() or "_" in part:
+                    probe("title_name", Field.DEFINES, part)
+            if part[:1].isupper():
+                probe("type", Field.DEFINES, part, weight * (1 + mention.in_prose + mention.in_title))
             if mention.in_prose:
                 probe("prose", Field.DEFINES, part, share * weight)
             if mention.in_code:
@@ -80,6 +94,12 @@ def symbol_probes(clues: Clues) -> Probes:
     for view, text in (("like_title", clues.title), ("like_prose", clues.prose)):
         for name in _possible_names(words_of(text)[:_MAX_PROSE_WORDS]):
             probe(view, Field.RESEMBLES, name)
+    for message in clues.messages:
+        for name in _NAME_IN_MESSAGE.findall(message):
+            probe("message", Field.DEFINES, name)
+    # A script first sets things up; what it does last is what goes wrong.
+    for distance, name in enumerate(reversed(_CALL.findall(clues.code[-_SCRIPT_TAIL:]))):
+        probe("last_call", Field.DEFINES, name, 1 / (1 + distance / 3))
     for option in clues.options:
         probe("option", Field.RESEMBLES, option)
     for exception in clues.exceptions:
@@ -120,6 +140,12 @@ def read(scope: Scope, query: Query) -> Reading:
     file_hits = scope.by_file(hits)
     holders = np.maximum(symbols.files[:, 1], 1)
     weights = {view: weight / holders ** _DAMPING[view] for view, weight in symbols.views.items()}
+    if "symbol.specific" in weights:
+        # Every script calls the names that every test calls.
+        callers = np.zeros(len(holders), np.int64)
+        called, places = find(symbols.keys, symbols.keys ^ np.uint32(Field.DEFINES ^ Field.CALLS))
+        callers[called] = symbols.files[places, 0]
+        weights["symbol.specific"] /= np.sqrt(1 + callers / 4)
     pinned = read_pins(scope, query.pins, _PINNED)
 
     def reason(span: slice) -> str:

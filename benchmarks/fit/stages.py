@@ -1,0 +1,113 @@
+"""Fits each stage in turn, on the inputs that the stages before it give."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from msgspec import structs
+
+from benchmarks.fit.examples import Example
+from benchmarks.fit.labels import file_labels, unit_labels
+from benchmarks.fit.regression import Listing, fit_logistic, fit_softmax
+from coordinator.change_set import change_inputs
+from coordinator.fusion import Fused, ranked, softmax
+from coordinator.fusion.fitted import fuse_fitted, second_entity_inputs, second_file_inputs
+from coordinator.fusion.inputs import (
+    Inputs,
+    entity_inputs,
+    file_inputs,
+    surviving_units,
+)
+from coordinator.fusion.model import WEIGHTS_VERSION, Model, Weights
+from coordinator.fusion.opinions import file_opinions
+from coordinator.fusion.rrf import fuse_by_rank
+from coordinator.gate import confidence_inputs
+from domain_workers.arrays import Floats
+
+PENALTY = 10.0
+_HARD_ROWS = 150  # entities that always stay in a listing; of the others, one in _SAMPLING does
+_SAMPLING = 8
+
+
+def case_weights(examples: Sequence[Example]) -> list[float]:
+    """A repository with many cases counts for more, but not in proportion."""
+    sizes = Counter(example.case.repo for example in examples)
+    weights = np.array([sizes[example.case.repo] ** -0.25 for example in examples])
+    scaled: list[float] = (weights / weights.mean()).tolist()
+    return scaled
+
+
+def _sampled(inputs: Inputs, labels: Floats, weight: float) -> Listing:
+    copies = np.where(np.arange(len(labels)) % _SAMPLING, 0.0, _SAMPLING)
+    promise = inputs["prior.file_chance"] + 2 * inputs["lexical.mix/best"] + inputs["graph.reach/best"]
+    copies[ranked(promise)[:_HARD_ROWS]] = 1
+    copies[labels > 0] = 1
+    return Listing.of(inputs, labels, weight, copies)
+
+
+def fit_ranking(examples: Sequence[Example]) -> tuple[Model, Model, Model, Model]:
+    cases = list(zip(examples, case_weights(examples), strict=True))
+    own = [file_inputs(example.findings) for example in examples]
+    files = fit_softmax(
+        [Listing.of(x, file_labels(e), w) for x, (e, w) in zip(own, cases, strict=True)], PENALTY
+    )
+    chances = [softmax(files.scores(inputs)) for inputs in own]
+
+    def entity_stage(
+        inputs_of: Callable[[Example, Floats], Inputs],
+    ) -> Model:
+        listings = []
+        for (example, weight), first in zip(cases, chances, strict=True):
+            labels = unit_labels(example)[surviving_units(example.findings, first)]
+            if labels.any():
+                listings.append(_sampled(inputs_of(example, first), labels, weight))
+        return fit_softmax(listings, PENALTY)
+
+    entities = entity_stage(
+        lambda e, first: entity_inputs(e.findings, first, surviving_units(e.findings, first))
+    )
+    neighbours = entity_stage(lambda e, first: second_entity_inputs(e.findings, first, entities))
+    listings = []
+    for (example, weight), inputs, first in zip(cases, own, chances, strict=True):
+        findings = example.findings
+        scores = neighbours.scores(second_entity_inputs(findings, first, entities))
+        fused = Fused(first, surviving_units(findings, first), softmax(scores))
+        listings.append(
+            Listing.of(inputs | second_file_inputs(findings, fused), file_labels(example), weight)
+        )
+    return files, entities, neighbours, fit_softmax(listings, PENALTY)
+
+
+def fit_weights(examples: Sequence[Example]) -> Weights:
+    weights = case_weights(examples)
+    unfitted = Model({})
+    lines = [
+        Listing.of(found.inputs, found.labels, weight / len(example.lines))
+        for example, weight in zip(examples, weights, strict=True)
+        for found in example.lines
+    ]
+    ranking = Weights(WEIGHTS_VERSION, *fit_ranking(examples), unfitted, unfitted, unfitted, unfitted)
+    fused = [fuse_fitted(example.findings, ranking) for example in examples]
+    changes = [
+        Listing.of(
+            change_inputs(example.findings, found),
+            file_labels(example),
+            weight / max(1, len(example.case.gold_files) / 4),
+        )
+        for example, found, weight in zip(examples, fused, weights, strict=True)
+    ]
+    return structs.replace(
+        ranking,
+        lines=fit_softmax(lines, PENALTY / 5) if lines else unfitted,
+        change=fit_logistic(changes, 3 * PENALTY),
+        confidence=_fit_confidence(examples, fused),
+        rrf_confidence=_fit_confidence(examples, [fuse_by_rank(example.findings) for example in examples]),
+    )
+
+
+def _fit_confidence(examples: Sequence[Example], rankings: Sequence[Fused]) -> Model:
+    listings = []
+    for example, fused in zip(examples, rankings, strict=True):
+        inputs = confidence_inputs(example.findings, fused, file_opinions(example.findings))
+        listings.append(Listing.of(inputs, file_labels(example)[fused.file_order()[:1]], 1.0))
+    return fit_logistic(listings, 2.0)
