@@ -1,43 +1,49 @@
 """A batch: many questions, about any repositories, answered in the order that costs least."""
 
-import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from msgspec import Struct, structs
+from msgspec import structs
 
+from coordinator.executors.choice import wants_ray_for_batch
+from coordinator.jobs import Job, Outcome, attempt
 from coordinator.query import Coordinator
-from coordinator.result import Result
-from coordinator.settings import Progress, Question, Settings
+from coordinator.settings import Progress, Settings
 from io_bounded.errors import WherefixError
 from io_bounded.repository import Repository
 
-
-class Job(Struct, frozen=True):
-    repo: Path
-    question: Question
-
-
-class Outcome(Struct, frozen=True):
-    result: Result | None  # without its skipped files
-    error: str  # one line, where there is no result
-    seconds: float
+__all__ = ["Job", "Outcome", "locate_all"]
 
 
 def locate_all(
     settings: Settings, jobs: Sequence[Job], progress: Progress | None = None
 ) -> Iterator[tuple[int, Outcome]]:
     """Each job's place in `jobs` with its outcome, as they finish. A bad job does not stop the rest."""
+    if not jobs:
+        return
     settings = structs.replace(settings, keep_indexes=False)
     report: Progress = progress or (lambda *_: None)
     report("locating", 0, len(jobs))
-    with closing(Coordinator(settings)) as coordinator:
-        for done, place in enumerate((place for run in runs_of(jobs) for place in run), 1):
-            outcome = attempt(coordinator, jobs[place])
+    if settings.ray_address is None and wants_ray_for_batch(settings, len(jobs)):
+        from coordinator.batch_sharing import share_out
+
+        outcomes = share_out(settings, jobs, runs_of(jobs))
+    else:
+        outcomes = _in_turn(settings, jobs)
+    with closing(outcomes):
+        for done, finished in enumerate(outcomes, 1):
             report("locating", done, len(jobs))
-            yield place, outcome
+            yield finished
+
+
+def _in_turn(settings: Settings, jobs: Sequence[Job]) -> Generator[tuple[int, Outcome], None, None]:
+    with closing(Coordinator(settings)) as coordinator:
+        coordinator.workspace.start_ray()  # an unreachable cluster is the batch's error, not each job's
+        for run in runs_of(jobs):
+            for place in run:
+                yield place, attempt(coordinator, jobs[place])
 
 
 def runs_of(jobs: Sequence[Job]) -> list[list[int]]:
@@ -61,15 +67,3 @@ def _by_commit_time(repo: Path, places: list[int], jobs: Sequence[Job]) -> list[
             return 0
 
     return sorted(places, key=commit_time)
-
-
-def attempt(coordinator: Coordinator, job: Job) -> Outcome:
-    start = time.perf_counter()
-    result, error = None, ""
-    try:
-        result = structs.replace(coordinator.locate(job.repo, job.question).result, skipped=[])
-    except WherefixError as expected:
-        error = str(expected)
-    except Exception as bug:
-        error = " ".join(f"unexpected {type(bug).__name__}, a bug in wherefix: {bug}".split())
-    return Outcome(result, error, time.perf_counter() - start)

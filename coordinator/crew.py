@@ -1,7 +1,7 @@
 """The crew: the workers of an executor, and which shard each one holds."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -19,6 +19,7 @@ from io_bounded.snapshot import Snapshot, Unreadable
 
 Reply = TypeVar("Reply")
 Item = TypeVar("Item")
+Task = Load | ReadCommits
 
 MAX_DEATHS = 2  # a shard whose indexing has killed this many workers is given up
 _JOB_COST = 700  # reading a part of the history takes about as long as indexing this many files
@@ -55,12 +56,12 @@ class Crew:
         return self._run_all([*loads, *jobs], homes, plan.snapshot, progress)
 
     def _run_all(
-        self, tasks: list[Load | ReadCommits], homes: dict[str, int], snapshot: Snapshot, progress: Progress
+        self, tasks: list[Task], homes: dict[str, int], snapshot: Snapshot, progress: Progress
     ) -> list[CommitRecords]:
         """Costliest first, each to the next free worker, so that workers finish together."""
         queue = deque(sorted(tasks, key=_cost, reverse=True))
         total, done = sum(map(_cost, tasks)), 0
-        running: dict[Future[Any], tuple[int, Load | ReadCommits]] = {}
+        running: dict[Future[Any], tuple[int, Task]] = {}
         deaths: Counter[str] = Counter()
         records = []
         while queue or running:
@@ -68,19 +69,25 @@ class Crew:
             if not self.executor.workers:
                 raise WherefixError("every worker was lost: check the machines' memory, or run locally")
             busy = {worker for worker, _ in running.values()}
-            for worker in (worker for worker in self.executor.workers if worker not in busy and queue):
-                task = _next_task(queue, worker, homes)
+            idle = [worker for worker in self.executor.workers if worker not in busy]
+            for worker, task in _deal(queue, idle, homes):
                 running[self.executor.submit(worker, task)] = worker, task
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 worker, task = running.pop(future)
                 try:
                     reply = future.result()
                 except WorkerLost:
-                    queue += (Load(task.source, shard, False) for shard in self.forget(worker))
+                    reloads = [Load(task.source, shard, False) for shard in self.forget(worker)]
+                    queue += reloads
+                    total += sum(map(_cost, reloads))
                     name = task.shard.name if isinstance(task, Load) else task.commits[0]
                     deaths[name] += 1
-                    if deaths[name] < MAX_DEATHS:
+                    if worker not in self.executor.workers:  # its machine is to blame, not the task
+                        deaths[name] -= 1
                         queue.appendleft(task)
+                    elif deaths[name] < MAX_DEATHS:
+                        # On the replacement: any other worker may have died unnoticed with this one.
+                        running[self.executor.submit(worker, task)] = worker, task
                     elif isinstance(task, Load):
                         self.lost.append(task.shard)
                     continue
@@ -93,7 +100,7 @@ class Crew:
                 else:
                     self.held[task.shard.name] = Held(worker, task.shard, reply)
                     self.analysed += reply.analysed
-                done = min(done + _cost(task), total)
+                done += _cost(task)
         progress("indexing", total, total)
         return records
 
@@ -134,17 +141,24 @@ class Crew:
         return [future.result() for future in futures]
 
 
-def _cost(task: Load | ReadCommits) -> int:
+def _cost(task: Task) -> int:
     return len(task.shard.paths) if isinstance(task, Load) else _JOB_COST
 
 
-def _next_task(queue: deque[Load | ReadCommits], worker: int, homes: dict[str, int]) -> Load | ReadCommits:
+def _deal(queue: deque[Task], idle: list[int], homes: dict[str, int]) -> Iterator[tuple[int, Task]]:
     """A shard's former worker is preferred: on a cluster, only its machine has the analyses cached."""
-    for place, task in enumerate(queue):
-        if not isinstance(task, Load) or homes.get(task.shard.name, worker) == worker:
-            del queue[place]
-            return task
-    return queue.popleft()
+    free = list(idle)
+    for only_at_home in (True, False):
+        for worker in list(free):
+            for place, task in enumerate(queue):
+                home = homes.get(task.shard.name) if isinstance(task, Load) else None
+                if home == worker or (home is None and not only_at_home):
+                    del queue[place]
+                    free.remove(worker)
+                    yield worker, task
+                    break
+    while free and queue:
+        yield free.pop(0), queue.popleft()
 
 
 def _with_contents(task: Load, paths: list[str], snapshot: Snapshot) -> Load:

@@ -1,5 +1,6 @@
 """A workspace: one repository's current snapshot, indexed and held by workers that stay warm."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,7 +27,7 @@ from io_bounded.snapshot import Snapshot
 
 T = TypeVar("T")
 
-_ATTEMPTS = 4
+_MAX_LOSSES = 3  # of one worker, in one query
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,12 @@ class Workspace:
         self._plan: Plan | None = None
         self._history: tuple[str, HistoryIndex] | None = None
 
+    def start_ray(self) -> None:
+        """Start the workers ahead of the first query, if they are sure to be Ray's."""
+        if self._crew is None and wants_ray(self._settings, 0):
+            self._progress("starting workers", 0, 1)
+            self._crew = Crew(start_executor(self._settings, True))
+
     def snapshot(self, path: Path, rev: str | None) -> Snapshot:
         if self._repository is None or self._repository[0] != path:
             self._repository = path, Repository(path)
@@ -65,11 +72,13 @@ class Workspace:
     def run(self, snapshot: Snapshot, work: Callable[[Indexed], T]) -> T:
         """Index the snapshot and do `work`. If a worker is lost on the way, replace it and start again."""
         plan = self._plan = make_plan(snapshot, self._plan)
-        for _ in range(_ATTEMPTS + (len(self._crew.executor.workers) if self._crew else 0)):
+        losses: Counter[int] = Counter()  # by worker, since a dead machine takes many with it
+        while max(losses.values(), default=0) < _MAX_LOSSES:
             indexed = self._index(plan)
             try:
                 return work(indexed)
             except WorkerLost as lost:
+                losses[lost.worker] += 1
                 indexed.crew.forget(lost.worker)
         raise WherefixError("workers kept dying during the query: check the machines' memory, or run locally")
 

@@ -1,9 +1,12 @@
 """Where workers run: in this process, or as Ray actors."""
 
-from concurrent.futures import Future
-from typing import Protocol, TypeVar
+from __future__ import annotations
 
-from domain_workers.messages import Request
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Protocol, TypeVar
+
+if TYPE_CHECKING:  # Ray's driver process imports this package, and has no use for numpy
+    from domain_workers.messages import Request
 
 Reply = TypeVar("Reply")
 

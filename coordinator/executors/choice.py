@@ -3,21 +3,33 @@
 import os
 
 from coordinator.executors import Executor
+from coordinator.executors.cores import usable_cores
 from coordinator.executors.local import LocalExecutor
 from coordinator.settings import Settings
 
 RAY_PAYS_ABOVE_FILES = 10_000  # files to analyse that other workers would take off this process
+RAY_PAYS_ABOVE_JOBS = 8  # the same, for the questions of a batch
 
 
 def worker_count(settings: Settings) -> int:
-    return settings.workers or len(os.sched_getaffinity(0))
+    return settings.workers or usable_cores()
 
 
 def wants_ray(settings: Settings, files_to_analyse: int) -> bool:
+    return _wants_ray(settings, files_to_analyse / RAY_PAYS_ABOVE_FILES)
+
+
+def wants_ray_for_batch(settings: Settings, jobs: int) -> bool:
+    return _wants_ray(settings, jobs / RAY_PAYS_ABOVE_JOBS)
+
+
+def _wants_ray(settings: Settings, work: float) -> bool:
+    """`work` is measured in start-ups of Ray."""
     if settings.executor != "auto":
         return settings.executor == "ray"
-    shared_out = files_to_analyse * (1 - 1 / worker_count(settings))
-    return settings.ray_address is not None or shared_out > RAY_PAYS_ABOVE_FILES
+    if settings.ray_address is not None:
+        return True
+    return os.name == "posix" and work > 1 and work * (1 - 1 / worker_count(settings)) > 1
 
 
 def start_executor(settings: Settings, on_ray: bool) -> Executor:

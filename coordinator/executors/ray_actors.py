@@ -1,0 +1,40 @@
+"""Workers as Ray actors, on this machine or on a cluster."""
+
+from concurrent.futures import Future
+from functools import partial
+from typing import TypeVar
+
+import msgspec
+import numpy as np
+
+from coordinator.executors.choice import worker_count
+from coordinator.executors.ray_pool import Pool
+from coordinator.settings import Settings
+from domain_workers.actor import serve_worker
+from domain_workers.messages import Request
+from io_bounded.packing import pack, unpack
+
+Reply = TypeVar("Reply")
+
+
+class RayExecutor:
+    def __init__(self, settings: Settings) -> None:
+        on_cluster = settings.ray_address is not None
+        self.shares_filesystem = not on_cluster
+        count = settings.workers if on_cluster else worker_count(settings)
+        self._pool = Pool(partial(serve_worker, on_cluster), count, settings.ray_address)
+
+    @property
+    def workers(self) -> list[int]:
+        return self._pool.workers
+
+    def submit(self, worker: int, request: Request[Reply]) -> Future[Reply]:
+        # The coordinator computes with numpy, whose scalars pass for numbers everywhere but in `pack`.
+        plain = msgspec.to_builtins(request, builtin_types=(bytes, np.ndarray), enc_hook=np.generic.item)
+        return self._pool.call(worker, pack(plain), partial(unpack, kind=request.reply))
+
+    def replace(self, worker: int) -> None:
+        self._pool.replace(worker)
+
+    def close(self) -> None:
+        self._pool.close()

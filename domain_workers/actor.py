@@ -1,0 +1,78 @@
+"""The actor: a process that answers bytes with bytes, for Ray to keep alive.
+
+This module is sent to a cluster's nodes as code, and imports only the standard library at its top, so that
+a node with no wherefix, or with another version, can still say so.
+"""
+
+import hashlib
+import importlib.util
+import os
+import pickle
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal
+
+Service = Callable[[bytes], bytes]
+Status = Literal["done", "refused", "failed", "lost"]
+Answer = tuple[Status, Any]  # a reply; one line for the user; a bug's traceback; or nothing
+
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+_WORKER_PACKAGES = ("domain_workers", "partitions", "io_bounded")
+
+
+class Actor:
+    def fingerprint(self) -> Answer:
+        return "done", fingerprint()
+
+    def start(self, make_service: bytes, environment: dict[str, str]) -> Answer:
+        """`make_service` is a pickled callable."""
+        os.environ.update(ONE_THREAD | environment)
+
+        def make() -> None:
+            self._service: Service = pickle.loads(make_service)()
+
+        return _answer(make)
+
+    def call(self, message: bytes) -> Answer:
+        return _answer(lambda: self._service(message))
+
+
+def fingerprint() -> str | None:
+    """A digest of the code that workers run here, since two builds can bear one version number."""
+    digest = hashlib.sha256()
+    for package in _WORKER_PACKAGES:
+        spec = importlib.util.find_spec(package)
+        if spec is None or spec.origin is None:
+            return None
+        for path in sorted(Path(spec.origin).parent.rglob("*")):
+            if path.suffix in (".py", ".scm"):
+                digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def serve_worker(on_cluster: bool) -> Service:
+    from domain_workers.messages import AnyRequest
+    from domain_workers.worker import Worker
+    from io_bounded.cache import cache_root
+    from io_bounded.cache_space import size_limit, trim
+    from io_bounded.packing import pack, unpack
+
+    if on_cluster:  # the coordinator trims its own machine's cache only
+        trim(cache_root(), size_limit())
+    worker = Worker()
+    any_request: Any = AnyRequest
+    return lambda message: pack(worker.handle(unpack(message, any_request)))
+
+
+def _answer(work: Callable[[], object]) -> Answer:
+    from io_bounded.errors import WherefixError
+
+    try:
+        return "done", work()
+    except WherefixError as error:
+        return "refused", str(error)
+    except Exception:
+        return "failed", traceback.format_exc()
