@@ -1,27 +1,50 @@
 """Where a patch edits the files that existed before it."""
 
-from unidiff import PatchSet, UnidiffParseError
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from unidiff import Hunk, PatchSet, UnidiffParseError
 
 from io_bounded.errors import WherefixError
 
 
-def edited_lines(patch: str) -> dict[str, list[int]]:
-    """By path, the old file's lines that are removed or replaced; for a pure insertion, the line above it."""
+class Edit(NamedTuple):
+    line: int  # of the old file: a line that is removed or replaced; for a pure insertion, the line above it
+    inserted: str | None = None  # a pure insertion's first line that is not blank
+
+
+def edits_of(patch: str) -> dict[str, list[Edit]]:
+    """By path in the old tree."""
     try:
         files = PatchSet(patch)
     except UnidiffParseError as error:
         raise WherefixError(f"the patch is malformed: {' '.join(str(error).split())[:100]}") from error
-    edits: dict[str, list[int]] = {}
-    for file in files:
-        if file.source_file == "/dev/null":
-            continue
-        lines: set[int] = set()
-        for hunk in file:
-            above = hunk.source_start - (hunk.source_length > 0)
-            for line in hunk:
-                if line.source_line_no is not None:
-                    above = line.source_line_no
-                if line.is_removed or line.is_added:
-                    lines.add(max(above, 1))
-        edits[file.source_file.removeprefix("a/")] = sorted(lines)
-    return edits
+    return {
+        _old_path(file.source_file): [edit for hunk in file for edit in _edits_in(hunk)]
+        for file in files
+        if file.source_file != "/dev/null"
+    }
+
+
+def edited_lines(patch: str) -> dict[str, list[int]]:
+    return {path: sorted({edit.line for edit in edits}) for path, edits in edits_of(patch).items()}
+
+
+def _edits_in(hunk: Hunk) -> Iterator[Edit]:
+    above = hunk.source_start - (hunk.source_length > 0)
+    for is_context, run in groupby(hunk, lambda line: line.is_context):
+        lines = list(run)
+        old = [line.source_line_no for line in lines if line.source_line_no is not None]
+        added = [line.value for line in lines if line.is_added]
+        if old:
+            above = old[-1]
+            yield from map(Edit, () if is_context else old)
+        elif added:
+            yield Edit(max(above, 1), next(filter(str.strip, added), ""))
+
+
+def _old_path(name: str) -> str:
+    if name.startswith('"'):  # git writes unusual names as C strings
+        name = name[1:-1].encode().decode("unicode_escape").encode("latin-1").decode(errors="replace")
+    return name.removeprefix("a/")

@@ -1,0 +1,61 @@
+"""From what the user calls a model to its GGUF file: a path, `owner/name`, or `owner/name:QUANTIZATION`."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from io_bounded.errors import WherefixError
+
+_HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::([\w./-]+))?")
+_USUAL_QUANTIZATION = "q4_k_m"
+_CURE = "give --reranker or WHEREFIX_RERANKER a GGUF file, or a Hugging Face name such as owner/name:Q4_K_M"
+
+
+def model_file(model: str) -> Path:
+    path, name = Path(model).expanduser(), _HUB_NAME.fullmatch(model)
+    if name and not name[1].lower().endswith(".gguf") and not path.exists():
+        path = _from_hub(name[1], name[2])
+    try:
+        if path.exists() and not path.is_file():
+            raise WherefixError(f"the reranker model {model!r} is not a file: {_CURE}")
+        with path.open("rb") as file:
+            magic = file.read(4)
+    except OSError as error:
+        raise WherefixError(
+            f"cannot read the reranker model {model!r} ({error.strerror}): {_CURE}"
+        ) from error
+    if magic != b"GGUF":
+        raise WherefixError(f"the reranker model {model!r} is not in GGUF format: {_CURE}")
+    return path.absolute()
+
+
+def _from_hub(repository: str, tag: str | None) -> Path:
+    """A model that was downloaded before is used without asking the network."""
+    from huggingface_hub import constants, hf_hub_download, list_repo_files
+
+    snapshots = Path(constants.HF_HUB_CACHE, f"models--{repository.replace('/', '--')}", "snapshots")
+    cached = sorted(str(path.relative_to(snapshots)) for path in snapshots.glob("**/*.gguf"))
+    if found := _matching(cached, tag or _USUAL_QUANTIZATION) or (cached if tag is None else []):
+        return snapshots / found[0]
+    try:
+        names = sorted(name for name in list_repo_files(repository) if name.endswith(".gguf"))
+        found = names if tag is None and len(names) == 1 else _matching(names, tag or _USUAL_QUANTIZATION)
+        if found:
+            return Path(hf_hub_download(repository, found[0]))
+    except Exception as error:  # the hub's client has no one base class for its failures
+        cause = str(error).strip().partition("\n")[0][:120].rstrip(".")
+        raise WherefixError(
+            f"the reranker model {repository!r} is no file, and cannot be downloaded ({cause}): {_CURE}"
+        ) from error
+    if not names:
+        raise WherefixError(f"{repository} holds no GGUF file: name a repository that does, often NAME-GGUF")
+    raise WherefixError(
+        f"{repository} holds no single {tag or _USUAL_QUANTIZATION} file: "
+        f"name one as {repository}:FILE, from {', '.join(names[:12])}"
+    )
+
+
+def _matching(names: Iterable[str], tag: str) -> list[str]:
+    """The parts of a split model end in their numbers, so they never match a quantization."""
+    ending = re.compile(rf"(?i)(?:^|[-_./]){re.escape(tag.removesuffix('.gguf'))}\.gguf$")
+    return [name for name in names if ending.search(name)]

@@ -1,0 +1,195 @@
+"""`wherefix batch` and `wherefix eval`: many cases in, predictions or scores out.
+
+Both go on after a bad line or case, and end with exit status 2 if there was one.
+"""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from typer import Argument, Exit, Option
+
+from coordinator.settings import Progress
+from io_bounded.errors import WherefixError
+from wherefix.cli import options
+from wherefix.cli.streams import emit, progress_line, report
+
+_SOME_FAILED = 2
+_LOG_SECONDS = 15.0
+_CASES_HELP = "JSON Lines, plain or gzipped, with instance_id, repo, base_commit and problem_statement."
+_REPOS_HELP = "The folder that holds each repository as owner__name."
+
+
+class _Voice:
+    """Progress and messages on stderr. A log gets a line now and then in place of the bar."""
+
+    def __init__(self, bar: Progress | None) -> None:
+        self._bar = bar
+        self._due = time.monotonic() + _LOG_SECONDS
+        self.complaints = 0
+
+    def progress(self, doing: str, done: int, total: int) -> None:
+        if self._bar is not None:
+            self._bar(doing, done, total)
+        elif time.monotonic() >= self._due:
+            self._due = time.monotonic() + _LOG_SECONDS
+            report(f"{doing}: {done} of {total}")
+
+    def note(self, message: str) -> None:
+        if self._bar is not None:
+            self._bar("", 0, 0)
+        report(message)
+
+    def complain(self, message: str) -> None:
+        self.complaints += 1
+        self.note(message)
+
+
+@contextmanager
+def _speaking() -> Iterator[_Voice]:
+    with progress_line() as bar:
+        yield (voice := _Voice(bar))
+    if voice.complaints:
+        raise Exit(_SOME_FAILED)
+
+
+def batch(
+    cases: Annotated[Path, Argument(metavar="CASES", help=_CASES_HELP, readable=False)],
+    repos: Annotated[Path, Option("--repos", metavar="DIR", help=_REPOS_HELP, readable=False)],
+    out: Annotated[
+        Path,
+        Option(
+            "--out",
+            metavar="PREDICTIONS",
+            help="The file to write, gzipped if it ends in .gz. Cases that it already holds are kept.",
+            readable=False,
+        ),
+    ],
+    fusion: options.Fusion = "fitted",
+    weights: options.Weights = None,
+    without: options.Without = None,
+    no_routing: options.NoRouting = False,
+    encoder: options.Encoder = None,
+    reranker: options.Reranker = None,
+    executor: options.Executor = "auto",
+    workers: options.Workers = None,
+    ray_address: options.RayAddress = None,
+) -> None:
+    """Localize every case of a file, and write one prediction a line. Run it again to resume."""
+    from wherefix.evaluation.batch import run_batch
+
+    settings = options.make_settings(
+        executor=executor,
+        workers=workers,
+        ray_address=ray_address,
+        fusion=fusion,
+        weights=weights,
+        without=without,
+        encoder=encoder,
+        reranker=reranker,
+        no_routing=no_routing,
+    )
+    with _speaking() as voice:
+        run_batch(cases, repos, out, settings, voice.progress, voice.note, voice.complain)
+
+
+def evaluate(
+    cases: Annotated[
+        Path | None,
+        Argument(metavar="CASES", help=f"{_CASES_HELP} Each needs a patch or gold_files.", readable=False),
+    ] = None,
+    repos: Annotated[Path | None, Option("--repos", metavar="DIR", help=_REPOS_HELP, readable=False)] = None,
+    from_history: Annotated[
+        int | None,
+        Option("--from-history", metavar="N", min=1, help="Make the cases from the last N fixes in --repo."),
+    ] = None,
+    repo: options.Repo = Path(),
+    rev: Annotated[
+        str | None, Option("--rev", metavar="REV", help="Take those fixes from before this revision.")
+    ] = None,
+    predictions: Annotated[
+        Path | None,
+        Option("--predictions", metavar="FILE", help="Score these instead of localizing.", readable=False),
+    ] = None,
+    oracle: Annotated[
+        bool, Option("--oracle", help="Write the gold locations as predictions, to --out or stdout.")
+    ] = False,
+    out: Annotated[
+        Path | None, Option("--out", metavar="FILE", help="Save the predictions here.", readable=False)
+    ] = None,
+    no_distance: Annotated[
+        bool, Option("--no-distance", help="Leave out graph distance, which indexes most cases again.")
+    ] = False,
+    format: Annotated[Literal["text", "json"], Option("--format", help="The output's form.")] = "text",
+    fusion: options.Fusion = "fitted",
+    weights: options.Weights = None,
+    without: options.Without = None,
+    no_routing: options.NoRouting = False,
+    encoder: options.Encoder = None,
+    reranker: options.Reranker = None,
+    executor: options.Executor = "auto",
+    workers: options.Workers = None,
+    ray_address: options.RayAddress = None,
+) -> None:
+    """Measure accuracy on a case file, or on a repository's own fixes."""
+    from wherefix.evaluation.evaluate import Evaluation
+    from wherefix.evaluation.gold import oracle_prediction
+    from wherefix.evaluation.json_lines import encode_row, write_lines
+    from wherefix.evaluation.own_fixes import caveat_for, trials_from_history
+    from wherefix.evaluation.tables import scores_text
+    from wherefix.evaluation.trials import trials_from_file
+
+    localizes = predictions is None and not oracle
+    if (cases is None) == (from_history is None):
+        raise WherefixError("give either a case file or --from-history N")
+    if cases is not None and (repo != Path() or rev is not None):
+        raise WherefixError("--repo and --rev go with --from-history: a case file takes --repos DIR")
+    if cases is None and repos is not None:
+        raise WherefixError("--repos goes with a case file: --from-history takes --repo PATH")
+    if cases is not None and repos is None and localizes:
+        raise WherefixError("localizing needs the repositories: add --repos DIR, or score --predictions FILE")
+    if predictions is not None and (oracle or out is not None):
+        raise WherefixError("--predictions only scores a file: drop it, or --oracle and --out")
+    if reranker is not None and not localizes:
+        raise WherefixError("--reranker is compared by localizing: drop it, or --predictions and --oracle")
+    if out is not None and cases is not None and out.resolve() == cases.resolve():
+        raise WherefixError("--out would replace the case file: choose another path")
+    if out is not None and not out.absolute().parent.is_dir():
+        raise WherefixError(f"cannot write {str(out)!r}: no such folder; choose another path")
+    settings = options.make_settings(
+        executor=executor,
+        workers=workers,
+        ray_address=ray_address,
+        fusion=fusion,
+        weights=weights,
+        without=without,
+        encoder=encoder,
+        reranker=reranker,
+        no_routing=no_routing,
+    )
+    with _speaking() as voice:
+        if cases is not None:
+            trials, notes = trials_from_file(cases, repos, oracle, voice.note, voice.complain), []
+        else:
+            trials = trials_from_history(repo, rev, from_history or 0, voice.note)
+            notes = [caveat_for(trials)]
+        if oracle:
+            lines = [encode_row(oracle_prediction(trial.case.instance_id, trial.gold)) for trial in trials]
+            if out is None:
+                emit("".join(lines))
+            else:
+                write_lines(out, lines)
+            return
+        evaluation = Evaluation(trials, voice.progress, voice.note, voice.complain)
+        found, comparison = (
+            (evaluation.read(predictions), None) if predictions else evaluation.localize(settings)
+        )
+        if out is not None:
+            write_lines(out, map(encode_row, filter(None, found)))
+        scores = evaluation.score(found, with_distance=not no_distance and trials[0].repository is not None)
+        scores = msgspec.structs.replace(scores, reranker=comparison, notes=notes)
+        as_json = msgspec.json.format(msgspec.json.encode(scores)).decode() + "\n"
+        emit(as_json if format == "json" else scores_text(scores))

@@ -1,0 +1,65 @@
+"""A case is an issue, with the repository and the commit at which it was open. The format is SWE-bench's."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+from msgspec import Meta
+
+from io_bounded.errors import WherefixError
+from wherefix.evaluation.json_lines import Line, Row, read_rows
+
+Report = Callable[[str], None]  # takes one line for the user
+
+_CUSTOMARY_KEYS = {
+    *("test_patch", "hints_text", "created_at", "version", "FAIL_TO_PASS", "PASS_TO_PASS"),
+    *("environment_setup_commit", "difficulty", "source", "new_files"),
+}
+_NOTED_KEYS = 12
+
+
+class Case(Row, frozen=True):
+    """All that localization may read."""
+
+    repo: Annotated[str, Meta(pattern=r"^(?!\.+$)[^\\\x00]+$")]
+    base_commit: str
+    problem_statement: str
+
+
+class LabelledCase(Case, frozen=True):
+    patch: str | None = None
+    gold_files: list[str] | None = None
+    gold_functions: list[str] | None = None
+
+
+C = TypeVar("C", bound=Case)
+
+
+def read_cases(path: Path, kind: type[C], complain: Report) -> list[Line[C]]:
+    lines, problems = read_rows(path, kind)
+    if not lines:
+        first = f" (line {problems[0].line}: {problems[0].cause})" if problems else ""
+        raise WherefixError(
+            f"no case in {str(path)!r}{first}: give one JSON object a line, "
+            "with instance_id, repo, base_commit and problem_statement"
+        )
+    for problem in problems:
+        complain(problem.told(path))
+    return lines
+
+
+def note_unknown_keys(path: Path, lines: list[Line[C]], note: Report) -> None:
+    keys = {key for line in lines for key in json.loads(line.text)}
+    if unknown := sorted(keys - _CUSTOMARY_KEYS - set(LabelledCase.__struct_fields__)):
+        named = ", ".join(repr(key[:40]) for key in unknown[:_NOTED_KEYS])
+        note(f"{path}: ignoring unknown keys: {named}{', ...' * (len(unknown) > _NOTED_KEYS)}")
+
+
+def repository_of(case: Case, repos: Path) -> Path:
+    return repos / case.repo.replace("/", "__")
+
+
+def require_repos(repos: Path) -> None:
+    if not repos.is_dir():
+        raise WherefixError(f"no such folder {str(repos)!r}: --repos holds each repository as owner__name")

@@ -1,0 +1,97 @@
+"""Gold: where a case's real fix was made. The case's labels come first, and its patch gives the rest."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from domain_workers.parsing import Definition, language_of, outline_of
+from io_bounded.errors import WherefixError
+from io_bounded.snapshot import Snapshot, Unreadable
+from partitions.roles import Role, role_of
+from wherefix.evaluation.cases import LabelledCase
+from wherefix.evaluation.patches import Edit, edits_of
+from wherefix.evaluation.predictions import (
+    CODE_KINDS,
+    Place,
+    Prediction,
+    edit_locations,
+    entity_names,
+    modules_of,
+)
+
+
+class Gold(NamedTuple):
+    files: list[str]
+    entities: list[str]  # "path:Class.method"
+    places: list[Place]  # the edited lines, by entity if the sources were at hand
+
+    def lines(self) -> list[str]:
+        return [f"{place.path}:{line}" for place in self.places for line in place.lines]
+
+
+def gold_of(case: LabelledCase, snapshot: Snapshot | None) -> Gold:
+    """Without the snapshot, a patch gives files and lines but no entities."""
+    patch = case.patch or ""
+    edits = edits_of(patch)
+    if patch.strip() and not edits and "/dev/null" not in patch:
+        raise WherefixError("the patch is malformed: it names no file")
+    files = case.gold_files
+    if files is None:
+        files = [path for path in edits if role_of(path) is not Role.TEST]
+    if not files:
+        raise WherefixError("nothing to find: give gold_files, or a patch that edits a file that is no test")
+    places = [
+        place for path in files for place in _places(path, edits.get(path, []), _definitions(snapshot, path))
+    ]
+    return Gold(files, entity_names(places) if case.gold_functions is None else case.gold_functions, places)
+
+
+def oracle_prediction(instance_id: str, gold: Gold) -> Prediction:
+    return Prediction(
+        instance_id,
+        found_files=gold.files,
+        found_modules=modules_of(gold.entities),
+        found_entities=gold.entities,
+        found_edit_locs=edit_locations(gold.places or map(_labelled_place, gold.entities)),
+        change_set=gold.files,
+        found_lines=gold.lines(),
+    )
+
+
+def _labelled_place(entity: str) -> Place:
+    path, _, name = entity.rpartition(":")
+    return Place(path, name, "function", [])
+
+
+def _definitions(snapshot: Snapshot | None, path: str) -> list[tuple[Definition, list[bytes]]]:
+    """Each with its lines, a container before its members."""
+    if snapshot is None:
+        return []
+    try:
+        content = snapshot.read(path)
+    except Unreadable:  # such a file is still gold, and has no entities
+        return []
+    lines = content.split(b"\n")
+    found = outline_of(content, language_of(path)).definitions
+    return [(one, lines[one.start_line - 1 : one.end_line]) for one in found if one.kind in CODE_KINDS]
+
+
+def _places(
+    path: str, edits: Sequence[Edit], definitions: Sequence[tuple[Definition, list[bytes]]]
+) -> list[Place]:
+    lines = defaultdict(set)
+    for edit in edits:
+        holders = [(one.name, one.kind) for one, text in definitions if _holds(one, text, edit)]
+        lines[holders[-1] if holders else ("", "module")].add(edit.line)
+    return [Place(path, name, kind, sorted(numbers)) for (name, kind), numbers in lines.items()]
+
+
+def _holds(definition: Definition, text: list[bytes], edit: Edit) -> bool:
+    """What is inserted after a definition's last line continues it only if it is indented further."""
+    if edit.inserted is not None and edit.line == definition.end_line:
+        return _indent(edit.inserted.encode(errors="replace")) > _indent(text[0])
+    return definition.start_line <= edit.line <= definition.end_line
+
+
+def _indent(line: bytes) -> int:
+    return len(line) - len(line.lstrip())

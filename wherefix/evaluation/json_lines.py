@@ -1,0 +1,122 @@
+"""JSON Lines files, plain or gzipped. A bad line becomes a problem that names it, and the rest are read."""
+
+import gzip
+import io
+import json
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from io_bounded.errors import WherefixError
+
+MAX_LINE_CHARS = 64 << 20
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+class Row(Struct, frozen=True):
+    instance_id: str
+
+
+R = TypeVar("R", bound=Row)
+
+
+class Line(NamedTuple, Generic[R]):
+    number: int
+    text: str  # with its newline, unless the file ends without one
+    row: R
+
+
+class Problem(NamedTuple):
+    line: int
+    cause: str
+    torn: bool = False  # the file ends in the middle of this line
+
+    def told(self, path: Path) -> str:
+        return f"{path}, line {self.line}: {self.cause}"
+
+
+def read_rows(path: Path, kind: type[R]) -> tuple[list[Line[R]], list[Problem]]:
+    lines: dict[str, Line[R]] = {}
+    problems = []
+    number = 0
+    try:
+        for number, text in enumerate(_text_lines(path), 1):
+            if not text.strip():
+                continue
+            try:
+                row = msgspec.convert(json.loads(text), kind)
+            except msgspec.ValidationError as error:
+                problems.append(Problem(number, f"{error}{_other_keys(text, kind)}"))
+            except (ValueError, RecursionError) as error:
+                torn = not text.endswith("\n") and text.startswith("{")
+                problems.append(Problem(number, f"not JSON ({str(error).partition(':')[0]})", torn))
+            else:
+                first = lines.setdefault(row.instance_id, Line(number, text, row))
+                if first.number != number:
+                    problems.append(Problem(number, f"{row.instance_id!r} is on line {first.number} already"))
+    except EOFError:
+        problems.append(Problem(number + 1, "the compressed file is cut short", torn=True))
+    except (OSError, zlib.error) as error:
+        raise WherefixError(f"cannot read {str(path)!r}: {_reason(error)}; give a JSON Lines file") from error
+    return list(lines.values()), problems
+
+
+def encode_row(row: Row) -> str:
+    return json.dumps(msgspec.to_builtins(row)) + "\n"
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    """Replace the file in one step, so that an interruption leaves the old one."""
+    with _writing(path):
+        target = path.resolve()
+        draft = target.with_name(f".{target.name}.draft")
+        draft.write_bytes(_packed(path, "".join(lines)))
+        draft.replace(target)
+
+
+def append_line(path: Path, line: str) -> None:
+    with _writing(path), path.open("ab") as file:
+        file.write(_packed(path, line))  # a gzip file may hold many members
+
+
+def _text_lines(path: Path) -> Iterator[str]:
+    with path.open("rb") as file:
+        content = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP_MAGIC) else file
+        with io.TextIOWrapper(content, json.detect_encoding(content.peek(4)), "replace") as text:
+            while line := text.readline(MAX_LINE_CHARS):
+                if len(line) == MAX_LINE_CHARS:
+                    raise WherefixError(f"{str(path)!r} has a line over 64 MiB: give one JSON object a line")
+                yield line
+
+
+def _other_keys(text: str, kind: type[Row]) -> str:
+    """When a key is missing, a misspelling of it is likely among the others."""
+    row = json.loads(text)
+    required = {field.name for field in msgspec.structs.fields(kind) if field.required}
+    if not isinstance(row, dict) or required <= row.keys():
+        return ""
+    others = [repr(key[:40]) for key in row if key not in kind.__struct_fields__]
+    return f"; its other keys are {', '.join(others[:12])}" if others else ""
+
+
+def _packed(path: Path, text: str) -> bytes:
+    return gzip.compress(text.encode(), mtime=0) if path.suffix == ".gz" else text.encode()
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    if path.exists() and not path.is_file():
+        raise WherefixError(f"cannot write {str(path)!r}: it is not a regular file; name one")
+    try:
+        yield
+    except OSError as error:
+        raise WherefixError(f"cannot write {str(path)!r}: {_reason(error)}; choose another path") from error
+
+
+def _reason(error: Exception) -> str:
+    return str(getattr(error, "strerror", None) or error).lower()

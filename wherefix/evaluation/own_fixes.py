@@ -1,0 +1,107 @@
+"""Trials from a repository's own fixes: the message stands for the issue, and the diff gives the gold."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from coordinator.history_loader import DEPTH
+from domain_workers.tokens import terms_of
+from io_bounded.errors import WherefixError
+from io_bounded.fixes import Message, read_messages, read_patch
+from io_bounded.history import MAX_MESSAGE_BYTES
+from io_bounded.repository import Repository
+from partitions.roles import Role, is_changelog, role_of
+from wherefix.evaluation.cases import LabelledCase, Report
+from wherefix.evaluation.gold import gold_of
+from wherefix.evaluation.patches import edits_of
+from wherefix.evaluation.trials import Trial
+
+CAVEAT = (
+    "Commit messages are easier than issues: their authors already knew where the fix was. "
+    "Expect lower figures on real issues."
+)
+MAX_FILES = 10
+
+_SEARCHED_COMMITS = 50_000
+_LEAST_TERMS = 3
+_OVERLAP = 0.5  # the share of two texts' terms that both have
+_FIX = re.compile(r"(?i)\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?|bug|crash(?:es)?|regression)\b")
+_FIXES_TICKET = re.compile(r"(?i)\bfix(?:e[sd])?:? \S{0,100}(?:#|/issues/)\d")
+_CHORE = re.compile(r"(?i)\b(?:typos?|spelling|lint(?:ing|er)?|formatting|whitespace|revert(?:ed)?)\b")
+_TRAILER = re.compile(r"(?im)^(?:[\w-]+-by|git-svn-id|change-id):.*\n?")
+_TICKET = re.compile(r"(?:#|\bgh-|/issues/|/pull/)(\d+)")
+
+
+class _Wording(NamedTuple):
+    subject: frozenset[str]
+    whole: frozenset[str]
+    tickets: frozenset[str]
+
+
+def trials_from_history(path: Path, rev: str | None, count: int, note: Report) -> list[Trial]:
+    repository = Repository(path)
+    if (head := repository.snapshot(rev).commit) is None:
+        raise WherefixError(f"{str(path)!r} has no commits: --from-history needs a git repository with some")
+    messages = read_messages(repository, head, _SEARCHED_COMMITS)
+    wording_of = cache(_wording)
+    trials: list[Trial] = []
+    for place, message in enumerate(messages):
+        if len(trials) == count:
+            break
+        subject = message.text.partition("\n")[0]
+        if not _FIX.search(subject) and not _FIXES_TICKET.search(message.text):
+            continue
+        wording = wording_of(message.text)
+        if _CHORE.search(subject) or len(wording.whole) < _LEAST_TERMS:
+            continue
+        try:
+            trial = _trial(repository, message)
+        except WherefixError as error:
+            note(f"passing over commit {message.commit[:12]}: {error}")
+            continue
+        if trial is not None:
+            # Commits on side branches are listed in between, so look further than the history reaches.
+            earlier = messages[place + 1 : place + 1 + 2 * DEPTH]
+            hidden = tuple(other.commit for other in earlier if _overlap(wording, wording_of(other.text)))
+            trials.append(trial._replace(hidden_commits=hidden))
+    if not trials:
+        raise WherefixError(
+            f"no commit in {str(path)!r} says that it is a fix and edits source files: "
+            + ("deepen this shallow clone" if repository.is_shallow else "give a case file instead")
+        )
+    if len(trials) < count:
+        note(f"found {len(trials)} of the {count} fixes asked for, in {len(messages):,} commits")
+    return trials
+
+
+def caveat_for(trials: Sequence[Trial]) -> str:
+    hidden = sum(len(trial.hidden_commits) for trial in trials)
+    return f"{CAVEAT} Earlier commits hidden because their text overlaps a case: {hidden}."
+
+
+def _trial(repository: Repository, message: Message) -> Trial | None:
+    patch = read_patch(repository, message)
+    roles = {path: role_of(path) for path in edits_of(patch) if not is_changelog(path)}
+    files = [path for path, role in roles.items() if role in (Role.SOURCE, Role.DOCS, Role.CONFIG)]
+    if Role.SOURCE not in roles.values() or len(files) > MAX_FILES:
+        return None
+    issue = _TRAILER.sub("", message.text).strip()
+    case = LabelledCase(message.commit, repository.root.name, message.parent, issue, patch, files)
+    gold = gold_of(case, repository.snapshot(message.parent))
+    return Trial(f"commit {message.commit[:12]}", case, gold, repository.root)
+
+
+def _wording(message: str) -> _Wording:
+    text = _TRAILER.sub("", message[:MAX_MESSAGE_BYTES])
+    subject = text.partition("\n")[0]
+    return _Wording(frozenset(terms_of(subject)), frozenset(terms_of(text)), frozenset(_TICKET.findall(text)))
+
+
+def _overlap(one: _Wording, other: _Wording) -> bool:
+    """Catches a backport, a first attempt, a revert, and the other commits for the same ticket."""
+    return bool(one.tickets & other.tickets) or any(
+        len(ours & theirs) >= _OVERLAP * len(ours | theirs) > 0
+        for ours, theirs in ((one.subject, other.subject), (one.whole, other.whole))
+    )

@@ -1,0 +1,83 @@
+"""A prediction is one case's answer, in the format that LocAgent's and Agentless's tools read."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from coordinator.result import Result
+from wherefix.evaluation.json_lines import Row
+
+TOP = 30  # enough to leave ten entities once modules, sections and repeats are gone
+CODE_KINDS = ("class", "function", "method")
+
+_EDITED_ENTITIES = 10
+
+
+class Prediction(Row, frozen=True, omit_defaults=True):
+    found_files: list[str]
+    found_modules: list[str] | None = None
+    found_entities: list[str] | None = None
+    found_edit_locs: dict[str, list[str]] | None = None
+    change_set: list[str] | None = None
+    gate: str | None = None
+    # The rest is ours alone.
+    confidence: float | None = None
+    found_lines: list[str] | None = None  # "path:line", best first, an order that `found_edit_locs` loses
+
+
+class Place(NamedTuple):
+    path: str
+    name: str
+    kind: str
+    lines: list[int]
+
+
+def prediction_of(instance_id: str, result: Result) -> Prediction:
+    places = [Place(entity.path, entity.name, entity.kind, entity.lines) for entity in result.entities]
+    entities = entity_names(places)
+    # Each further line of an entity is taken to be half as likely as the one before.
+    lines = sorted(
+        (-entity.score / 2**rank, entity.path, line)
+        for entity in result.entities[:_EDITED_ENTITIES]
+        for rank, line in enumerate(entity.lines)
+    )
+    return Prediction(
+        instance_id,
+        found_files=[file.path for file in result.files],
+        found_modules=modules_of(entities),
+        found_entities=entities,
+        found_edit_locs=edit_locations(places[:_EDITED_ENTITIES]),
+        change_set=[change.path for change in result.change_set],
+        gate=result.gate.decision,
+        confidence=result.gate.confidence,
+        found_lines=list(dict.fromkeys(f"{path}:{line}" for _, path, line in lines)),
+    )
+
+
+def fold_constructor(entity: str) -> str:
+    """Scorers count a class and its `__init__` as one."""
+    return entity.removesuffix(".__init__")
+
+
+def entity_names(places: Iterable[Place]) -> list[str]:
+    names: dict[str, str] = {}
+    for place in places:
+        if place.kind in CODE_KINDS:
+            name = f"{place.path}:{place.name}"
+            names.setdefault(fold_constructor(name), name)
+    return list(names.values())
+
+
+def modules_of(entities: Sequence[str]) -> list[str]:
+    """In this format a module is an outermost class or function."""
+    parts = (entity.rpartition(":") for entity in entities)
+    return list(dict.fromkeys(f"{path}:{name.partition('.')[0]}" for path, _, name in parts))
+
+
+def edit_locations(places: Iterable[Place]) -> dict[str, list[str]]:
+    locations: dict[str, list[str]] = {}
+    for place in places:
+        heading = f"{'class' if place.kind == 'class' else 'function'}: {place.name}"
+        rows = [heading] * (place.kind in CODE_KINDS) + [f"line: {line}" for line in place.lines]
+        if rows:
+            locations.setdefault(place.path, []).append("\n".join(rows))
+    return locations

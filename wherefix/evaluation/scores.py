@@ -1,0 +1,84 @@
+"""Scores: the figures of a set of predictions, whole and broken down. As JSON, the output of `eval`."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from coordinator.intake import read_clues
+from io_bounded.errors import WherefixError
+from partitions.roles import Role, role_of
+from wherefix.evaluation.comparison import Comparison
+from wherefix.evaluation.figures import Figure, Shares, figures_of, shares_of
+from wherefix.evaluation.predictions import Prediction
+from wherefix.evaluation.trials import Trial
+
+
+class Group(Struct, frozen=True):
+    name: str
+    cases: int
+    figures: dict[str, Figure]
+    history_depth: int | None = None  # in commits, for a repository that is at hand
+
+
+class Scores(Struct, frozen=True, kw_only=True):
+    schema: int = 1
+    cases: int
+    missing: int  # cases with no prediction, which count as misses
+    figures: dict[str, Figure]
+    breakdowns: dict[str, list[Group]]
+    reranker: Comparison | None = None
+    notes: list[str] = []
+
+
+def score(
+    trials: Sequence[Trial],
+    predictions: Sequence[Prediction | None],
+    distances: Sequence[int | None],
+    depths: dict[str, int],
+) -> Scores:
+    answers = [found or Prediction("", []) for found in predictions]
+    offered = {
+        name for found in answers for name in found.__struct_fields__ if getattr(found, name) is not None
+    }
+    shares = [
+        shares_of(found, trial.gold, distance, offered)
+        for trial, found, distance in zip(trials, answers, distances, strict=True)
+    ]
+    breakdowns = {
+        "repository": _groups([trial.case.repo for trial in trials], shares, depths),
+        "fix": _groups([_size_of(trial) for trial in trials], shares, {}),
+        "issue": _groups([_evidence_in(trial.case.problem_statement) for trial in trials], shares, {}),
+    }
+    if "gate" in offered:
+        decisions = ["agree" if found.gate == "agree" else "disagree" for found in answers]
+        breakdowns["gate"] = _groups(decisions, shares, {})
+    return Scores(
+        cases=len(trials), missing=predictions.count(None), figures=figures_of(shares), breakdowns=breakdowns
+    )
+
+
+def _groups(names: Sequence[str], shares: Sequence[Shares], depths: dict[str, int]) -> list[Group]:
+    members = defaultdict(list)
+    for name, case in zip(names, shares, strict=True):
+        members[name].append(case)
+    return [
+        Group(name, len(members[name]), figures_of(members[name]), depths.get(name))
+        for name in sorted(members)
+    ]
+
+
+def _size_of(trial: Trial) -> str:
+    return "multi-file" if len(set(trial.gold.files)) > 1 else "single-file"
+
+
+def _evidence_in(issue: str) -> str:
+    try:
+        clues = read_clues(issue)
+    except WherefixError:  # an issue that is refused, as an empty one is
+        return "neither"
+    names_test = any(role_of(mention.path) is Role.TEST for mention in clues.paths) or any(
+        mention.parts[-1].startswith("test_") for mention in clues.mentions
+    )
+    shows_failure = names_test and "fail" in issue.lower()
+    return "trace or failing test" if clues.frames or shows_failure else "neither"

@@ -1,0 +1,81 @@
+"""Scores as plain text tables."""
+
+import textwrap
+from collections.abc import Sequence
+
+from wherefix.evaluation.comparison import Comparison
+from wherefix.evaluation.figures import CUTOFFS, FAR, Figure
+from wherefix.evaluation.scores import Group, Scores
+from wherefix.render.text import cells, inert
+
+_LEVELS = ("file", "function", "line")
+_MEASURES = (*(f"acc@{k}" for k in CUTOFFS), *(f"recall@{k}" for k in CUTOFFS), "mrr")
+_GROUP_FIGURES = ("file_acc@1", "file_acc@5", "function_acc@10", "set_micro_f1")
+_WIDTH = 100
+
+
+def scores_text(scores: Scores) -> str:
+    figures = scores.figures
+    missing = f", {scores.missing} with no prediction (counted as misses)" if scores.missing else ""
+    levels = [level for level in _LEVELS if f"{level}_mrr" in figures]
+    ranking = [
+        ["", *levels],
+        ["cases", *(str(figures[f"{level}_mrr"].cases) for level in levels)],
+        *([measure, *(_cell(figures[f"{level}_{measure}"]) for level in levels)] for measure in _MEASURES),
+    ]
+    ranking_names = {f"{level}_{measure}" for level in levels for measure in _MEASURES}
+    others = [
+        [f"{name} (hops, at most {FAR})" if name == "graph_distance" else name, _cell(figure)]
+        for name, figure in figures.items()
+        if name not in ranking_names
+    ]
+    blocks = [
+        f"Cases: {scores.cases}{missing}. Figures are percentages, with 95% intervals.",
+        _table(ranking),
+        _table(others),
+        *(_breakdown(name, groups, figures) for name, groups in scores.breakdowns.items()),
+        _comparison(scores.reranker) if scores.reranker else "",
+        *(textwrap.fill(note, _WIDTH) for note in scores.notes),
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _breakdown(title: str, groups: Sequence[Group], overall: dict[str, Figure]) -> str:
+    names = [name for name in _GROUP_FIGURES if name in overall]
+    rows = [[f"by {title}", "cases", *names]]
+    rows += [[g.name, str(g.cases), *(_cell(g.figures.get(name)) for name in names)] for g in groups]
+    if any(group.history_depth is not None for group in groups):
+        depths = ["-" if group.history_depth is None else f"{group.history_depth:,}" for group in groups]
+        rows = [[*row, depth] for row, depth in zip(rows, ["commits", *depths], strict=True)]
+    return _table(rows)
+
+
+def _comparison(comparison: Comparison) -> str:
+    heading = f"Reranker {inert(comparison.model)}"
+    if not comparison.disagreements:
+        return f"{heading}: the gate never disagreed, so it was not called."
+    rows = [["reranker", *comparison.arms["none"].figures, "seconds"]]
+    for name, arm in comparison.arms.items():
+        seconds = "-" if arm.seconds is None else f"{arm.seconds:.2f}"
+        rows.append([name, *map(_cell, arm.figures.values()), seconds])
+    return (
+        f"{heading}, on {comparison.disagreements} disagreements: {comparison.reranked} reranked, "
+        f"{comparison.fixed} fixed, {comparison.broken} broken.\n{_table(rows)}\n"
+        f"Change in file_acc@1: {_cell(comparison.change['disagreements'])} points on these, "
+        f"{_cell(comparison.change['all'])} on all cases."
+    )
+
+
+def _cell(figure: Figure | None) -> str:
+    return "-" if figure is None else f"{figure.value:.1f} [{figure.low:.1f}, {figure.high:.1f}]"
+
+
+def _table(rows: Sequence[Sequence[str]]) -> str:
+    shown = [[inert(cell) for cell in row] for row in rows]
+    widths = [max(map(cells, column)) for column in zip(*shown, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell + " " * (width - cells(cell)) for cell, width in zip(row, widths, strict=True)
+        ).rstrip()
+        for row in shown
+    )
