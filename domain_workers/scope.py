@@ -23,26 +23,35 @@ class Hits(NamedTuple):
         return total_by(self.places, weights[self.probes], size)
 
 
+class PhraseHits(NamedTuple):
+    """Where the survey found the issue's phrases in one index, by key and then by unit."""
+
+    keys: Ints
+    units: Ints
+    counts: Ints
+
+
 class Part(NamedTuple):
     index: ShardIndex
+    phrases: PhraseHits
     files: Ints  # in the index
     renumber: Ints  # [unit of the index] -> unit of the scope, or -1
 
 
 class Scope:
-    def __init__(self, selections: Sequence[tuple[ShardIndex, Ints]]) -> None:
+    def __init__(self, selections: Sequence[tuple[ShardIndex, PhraseHits, Ints]]) -> None:
         self.parts: list[Part] = []
         self.paths: list[str] = []
         tables, sizes, roles, path_lengths = [], [], [], []
         unit_count = 0
-        for index, files in selections:
+        for index, phrases, files in selections:
             starts = index.unit_starts[files]
             sizes.append(index.unit_starts[files + 1] - starts)
             rows = spans(starts, sizes[-1])
             renumber = np.full(len(index.units), -1, np.int64)
             renumber[rows] = np.arange(unit_count, unit_count + len(rows))
             unit_count += len(rows)
-            self.parts.append(Part(index, files, renumber))
+            self.parts.append(Part(index, phrases, files, renumber))
             self.paths += [index.paths[file] for file in files.tolist()]
             tables.append(index.units.take(rows, axis=0))
             roles.append(index.roles[files])

@@ -20,7 +20,7 @@ from domain_workers.commits import CommitRecords, read_commit_records
 from domain_workers.index import ShardIndex
 from domain_workers.loading import load_shard
 from domain_workers.query import Query
-from domain_workers.scope import Scope
+from domain_workers.scope import PhraseHits, Scope
 from io_bounded.cache import Cache, cache_root
 from io_bounded.repository import Repository
 from partitions.roles import Role
@@ -40,6 +40,7 @@ class Worker:
     def __init__(self) -> None:
         self._indexes: dict[str, ShardIndex] = {}
         self._places: dict[str, tuple[str, int]] = {}  # path -> shard, and number in it
+        self._phrases: dict[str, PhraseHits] = {}  # by shard, from the last survey
         self._relevance: dict[str, Floats] = {}  # by shard: each unit's score in the last search
         self._repository = lru_cache(maxsize=1)(lambda root: Repository(Path(root)))
 
@@ -85,7 +86,9 @@ class Worker:
         if request.phrases is None:
             return m.Counts(keys, {})
         finder = phrases.PhraseFinder(request.phrases)
-        return m.Counts(keys, {name: finder.count_files(index) for name, index in self._indexes.items()})
+        scans = {name: finder.scan(index) for name, index in self._indexes.items()}
+        self._phrases = {name: hits for name, (hits, _) in scans.items()}
+        return m.Counts(keys, {name: counts for name, (_, counts) in scans.items()})
 
     def _search(self, request: m.Search) -> m.Nominations:
         self._relevance = {name: np.zeros(len(self._indexes[name].units)) for name in request.shards}
@@ -99,7 +102,7 @@ class Worker:
             chosen = {name: files for name, files in chosen.items() if len(files)}
             if not chosen:
                 continue
-            scope = Scope([(self._indexes[name], files) for name, files in chosen.items()])
+            scope = self._scope_of(chosen)
             query = request.query.limited_to({lexical.MAIN, *(ballot.feature for ballot in ballots.values())})
             files, units = _features(scope, query)
             for number, ballot in ballots.items():
@@ -132,7 +135,10 @@ class Worker:
         for path in paths:
             name, file = self._places[path]
             files[name].append(file)
-        return Scope([(self._indexes[name], np.unique(numbers)) for name, numbers in files.items()])
+        return self._scope_of({name: np.unique(numbers) for name, numbers in files.items()})
+
+    def _scope_of(self, files: dict[str, Ints]) -> Scope:
+        return Scope([(self._indexes[name], self._phrases[name], chosen) for name, chosen in files.items()])
 
     def _inspect(self, request: m.Inspect) -> m.Facts:
         scope = self._scope(request.paths)

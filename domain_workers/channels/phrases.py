@@ -1,7 +1,7 @@
 """The lexical channel's phrases: runs of two and of four words that the issue shares with a file.
 
 Runs of four find pasted code and quoted messages. Pairs find a message whose format string is mostly
-placeholders. Indexes keep their words in order, so a search is one scan.
+placeholders. Indexes keep their words in order, so the survey finds them all in one scan.
 """
 
 import numpy as np
@@ -11,7 +11,7 @@ from domain_workers.channels import Reading
 from domain_workers.clues import Clues
 from domain_workers.index import ShardIndex
 from domain_workers.query import Probes, Query
-from domain_workers.scope import Scope
+from domain_workers.scope import PhraseHits, Scope
 from domain_workers.tokens import STOP_WORDS, word_key, words_of
 from partitions.roles import Role
 
@@ -33,7 +33,9 @@ def _run_keys(first_pair: Ints, second_pair: Ints) -> Ints:
 
 
 def _slots(first: Ints, second: Ints) -> Ints:
-    slots: Ints = (first * np.uint32(_MIXER) + second) >> (32 - _FILTER_BITS)
+    slots: Ints = first * np.uint32(_MIXER)
+    slots += second
+    slots >>= 32 - _FILTER_BITS
     return slots
 
 
@@ -89,8 +91,8 @@ class PhraseFinder:
         self._may_start = np.zeros(1 << _FILTER_BITS, bool)
         self._may_start[_slots((pairs >> 32).astype(np.uint32), pairs.astype(np.uint32))] = True
 
-    def hits(self, index: ShardIndex) -> tuple[Ints, Ints, Ints]:
-        """Like `ShardIndex.lookup`: the probe, the unit and the count of each phrase in each unit."""
+    def scan(self, index: ShardIndex) -> tuple[PhraseHits, Ints]:
+        """Where the phrases are, and their counts like those of `ShardIndex.count_files`."""
         words = index.words
         starts = np.flatnonzero(self._may_start.take(_slots(words[:-1], words[1:])))
         starts, probes = phrase_starts(self._keys, words, starts)
@@ -101,21 +103,18 @@ class PhraseFinder:
         whole = starts + sizes <= index.word_starts[index.line_starts[files + 1]]
         units = index.unit_starts[files] + index.line_units[lines]
         hits, counts = np.unique((probes << 32 | units)[whole], return_counts=True)
-        return hits >> 32, hits & 0xFFFFFFFF, counts
-
-    def count_files(self, index: ShardIndex) -> Ints:
-        """Like `ShardIndex.count_files`."""
-        probes, units, _ = self.hits(index)
+        probes, units = hits >> 32, hits & 0xFFFFFFFF
         files = index.unit_starts.searchsorted(units, side="right") - 1
         firsts = run_starts(probes, files)
         in_source = probes[firsts][index.roles[files[firsts]] == Role.SOURCE]
-        return np.stack([np.bincount(p, minlength=len(self._keys)) for p in (probes[firsts], in_source)], 1)
+        holders = [np.bincount(held, minlength=len(self._keys)) for held in (probes[firsts], in_source)]
+        return PhraseHits(self._keys[probes], units, counts), np.stack(holders, axis=1)
 
 
 def read(scope: Scope, query: Query) -> Reading:
     phrases = query.phrases
-    finder = PhraseFinder(phrases.keys)
-    hits = scope.join([finder.hits(part.index) for part in scope.parts])
+    scanned = [part.phrases for part in scope.parts]
+    hits = scope.join([(phrases.keys.searchsorted(keys), units, counts) for keys, units, counts in scanned])
     file_hits = scope.by_file(hits)
     # Docs quote the source freely, so only other source files make a phrase less telling there.
     places = np.maximum(phrases.files[:, 1], 1) + 0.2 * (phrases.files[:, 0] - phrases.files[:, 1])
