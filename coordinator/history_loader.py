@@ -24,11 +24,18 @@ def history_key(snapshot: Snapshot) -> str:
 class HistoryBuild:
     """`jobs` read what is missing, on any workers; `finish` takes their replies."""
 
-    def __init__(self, snapshot: Snapshot, cache: Cache, source: Source) -> None:
+    def __init__(self, snapshot: Snapshot, cache: Cache, source: Source, earlier: CommitRecords) -> None:
+        """`earlier` holds the records of another revision, which usually shares most of its commits."""
         assert snapshot.commit is not None
         self._ids = ancestors(snapshot.repository, snapshot.commit, DEPTH)
         recent, older = self._ids[:PATCH_DEPTH], self._ids[PATCH_DEPTH:]
-        known = self._records = cached_records(cache, self._ids, recent)
+        commits = {commit: earlier.commits[commit] for commit in self._ids if commit in earlier.commits}
+        patches = {commit: earlier.patches[commit] for commit in recent if commit in earlier.patches}
+        known = self.records = cached_records(
+            cache, [c for c in self._ids if c not in commits], [c for c in recent if c not in patches]
+        )
+        known.commits |= commits
+        known.patches |= patches
         missing = {
             True: [commit for commit in recent if commit not in known.patches or commit not in known.commits],
             False: [commit for commit in older if commit not in known.commits],
@@ -40,7 +47,7 @@ class HistoryBuild:
         ]
 
     def finish(self, replies: Iterable[CommitRecords]) -> HistoryIndex:
-        records = self._records
+        records = self.records
         for reply in replies:
             if reply.error:
                 raise NoHistory(reply.error)

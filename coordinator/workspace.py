@@ -16,6 +16,7 @@ from coordinator.history_loader import HistoryBuild, history_key
 from coordinator.plan import Plan, make_plan
 from coordinator.settings import Progress, Settings
 from domain_workers.analysis import analysis_key
+from domain_workers.commits import CommitRecords
 from domain_workers.history_index import HistoryIndex
 from domain_workers.messages import Source
 from io_bounded.cache import Cache, cache_root, folder_name
@@ -57,6 +58,7 @@ class Workspace:
         self._repository: tuple[Path, Repository] | None = None
         self._plan: Plan | None = None
         self._history: tuple[str, HistoryIndex] | None = None
+        self._commits = CommitRecords({}, {})
 
     def start_ray(self) -> None:
         """Start the workers ahead of the first query, if they are sure to be Ray's."""
@@ -128,7 +130,9 @@ class Workspace:
             key = history_key(snapshot)
             if self._history is None or self._history[0] != key:
                 if (stored := cache.load_index(key, HistoryIndex)) is None:
-                    return HistoryBuild(snapshot, cache, here)
+                    build = HistoryBuild(snapshot, cache, here, self._commits)
+                    self._commits = build.records
+                    return build
                 self._history = key, stored
         except NoHistory as error:
             return str(error)
