@@ -15,6 +15,8 @@ from coordinator.fusion.rrf import fuse_by_rank
 from coordinator.gate import decide
 from coordinator.gathering import gather
 from coordinator.intake import read_clues
+from coordinator.rerank import Reranker, open_reranker
+from coordinator.rerank.consultation import Consultation
 from coordinator.result import FileCandidate, Gate, Result, Skipped
 from coordinator.settings import Progress, Question, Settings
 from coordinator.status import channel_statuses, domain_summaries
@@ -36,8 +38,11 @@ class Located(NamedTuple):
 class Coordinator:
     """Answers queries one at a time, about any repositories, and keeps its workers until it is closed."""
 
-    def __init__(self, settings: Settings, progress: Progress | None = None) -> None:
+    def __init__(
+        self, settings: Settings, progress: Progress | None = None, reranker: Reranker | None = None
+    ) -> None:
         self.settings = settings
+        self._reranker = open_reranker(settings.reranker) if settings.reranker else reranker
         self.workspace = Workspace(settings, progress)
         self._weights = load_weights(settings.weights)
 
@@ -61,7 +66,8 @@ class Coordinator:
         explain: str | None = None,
     ) -> Located:
         clues = _with_failures(clues, spectrum)
-        return self.workspace.run(snapshot, partial(self._answer, clues, spectrum, question, explain))
+        work = partial(self._answer, clues, spectrum, question, explain, Consultation(self._reranker))
+        return self.workspace.run(snapshot, work)
 
     def _answer(
         self,
@@ -69,6 +75,7 @@ class Coordinator:
         spectrum: Spectrum | None,
         question: Question,
         explain: str | None,
+        consultation: Consultation,
         indexed: Indexed,
     ) -> Located:
         settings, weights, snapshot = self.settings, self._weights, indexed.plan.snapshot
@@ -90,7 +97,11 @@ class Coordinator:
         fitted = settings.fusion == "fitted"
         fused = fuse_fitted(findings, weights) if fitted else fuse_by_rank(findings)
         opinions = file_opinions(findings)
-        gate = decide(findings, fused, opinions, weights.confidence if fitted else weights.rrf_confidence)
+        calibration = weights.confidence if fitted else weights.rrf_confidence
+        gate = decide(findings, fused, opinions, calibration)
+        if gate.decision == "disagree" and (blended := consultation.rerank(clues, snapshot, findings, fused)):
+            fused, gate = blended, decide(findings, blended, opinions, calibration)  # about the new leader
+            gate = structs.replace(gate, decision="disagree", reranked=True)
         changed = choose_files(findings, fused, weights.change if fitted else None)
 
         order: list[int] = fused.file_order().tolist()
@@ -122,6 +133,7 @@ class Coordinator:
             ),
             changelog=customary_changelog(gathered.past, snapshot.blobs),
             gate=gate,
+            warnings=nothing.warnings + consultation.warnings,
             graph=answer.graph(),
             domains=domain_summaries(
                 indexed,

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from coordinator.batch import Job, locate_all
+from coordinator.rerank import open_reranker
 from coordinator.settings import Progress, Question, Settings
 from io_bounded.errors import WherefixError
 from wherefix.evaluation.cases import (
@@ -35,6 +36,8 @@ def run_batch(
 ) -> None:
     """A case that fails gets no prediction, so the next run tries it again."""
     require_repos(repos)
+    if settings.reranker is not None:
+        open_reranker(settings.reranker)  # fails, or downloads, here and not in every worker
     lines = read_cases(cases, Case, complain)
     note_unknown_keys(cases, lines, note)
     done = _earlier_predictions(out)
