@@ -33,8 +33,8 @@ def make_question(
         issue=issue,
         rev=rev,
         top=top,
-        include=_globs(include),
-        exclude=_globs(exclude),
+        include=checked_globs(include),
+        exclude=checked_globs(exclude),
         rank_tests=rank_tests,
         tests=tests,
     )
@@ -65,7 +65,7 @@ def strings(given: Strings) -> tuple[str, ...]:
     return (given,) if isinstance(given, str) else tuple(given)
 
 
-def _globs(given: Strings) -> tuple[str, ...]:
+def checked_globs(given: Strings) -> tuple[str, ...]:
     # A shell completes a folder as ./src/, which gitignore syntax spells /src/.
     globs = tuple(glob[1:] if glob.startswith("./") else glob for glob in strings(given))
     for glob in globs:

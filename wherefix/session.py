@@ -10,6 +10,7 @@ from coordinator.query import Coordinator, Located
 from coordinator.settings import Progress, Question, Settings
 from coordinator.workspace import Indexed
 from io_bounded.errors import WherefixError
+from io_bounded.repository import Repository
 from io_bounded.snapshot import Snapshot
 
 T = TypeVar("T")
@@ -17,6 +18,7 @@ T = TypeVar("T")
 
 class Session:
     def __init__(self, repo: Path, settings: Settings, progress: Progress | None = None) -> None:
+        Repository(repo)  # a wrong path fails here, and not at the first query
         self._repo = repo.absolute()  # the program may change its directory later
         self._coordinator: Coordinator | None = Coordinator(settings, progress)
         self._lock = threading.Lock()

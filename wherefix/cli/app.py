@@ -6,13 +6,21 @@ import typer
 
 import wherefix
 from io_bounded.errors import WherefixError
+from wherefix.cli.evaluate import batch, evaluate
 from wherefix.cli.locate import LocateCommand, locate
 from wherefix.cli.streams import emit, report
+from wherefix.cli.upkeep import cache, domains, index, mcp
 
 ERROR = 2
 
 app = typer.Typer(name="wherefix", context_settings={"help_option_names": ["-h", "--help"]})
 app.command(cls=LocateCommand)(locate)
+app.command()(batch)
+app.command("eval")(evaluate)
+app.command()(index)
+app.command()(domains)
+app.command()(cache)
+app.command()(mcp)
 
 
 def _show_version(asked: bool) -> None:

@@ -14,7 +14,6 @@ from wherefix.render.text import clip, inert
 _QUIET_SECONDS = 1.0  # shorter work shows no progress
 _BAR_CELLS = 24
 _MAX_MESSAGE = 2000
-_ERASE_LINE = "\r\x1b[K"
 _NO_ISSUE = "no issue was given: name its file first, pipe it in, or use --text"
 
 
@@ -64,10 +63,10 @@ def report(message: str) -> None:
 @contextmanager
 def progress_line() -> Iterator[Progress | None]:
     """Progress on one line of a terminal, erased at the end. None when stderr is not a terminal."""
-    if not os.isatty(2) or os.environ.get("TERM") == "dumb":
+    if not os.isatty(2):
         yield None
         return
-    due, shown = time.monotonic() + _QUIET_SECONDS, False
+    due, shown = time.monotonic() + _QUIET_SECONDS, ""
 
     def show(doing: str, done: int, total: int) -> None:
         nonlocal shown
@@ -79,9 +78,9 @@ def progress_line() -> Iterator[Progress | None]:
             line = f"{inert(doing)} [{'#' * (_BAR_CELLS * done // total):<{_BAR_CELLS}}] {done / total:.0%}"
         else:
             line = ""
-        if line or shown:
-            _to_stderr(_ERASE_LINE + line)
-        shown = bool(line)
+        if line != shown:
+            _to_stderr(f"\r{' ' * len(shown)}\r{line}")
+        shown = line
 
     try:
         yield show

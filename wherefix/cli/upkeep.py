@@ -1,0 +1,145 @@
+"""The commands around `locate`: `index`, `domains`, `cache` and `mcp`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option
+
+from wherefix.cli import options
+from wherefix.cli.streams import emit, progress_line, report
+from wherefix.render.text import inert
+
+if TYPE_CHECKING:
+    from coordinator.workspace import Indexed
+
+_COLUMNS = ("files", "source", "test", "docs", "config")
+
+
+def index(
+    repo: options.Repo = Path(),
+    rev: options.Rev = None,
+    without: options.Without = None,
+    encoder: options.Encoder = None,
+    executor: options.Executor = "auto",
+    workers: options.Workers = None,
+    ray_address: options.RayAddress = None,
+) -> None:
+    """Fill the cache ahead of the first query. Optional: every query indexes what has changed."""
+    from wherefix.session import Session
+
+    settings = options.make_settings(
+        executor=executor,
+        workers=workers,
+        ray_address=ray_address,
+        without=without,
+        encoder=encoder,
+        reranker="",
+    )
+    with progress_line() as progress, Session(repo, settings, progress) as session:
+        summary, warnings = session.with_index(rev, lambda indexed: (_summary(indexed), indexed.warnings))
+    emit(summary)
+    for warning in warnings:
+        report(f"warning: {warning}")
+
+
+def domains(
+    repo: options.Repo = Path(),
+    rev: options.Rev = None,
+    format: Annotated[Literal["text", "json"], Option("--format", help="The output's form.")] = "text",
+) -> None:
+    """Show how the repository is divided into domains, with their sizes. Needs no index."""
+    import json
+
+    from coordinator.plan import make_plan
+    from io_bounded.repository import Repository
+
+    snapshot = Repository(repo).snapshot(rev)
+    layout = make_plan(snapshot).division.layout
+    sizes = {}
+    for name, paths in layout.domains.items():
+        counts = Counter(layout.roles[path].name.lower() for path in paths) + Counter(files=len(paths))
+        sizes[name] = {column: counts[column] for column in _COLUMNS}
+    skipped = dict(sorted((snapshot.skipped | layout.skipped).items()))
+    if format == "json":
+        document = {
+            "domains": [{"name": name, **size} for name, size in sizes.items()],
+            "skipped": [{"path": path, "reason": reason} for path, reason in skipped.items()],
+        }
+        emit(json.dumps(document, indent=2) + "\n")
+        return
+    rows = [(_COLUMNS, "domain"), *((size.values(), inert(name)) for name, size in sizes.items())]
+    table = "".join("".join(f"{cell:>7}" for cell in cells) + f"  {name}\n" for cells, name in rows)
+    emit(table + _skipped_lines(skipped))
+
+
+def cache(
+    action: Annotated[
+        Literal["info", "path", "clear"],
+        Argument(
+            metavar="ACTION", help="info: where and how large. path: the folder alone. clear: empty it."
+        ),
+    ] = "info",
+) -> None:
+    """Show or clear the cache. WHEREFIX_CACHE moves it, and WHEREFIX_CACHE_MB caps it."""
+    from io_bounded.cache import cache_root
+    from io_bounded.cache_space import clear, size_limit, size_of
+
+    root = cache_root()
+    where = inert(str(root))
+    if action == "path":
+        emit(f"{where}\n")
+    elif action == "info":
+        emit(f"{where}\n{_megabytes(size_of(root))} of at most {size_limit() >> 20} MB\n")
+    else:
+        size = size_of(root)
+        clear(root)
+        emit(f"cleared {_megabytes(size)} from {where}\n")
+
+
+def mcp(
+    repo: options.Repo = Path(),
+    rev: options.Rev = None,
+    fusion: options.Fusion = "fitted",
+    weights: options.Weights = None,
+    without: options.Without = None,
+    no_routing: options.NoRouting = False,
+    encoder: options.Encoder = None,
+    reranker: options.Reranker = None,
+    executor: options.Executor = "auto",
+    workers: options.Workers = None,
+    ray_address: options.RayAddress = None,
+) -> None:
+    """Serve one repository to a coding agent, by the Model Context Protocol on stdin and stdout."""
+    from wherefix.mcp_server.serving import serve
+
+    settings = options.make_settings(
+        executor=executor,
+        workers=workers,
+        ray_address=ray_address,
+        fusion=fusion,
+        weights=weights,
+        without=without,
+        encoder=encoder,
+        reranker=reranker,
+        no_routing=no_routing,
+    )
+    serve(repo, rev, settings)
+
+
+def _summary(indexed: "Indexed") -> str:
+    history = indexed.history
+    return (
+        f"files indexed: {len(indexed.crew.worker_of)} ({indexed.crew.analysed} newly analysed)\n"
+        f"domains: {len(indexed.plan.division.layout.domains)}\n"
+        f"commits: {f'none ({inert(history)})' if isinstance(history, str) else len(history.times)}\n"
+    ) + _skipped_lines(indexed.skipped())
+
+
+def _skipped_lines(skipped: dict[str, str]) -> str:
+    counts = Counter(skipped.values()).most_common()
+    return "".join(f"skipped {count}: {inert(reason)}\n" for reason, count in counts)
+
+
+def _megabytes(size: int) -> str:
+    return f"{size / (1 << 20):.1f} MB"

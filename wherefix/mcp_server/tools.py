@@ -1,0 +1,154 @@
+"""The tools. Their docstrings and annotations are what an agent is told about them.
+
+Each takes a fresh snapshot, so it sees edits, and reads nothing that the snapshot does not hold.
+"""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from coordinator.browse import Neighbourhood, find_entities, neighbourhoods
+from coordinator.code_graph import Link
+from coordinator.settings import MAX_TOP
+from coordinator.workspace import Indexed
+from domain_workers.analysis import MODULE_NAME
+from io_bounded.errors import WherefixError
+from io_bounded.listing import compact_listing
+from io_bounded.reads import read_lines
+from io_bounded.snapshot import MAX_FILE_BYTES, Snapshot
+from partitions.config import matcher
+from wherefix.mcp_server import replies
+from wherefix.mcp_server.replies import DEFAULT_CHARS, bounded
+from wherefix.questions import DEFAULT_TOP, checked_globs, make_question
+from wherefix.session import Session
+
+EdgeType = Literal["HasMember", "ImportedBy", "UsedBy", "ExtendedBy", "ImplementedBy"]
+Budget = Annotated[
+    int, Field(ge=replies.MIN_CHARS, le=replies.MAX_CHARS, description="The reply's budget in characters.")
+]
+Globs = Annotated[tuple[str, ...], Field(description="Globs in gitignore syntax, such as src/ or *.py.")]
+RepoPath = Annotated[str, Field(description="From the repository's root.")]
+
+
+class Tools:
+    def __init__(self, session: Session, rev: str | None) -> None:
+        self._session, self._rev = session, rev
+
+    def by_name(self) -> dict[str, Callable[..., str]]:
+        return {
+            "locate": self.locate,
+            "search_vertex": self.search_vertex,
+            "search_edge": self.search_edge,
+            "read": self.read,
+            "list": self.list_files,
+        }
+
+    def locate(
+        self,
+        issue: Annotated[str, Field(description="The issue verbatim: title, body, logs and stack traces.")],
+        top: Annotated[int, Field(ge=1, le=MAX_TOP)] = DEFAULT_TOP,
+        include: Globs = (),
+        exclude: Globs = (),
+        rank_tests: Annotated[bool, Field(description="Let test files be candidates too.")] = False,
+        max_chars: Budget = DEFAULT_CHARS,
+    ) -> str:
+        """Rank the files, functions and lines that an issue needs changed, with the evidence for each."""
+        question = make_question(
+            issue, rev=self._rev, top=top, include=include, exclude=exclude, rank_tests=rank_tests
+        )
+        lines = list(replies.result_lines(self._session.locate(question).result))
+        return bounded(lines, max_chars, lambda _: "lower top or raise max_chars")
+
+    def search_vertex(
+        self,
+        name: Annotated[str, Field(description="Such as total, Cart.total, cart.py or *Cart*.")],
+        include: Globs = (),
+        limit: Annotated[int, Field(ge=1, le=500)] = 20,
+        max_chars: Budget = DEFAULT_CHARS,
+    ) -> str:
+        """Find classes, functions, methods, doc sections and files by name or wildcard (* and ?).
+
+        If nothing has the name, near matches are given. Each line is `path:first-last kind name`.
+        """
+        is_wanted = matcher(checked_globs(include)) if include else lambda _: True
+        matches = self._session.with_index(
+            self._rev, lambda indexed: find_entities(indexed, name, is_wanted, limit)
+        )
+        return bounded(
+            replies.match_lines(matches),
+            max_chars,
+            lambda shown: (
+                f"{shown - 1} of {matches.total} shown; narrow the name, or raise limit and max_chars"
+            ),
+            cut=len(matches.nodes) < matches.total,
+        )
+
+    def search_edge(
+        self,
+        path: RepoPath,
+        name: Annotated[str, Field(description="An entity of that file; by default the file.")] = MODULE_NAME,
+        edge_types: Annotated[tuple[EdgeType, ...], Field(description="By default all.")] = (),
+        direction: Literal["out", "in", "both"] = "both",
+        max_chars: Budget = DEFAULT_CHARS,
+    ) -> str:
+        """List an entity's neighbours in the code graph. Edges are resolved by name, without types.
+
+        An edge runs the way its type reads. `out` gives the entity's members (HasMember), importers
+        (ImportedBy), callers (UsedBy), subclasses (ExtendedBy) and implementers (ImplementedBy).
+        `in` gives its owner, imports, callees, base classes and interfaces. Only files have import edges.
+        """
+
+        def is_wanted(link: Link) -> bool:
+            runs = "out" if link.forward else "in"
+            return direction in (runs, "both") and (not edge_types or link.kind in edge_types)
+
+        def search(indexed: Indexed) -> list[Neighbourhood]:
+            return neighbourhoods(indexed, _inside(path, indexed.plan.snapshot), name, is_wanted)
+
+        lines = list(replies.neighbour_lines(self._session.with_index(self._rev, search)))
+        return bounded(lines, max_chars, lambda _: "ask for one edge type or direction, or raise max_chars")
+
+    def read(
+        self,
+        path: RepoPath,
+        start_line: Annotated[int, Field(ge=1)] = 1,
+        end_line: Annotated[int | None, Field(ge=1, description="Included; by default the last.")] = None,
+        max_chars: Budget = DEFAULT_CHARS,
+    ) -> str:
+        """Read numbered lines of a text file. Files that git ignores and links cannot be read."""
+        end = end_line or MAX_FILE_BYTES
+        text, cut = self._session.with_snapshot(
+            self._rev,
+            lambda snapshot: read_lines(snapshot, _inside(path, snapshot), start_line, end, max_chars),
+        )
+        lines = (text or "the file is empty").split("\n")
+        return bounded(lines, max_chars, lambda shown: f"go on with start_line {start_line + shown}", cut)
+
+    def list_files(self, path: RepoPath = ".", max_chars: Budget = DEFAULT_CHARS) -> str:
+        """List the files under a folder. Each folder has one line with its files, indented under its parent.
+
+        [+12] counts the files under a folder that the budget left out: list that folder to see them.
+        """
+        paths = self._session.with_snapshot(self._rev, lambda snapshot: _paths_under(path, snapshot))
+        text, cut = compact_listing(paths, max_chars - replies.NOTE_CHARS)
+        return bounded(text.split("\n"), max_chars, lambda _: "list a subfolder or raise max_chars", cut)
+
+
+def _inside(given: str, snapshot: Snapshot) -> str:
+    root = snapshot.repository.root
+    path = Path(os.path.relpath(root / given, root))
+    if path.parts[:1] == ("..",):
+        raise WherefixError(f"{given!r} is outside the repository: give a path from its root")
+    return path.as_posix()
+
+
+def _paths_under(given: str, snapshot: Snapshot) -> list[str]:
+    folder = _inside(given, snapshot)
+    prefix = "" if folder == "." else f"{folder}/"
+    paths = [path for path in (*snapshot.blobs, *snapshot.skipped) if f"{path}/".startswith(prefix)]
+    if not paths:
+        raise WherefixError(f"no file is under {given!r}: check the path, and that git does not ignore it")
+    return paths
