@@ -1,5 +1,6 @@
 """The crew: the workers of an executor, and which shard each one holds."""
 
+import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -39,6 +40,7 @@ class Crew:
         self.lost: list[Shard] = []  # of the current plan
         self.loads = 0  # shards loaded by the last call of `prepare`
         self.analysed = 0  # blobs that it had to analyse
+        self.seconds: dict[str, float] = defaultdict(float)  # spent waiting for workers, by request
         self._worker_of: dict[str, int] = {}  # by indexed path
 
     def prepare(
@@ -53,7 +55,10 @@ class Crew:
         self.loads = len(loads)
         if len(self.held) < len(homes) or loads:
             self._worker_of = {}
-        return self._run_all([*loads, *jobs], homes, plan.snapshot, progress)
+        start = time.perf_counter()
+        records = self._run_all([*loads, *jobs], homes, plan.snapshot, progress)
+        self.seconds[Load.__name__] += time.perf_counter() - start
+        return records
 
     def _run_all(
         self, tasks: list[Task], homes: dict[str, int], snapshot: Snapshot, progress: Progress
@@ -137,8 +142,13 @@ class Crew:
         shares = defaultdict(list)
         for item, worker in workers.items():
             shares[worker].append(item)
-        futures = [self.executor.submit(worker, make(items)) for worker, items in sorted(shares.items())]
-        return [future.result() for future in futures]
+        requests = {worker: make(items) for worker, items in sorted(shares.items())}
+        start = time.perf_counter()
+        futures = [self.executor.submit(worker, request) for worker, request in requests.items()]
+        replies = [future.result() for future in futures]
+        for request in list(requests.values())[:1]:
+            self.seconds[type(request).__name__] += time.perf_counter() - start
+        return replies
 
 
 def _cost(task: Task) -> int:
