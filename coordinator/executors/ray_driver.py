@@ -71,7 +71,7 @@ class Driver:
         signal.signal(signal.SIGTERM, lambda *_: self._end())
         if order.cluster:
             self._goodbye = threading.Thread(target=leave_cluster, args=(node,), daemon=True)
-        ray.cloudpickle.register_pickle_by_value(actor)
+        ray.cloudpickle.register_pickle_by_value(actor)  # type: ignore[no-untyped-call]
         # An actor that reserved a CPU would wait forever where none is free.
         self._actor_class: Any = ray.remote(num_cpus=0)(actor.Actor)
         cpus = int(sum(node["Resources"]["CPU"] for node in _nodes_with_cpus()))
@@ -151,7 +151,8 @@ class Driver:
 
 
 def _nodes_with_cpus() -> list[dict[str, Any]]:
-    nodes = [node for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
+    known = ray.nodes()  # type: ignore[no-untyped-call]
+    nodes = [node for node in known if node["Alive"] and node["Resources"].get("CPU")]
     return sorted(nodes, key=lambda node: (node["NodeManagerAddress"], node["NodeID"]))
 
 

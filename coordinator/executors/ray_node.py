@@ -1,7 +1,8 @@
 """This machine's Ray node: a whole private cluster, or a member without CPUs of the user's cluster.
 
-It runs in the environment of `ray_environment`. `ray.init` cannot leave out the dashboard, autoscaler and
-log monitor, each a Python process that is slow to start, so the node is built from Ray's private classes.
+It runs in the environment of `ray_environment`. `ray.init` cannot leave out the dashboard, autoscaler,
+log monitor and agents, each a Python process that is slow to start, so the node is built from Ray's private
+classes. That is one reason why Ray's version is pinned.
 """
 
 from contextlib import suppress
@@ -9,6 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import ray
+from ray import _raylet
+from ray._private import services
 from ray._private.node import Node
 from ray._private.parameter import RayParams
 from ray.exceptions import AuthenticationError
@@ -23,11 +26,32 @@ _PRIVATE_CONFIG = {
     "memory_monitor_refresh_ms": 0,  # it would kill workers for the memory that other programs use
     "max_direct_call_object_size": 8 << 20,
 }
+_AGENT_PORTS = (
+    _raylet.METRICS_AGENT_PORT_NAME,
+    _raylet.METRICS_EXPORT_PORT_NAME,
+    _raylet.DASHBOARD_AGENT_LISTEN_PORT_NAME,
+    _raylet.RUNTIME_ENV_AGENT_PORT_NAME,
+)
 
 
 class _BareNode(Node):
     def start_api_server(self, **_: Any) -> None:
         """The dashboard, which is also what reports usage."""
+
+    def start_raylet(self, *arguments: Any, **options: Any) -> None:
+        if self.head:
+            self._idle_agents()
+        super().start_raylet(*arguments, **options)
+
+    def _idle_agents(self) -> None:
+        """The raylet insists on two agents, for metrics and runtime environments, and waits for their ports.
+
+        A private cluster uses neither, and each would import Ray. A shell that waits does as well.
+        """
+        idle = ["/bin/sh", "-c", "read _", "idle"]  # its input closes with the raylet
+        services._build_python_executable_command_memory_profileable = lambda *_, **__: idle
+        for name in _AGENT_PORTS:
+            _raylet.persist_port(self._session_dir, self._node_id, name, -1)
 
 
 def start_node(home: Path, workers: int, cluster: Cluster | None) -> Node:
@@ -44,7 +68,7 @@ def start_node(home: Path, workers: int, cluster: Cluster | None) -> Node:
         plasma_store_socket_name=str(home / "store"),
         raylet_socket_name=str(home / "raylet"),
         include_dashboard=False,
-        include_log_monitor=False,
+        include_log_monitor=False,  # type: ignore[arg-type]
         no_monitor=True,
         _system_config={} if cluster else dict[str, Any](_PRIVATE_CONFIG),
     )
