@@ -25,6 +25,7 @@ from domain_workers.channels.symbol import symbol_pins, symbol_probes
 from domain_workers.channels.trace import trace_pins
 from domain_workers.clues import Clues
 from domain_workers.messages import Facts, Inspect
+from domain_workers.paths import PathTable
 from domain_workers.query import Query
 from io_bounded.spectrum import Spectrum
 from partitions.config import matcher
@@ -48,12 +49,9 @@ class Gathered:
     past: PastCommits | None
 
 
-def gather(
-    indexed: Indexed, clues: Clues, spectrum: Spectrum | None, question: Question, settings: Settings
-) -> Gathered:
-    crew, table, without = indexed.crew, indexed.plan.division.table, settings.without
+def build_query(clues: Clues, spectrum: Spectrum | None, table: PathTable, without: Collection[str]) -> Query:
     pins = symbol_pins(clues, table) + trace_pins(clues.frames, table)
-    query = Query(
+    return Query(
         terms=term_probes(clues),
         symbols=symbol_probes(clues),
         phrases=phrase_probes(clues),
@@ -61,6 +59,13 @@ def gather(
         spectra=spectrum.files if spectrum else {},
         failing_tests=len(spectrum.failing) if spectrum else 0,
     )
+
+
+def gather(
+    indexed: Indexed, clues: Clues, spectrum: Spectrum | None, question: Question, settings: Settings
+) -> Gathered:
+    crew, table, without = indexed.crew, indexed.plan.division.table, settings.without
+    query = build_query(clues, spectrum, table, without)
     history = indexed.history
     past = None if isinstance(history, str) else PastCommits(history, query.terms, question.hidden_commits)
     is_candidate = _candidate_test(indexed, question)
