@@ -20,10 +20,15 @@ T = TypeVar("T")
 
 RECORDS_FILE = "records.sqlite"
 INDEX_SUFFIX = ".index"
-FOLDER_PREFIX = "repo-"
+_FOLDER_PREFIX = "repo-"
+_FOLDER_DIGITS = 16
+FOLDER_GLOB = _FOLDER_PREFIX + "[0-9a-f]" * _FOLDER_DIGITS
 _KEYS_PER_QUERY = 500
 _LOCK_SECONDS = 30
-_DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+# Any other error may come from a garbled file, even "read-only", which one byte of the header can say.
+_NOT_DAMAGE = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+# A checksum does not cover the key, so keys are read from their rows: SQLite's own index may be garbled.
+_SELECT = "SELECT {} FROM records WHERE rowid IN (SELECT rowid FROM records WHERE key IN ({}))"
 
 
 def cache_root() -> Path:
@@ -39,7 +44,7 @@ def digest(*parts: str) -> str:
 
 
 def folder_name(repository_dir: Path) -> str:
-    return FOLDER_PREFIX + digest(str(repository_dir))[:16]
+    return _FOLDER_PREFIX + digest(str(repository_dir))[:_FOLDER_DIGITS]
 
 
 def remove_records(folder: Path) -> None:
@@ -83,10 +88,12 @@ class Cache:
         return len(self._select("key", keys))
 
     def load_records(self, keys: Sequence[str], kind: type[T]) -> dict[str, T]:
-        records = {}
-        for key, packed in self._select("key, value", keys):
+        records, rows = {}, dict(self._select("key, value", keys))
+        for key in filter(rows.__contains__, keys):
             with suppress(Damaged, TypeError):  # a garbled page can turn a value into another type
-                records[key] = unpack(packed, kind)
+                records[key] = unpack(rows[key], kind)
+        with suppress(OSError):
+            os.utime(self.folder / RECORDS_FILE)
         return records
 
     def store_records(self, records: Mapping[str, object]) -> None:
@@ -95,14 +102,17 @@ class Cache:
         rows = [(key, pack(record)) for key, record in records.items()]
         with self._noting_trouble(), closing(self._connect()) as database, database:
             database.executemany("INSERT OR REPLACE INTO records VALUES (?, ?)", rows)
+        # With its rows out of order, SQLite reports no error and never finds them again.
+        if not self.trouble and self.count_records(list(records)) < len(records):
+            with self._noting_trouble():
+                remove_records(self.folder)
 
     def _select(self, columns: str, keys: Sequence[str]) -> list[tuple[str, bytes]]:
         rows: list[tuple[str, bytes]] = []
         with self._noting_trouble(), closing(self._connect()) as database:
             for start in range(0, len(keys), _KEYS_PER_QUERY):
                 batch = keys[start : start + _KEYS_PER_QUERY]
-                marks = ",".join("?" * len(batch))
-                rows += database.execute(f"SELECT {columns} FROM records WHERE key IN ({marks})", batch)
+                rows += database.execute(_SELECT.format(columns, ",".join("?" * len(batch))), batch)
         return rows
 
     def _connect(self) -> sqlite3.Connection:
@@ -114,7 +124,7 @@ class Cache:
                 "PRAGMA synchronous = OFF; PRAGMA page_size = 16384;"
                 "CREATE TABLE IF NOT EXISTS records (key TEXT PRIMARY KEY, value BLOB)"
             )
-        except sqlite3.Error:
+        except BaseException:
             database.close()
             raise
         return database
@@ -123,12 +133,12 @@ class Cache:
     def _noting_trouble(self) -> Iterator[None]:
         try:
             yield
-        except sqlite3.Error as error:
-            # Python's own errors, such as a key that is no longer text, carry no code.
-            if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF in _DAMAGE_CODES:
-                with suppress(OSError):
-                    remove_records(self.folder)
-            else:
+        except (sqlite3.Error, UnicodeDecodeError) as error:
+            # Python's own errors, such as a key or a complaint that is no longer text, carry no code.
+            if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF in _NOT_DAMAGE:
                 self.trouble = str(error)
+            else:
+                with self._noting_trouble():
+                    remove_records(self.folder)
         except OSError as error:
             self.trouble = error.strerror or str(error)

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from io_bounded.cache import FOLDER_PREFIX, INDEX_SUFFIX, RECORDS_FILE
+from io_bounded.cache import FOLDER_GLOB, INDEX_SUFFIX, RECORDS_FILE
 from io_bounded.errors import WherefixError
 
 DEFAULT_LIMIT_MB = 4096
@@ -20,8 +20,8 @@ def size_limit() -> int:
 
 def _files(root: Path) -> list[tuple[Path, os.stat_result]]:
     found = []
-    for path in root.glob(f"{FOLDER_PREFIX}*/*"):
-        if path.suffix in (INDEX_SUFFIX, ".draft") or path.name.startswith(RECORDS_FILE):
+    for path in root.glob(f"{FOLDER_GLOB}/*"):
+        if path.suffix in (INDEX_SUFFIX, ".draft") or path.name.removesuffix("-journal") == RECORDS_FILE:
             with suppress(OSError):  # another process may be trimming too
                 found.append((path, path.stat()))
     return found
