@@ -3,16 +3,17 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import cache, cached_property, lru_cache
 
 from domain_workers.analysis import loosely
 from domain_workers.parsing.outline import Import
 
-_PACKAGE_STEMS = frozenset({"__init__", "index", "mod"})  # the file that stands for its folder
 _SCRIPTS = frozenset({"js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte"})
 _PYTHON = frozenset({"py", "pyi", "pyx"})
 _MODULE_EXTENSIONS = _SCRIPTS | _PYTHON | {"java", "rs", "go"}
+# The stem of the file that stands for its folder, by extension. For scripts and docs it is "index".
+_PACKAGE_STEMS = dict.fromkeys(_PYTHON, "__init__") | {"rs": "mod", "java": None, "go": None}
 _MAX_PACKAGE_FILES = 30
 
 
@@ -30,7 +31,7 @@ def module_of(path: str) -> str:
     """The path without its extension, or the folder's path for a file that stands for its folder."""
     module = _without_extension(path)
     folder, _, stem = module.rpartition("/")
-    return folder if stem in _PACKAGE_STEMS and folder else module
+    return folder if folder and stem == _PACKAGE_STEMS.get(extension_of(path), "index") else module
 
 
 def stem_of(path: str) -> str:
@@ -61,8 +62,9 @@ class PathTable:
         for name, paths in sorted(self._by_name.items()):
             stem, _, extension = name.rpartition(".")
             if extension in _MODULE_EXTENSIONS:
+                is_package = stem == _PACKAGE_STEMS.get(extension, "index")
                 for path in paths:
-                    module = module_of(path) if stem in _PACKAGE_STEMS else path[: -len(extension) - 1]
+                    module = module_of(path) if is_package else path[: -len(extension) - 1]
                     modules[loosely(module.rpartition("/")[2])].append((f"/{module}", path))
         return modules
 
@@ -90,6 +92,11 @@ class PathTable:
         ending = "/" + "/".join(parts)
         return [path for module, path in self._modules.get(loosely(parts[-1]), ()) if module.endswith(ending)]
 
+    def imported_as(self, path: str, name: str) -> bool:
+        """Whether Python knows a file by this ending of its path: what precedes it is no package."""
+        root = path.removesuffix(name).rstrip("/")
+        return f"/{path}".endswith(f"/{name}") and not (root and root in self._python_packages)
+
     def with_stem(self, stem: str) -> list[str]:
         """The modules of this name, whatever its case and separators."""
         return [path for _, path in self._modules.get(loosely(stem), ())]
@@ -109,14 +116,15 @@ class PathTable:
         if extension in _SCRIPTS:
             target = _without_extension(module) if extension_of(module) in _SCRIPTS else module
             if module.startswith("."):
-                return self._module_at(posixpath.join(folder, target))
+                return _written_in(_SCRIPTS, self._module_at(posixpath.join(folder, target)))
             parts = target.lstrip("@~/").split("/")
-            return _nearest(folder, self.modules_ending(parts)) if len(parts) > 1 else []
+            aliased = self.modules_ending(parts) if len(parts) > 1 else []
+            return _nearest(folder, _written_in(_SCRIPTS, aliased))
         if extension in ("java", "rs"):
             parts = [
                 part for part in re.split(r"\.|::", module) if part not in ("crate", "self", "super", "")
             ]
-            found = (self._longest_module(folder, [*parts, name]) for name in names or ("",))
+            found = (self._longest_module(folder, extension, [*parts, name]) for name in names or ("",))
             return list(dict.fromkeys(path for paths in found for path in paths))
         if extension in _PYTHON or not extension:
             targets = [module, *(f"{module.removesuffix('.')}.{name}" for name in names if name != "*")]
@@ -124,29 +132,30 @@ class PathTable:
         return _nearest(folder, self.ending_like(module))
 
     def _module_at(self, place: str) -> list[str]:
-        place = "/" + posixpath.normpath(place).removesuffix("/index")
+        place = "/" + posixpath.normpath(place)
+        place = "/index" if place == "/." else place.removesuffix("/index") or place
         namesakes = self._modules.get(loosely(place.rpartition("/")[2]), ())
         return [path for module, path in namesakes if module == place]
 
-    def _longest_module(self, folder: str, parts: list[str]) -> list[str]:
+    def _longest_module(self, folder: str, extension: str, parts: list[str]) -> list[str]:
         """The last part or two of a Java or Rust import may be an item inside the file."""
         shortest = 2 if len(parts) > 3 else 1
         for size in range(len(parts), max(len(parts) - 3, shortest - 1), -1):
-            if found := self.modules_ending(parts[:size]):
+            if found := _written_in({extension}, self.modules_ending(parts[:size])):
                 return _nearest(folder, found)
         return []
 
     def _python_module(self, folder: str, module: str) -> list[str]:
         name = module.lstrip(".").replace(".", "/")
         if dots := len(module) - len(module.lstrip(".")):
-            return self._module_at(posixpath.join(folder, *[".."] * (dots - 1), name))
+            return _written_in(_PYTHON, self._module_at(posixpath.join(folder, *[".."] * (dots - 1), name)))
         # `import json` does not mean `package/json.py`: an absolute import starts outside every package.
-        roots = {
-            path: module_of(path)[: -len(name)].rstrip("/") for path in self.modules_ending(name.split("/"))
-        }
-        return _nearest(
-            folder, [p for p, root in roots.items() if not root or root not in self._python_packages]
-        )
+        found = _written_in(_PYTHON, self.modules_ending(name.split("/")))
+        return _nearest(folder, [path for path in found if self.imported_as(module_of(path), name)])
+
+
+def _written_in(extensions: Container[str], paths: list[str]) -> list[str]:
+    return [path for path in paths if extension_of(path) in extensions]
 
 
 def _nearest(folder: str, paths: list[str]) -> list[str]:

@@ -72,11 +72,10 @@ class PastCommits:
     @cached_property
     def _path_scores(self) -> dict[str, Floats]:
         size = len(self.index.paths) + 1
-        scores = {
+        return {
             name: total_by(self._paths, weights[self._commits], size)
             for name, weights in self._commit_weights.items()
         }
-        return scores
 
     def leaders(self, feature: str, limit: int) -> list[str]:
         return [self.index.paths[path] for path in best(self._path_scores[feature], limit)]

@@ -45,7 +45,7 @@ def _own_files(printed: str, table: PathTable) -> list[str]:
     if installed := _INSTALLED.match(printed):
         # All that follows site-packages is the file's place in its own project.
         inner = printed[installed.end() :]
-        return [path for path in table.ending_like(inner) if f"/{path}".endswith(f"/{inner}")]
+        return [path for path in table.ending_like(inner) if table.imported_as(path, inner)]
     if _RUNTIME.search(printed):
         return [path for path in table.ending_like(printed) if path.count("/") > 1 and printed.endswith(path)]
     if _DEPENDENCY.search(printed):
