@@ -90,7 +90,7 @@ class Analysis(Struct, array_like=True, gc=False):
 
 def analysis_key(path: str, blob: str) -> str:
     # A name without an extension leaves the language to the content.
-    language = language_of(path) if "." in path.rpartition("/")[2] else "script"
+    language = language_of(path) if "." in path.rpartition("/")[2][1:] else "script"
     return f"{blob}.{language}.{ANALYSIS_VERSION}"
 
 

@@ -51,7 +51,7 @@ def load_shard(
     if request.keep and not passing:
         cache.store_index(shard.key, index)
         index = cache.load_index(shard.key, ShardIndex) or index  # mapped pages can be given back
-    return index, _summary(index, len(wanted), cache)
+    return index, _summary(index, len({keys[file] for file in wanted}), cache)
 
 
 def _reader(request: Load, repository: Repository | None) -> Callable[[int], bytes]:

@@ -1,3 +1,6 @@
+import copy
+import shutil
+
 import pytest
 from hypothesis import settings
 
@@ -19,3 +22,19 @@ def cache_folder(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def repo(tmp_path):
     return Repo(tmp_path / "repo")
+
+
+@pytest.fixture(scope="session")
+def sample(tmp_path_factory):
+    """The project of `tests/sample_project.py`, shared by all tests: only read it."""
+    from tests.sample_project import build
+
+    return build(tmp_path_factory.mktemp("sample") / "shop")
+
+
+@pytest.fixture
+def project(sample, tmp_path):
+    """A copy of the sample project that a test may change."""
+    own = copy.copy(sample)
+    own.path = shutil.copytree(sample.path, tmp_path / "project", ignore=shutil.ignore_patterns("hooks"))
+    return own
