@@ -1,0 +1,1 @@
+"""Speed, as ratios within one run: `python -m benchmarks.speed --help`."""

@@ -1,0 +1,91 @@
+"""Runs the speed benchmark on one repository of a case file, and writes report.md and scaling.png."""
+
+import argparse
+import os
+import platform
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.speed.bench import Bench, Table, clone
+from benchmarks.speed.exploration import exploration_table
+from benchmarks.speed.latency import latency, monorepo, peer_accuracy
+from benchmarks.speed.plot import plot_scaling
+from benchmarks.speed.scaling import batch_table, median_timing, scaling_tables, time_executor
+from benchmarks.tables import markdown_table
+from coordinator.batch import Job
+from coordinator.executors.cores import usable_cores
+from coordinator.settings import Question
+from io_bounded.repository import Repository
+from wherefix.evaluation.cases import LabelledCase, read_cases, repository_of
+
+PARTS = ("latency", "scaling", "batch", "exploration", "peers", "monorepo")
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
+    parser.add_argument("cases", type=Path)
+    parser.add_argument("--repos", type=Path, required=True, help="holds each repository as owner__name")
+    parser.add_argument("--out", type=Path, required=True, help="a folder")
+    parser.add_argument("--repo", help="owner/name; by default the one with the most cases")
+    parser.add_argument("--rev", default="HEAD", help="the revision for latency and scaling")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument(
+        "--workers", type=int, nargs="+", default=range(usable_cores() + 1), help="0 is in process"
+    )
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--sample", type=int, default=20, help="how many of the repository's issues to ask")
+    parser.add_argument("--join", type=Path, nargs="+", default=[], help="the repositories of the monorepo")
+    return parser.parse_args()
+
+
+def tables(arguments: argparse.Namespace, scratch: Path) -> Iterator[Table]:
+    cases = [line.row for line in read_cases(arguments.cases, LabelledCase, print)]
+    names = [case.repo for case in cases]
+    name = arguments.repo or max(names, key=names.count)
+    own = [case for case in cases if case.repo == name]
+    sample = own[:: max(len(own) // arguments.sample, 1)][: arguments.sample]
+    issues, repo = [case.problem_statement for case in sample], repository_of(own[0], arguments.repos)
+    commit = str(Repository(repo).snapshot(arguments.rev).commit)
+    bench = Bench(scratch / "usual")
+    clone([repo], bench.tree)
+    bench.issue.write_text(issues[0], "utf-8")
+
+    if {"latency", "monorepo"} & set(arguments.parts):
+        bench.check_out(commit)
+    if "latency" in arguments.parts:
+        yield latency(bench, issues, arguments.repeats)
+    if "monorepo" in arguments.parts and arguments.join:
+        yield monorepo(Bench(scratch / "large"), arguments.join, bench)
+    if "scaling" in arguments.parts:
+        rounds = [
+            [time_executor(bench, repo, commit, issues, w) for w in arguments.workers]
+            for _ in range(arguments.repeats)
+        ]
+        timings = [median_timing(same_executor) for same_executor in zip(*rounds, strict=True)]
+        plot_scaling(timings, arguments.out / "scaling.png")
+        yield from scaling_tables(timings)
+    if "batch" in arguments.parts:
+        questions = (Question(issue=case.problem_statement, rev=case.base_commit) for case in cases)
+        jobs = [Job(repository_of(c, arguments.repos), q) for c, q in zip(cases, questions, strict=True)]
+        yield batch_table(bench, jobs, arguments.workers)
+    if "peers" in arguments.parts:
+        yield peer_accuracy(bench, sample)
+    if "exploration" in arguments.parts:
+        yield exploration_table(own, arguments.repos)
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    arguments.repos = arguments.repos.absolute()
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    report = f"{usable_cores()} cores, {platform.machine()}, Python {platform.python_version()}\n"
+    with tempfile.TemporaryDirectory(prefix="wherefix-speed-") as scratch:
+        os.environ.setdefault("WHEREFIX_CACHE", str(Path(scratch, "cache")))
+        for table in tables(arguments, Path(scratch)):
+            print(text := markdown_table(table), flush=True)
+            (arguments.out / "report.md").write_text(report := f"{report}\n{text}", "utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,113 @@
+"""Exploration structure under an equal read budget: one linear explorer against domain-scoped ones.
+
+An explorer sees paths for free and pays for each file that it reads. It reads the most promising unread
+file next: promise is the path's BM25 score, plus the content score of the best file read so far that
+imports it or shares its folder. The linear explorer roams the repository with the whole budget. The
+scoped ones each stay in one of the domains with the best paths, and share the budget equally.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.speed.bench import Table
+from coordinator.findings import merge_facts
+from coordinator.gathering import build_query
+from coordinator.intake import read_clues
+from coordinator.settings import Settings
+from coordinator.survey import survey
+from coordinator.workspace import Indexed, Workspace
+from domain_workers.arrays import share_of_best
+from domain_workers.channels.lexical import MAIN
+from domain_workers.messages import Inspect
+from partitions.roles import Role
+from wherefix.evaluation.cases import LabelledCase, repository_of
+
+BUDGETS = (8, 16, 32, 64, 128)
+EXPLORERS = 4
+_SET_SIZE = 3
+_FOLDER_SHARE = 0.5
+
+
+class Terrain(NamedTuple):
+    path_scores: dict[str, float]
+    content_scores: dict[str, float]  # known to an explorer only once it has read the file
+    imports: dict[str, list[str]]
+    domains: dict[str, list[str]]
+
+
+def survey_terrain(issue: str, indexed: Indexed) -> Terrain:
+    crew, division = indexed.crew, indexed.plan.division
+    query = survey(crew, build_query(read_clues(issue), None, division.table, ()), routing=False).query
+    paths = [path for path in crew.worker_of if division.layout.roles[path] is not Role.TEST]
+    facts = merge_facts(crew.ask_paths(paths, partial(Inspect, query.limited_to([MAIN]))))
+    domains = defaultdict(list)
+    for path in facts.paths:
+        domains[division.domain_of[path]].append(path)
+    path_scores, content_scores = (
+        dict(zip(facts.paths, share_of_best(facts.file_features[name]).tolist(), strict=True))
+        for name in (f"{MAIN}_path", MAIN)
+    )
+    imports = {
+        p: division.table.imported(p, found) for p, found in zip(facts.paths, facts.imports, strict=True)
+    }
+    return Terrain(path_scores, content_scores, imports, domains)
+
+
+def explore(terrain: Terrain, paths: Sequence[str], budget: int) -> list[str]:
+    leads = dict.fromkeys(paths, 0.0)
+    read: list[str] = []
+    while leads and len(read) < budget:
+        read.append(path := max(leads, key=lambda unread: terrain.path_scores[unread] + leads[unread]))
+        del leads[path]
+        score, folder = terrain.content_scores[path], path.rpartition("/")[0]
+        for other in leads:
+            share = (
+                1.0
+                if other in terrain.imports[path]
+                else _FOLDER_SHARE * (other.rpartition("/")[0] == folder)
+            )
+            leads[other] = max(leads[other], share * score)
+    return read
+
+
+def explore_by_domain(terrain: Terrain, budget: int) -> list[str]:
+    domains = sorted(
+        terrain.domains.values(), key=lambda paths: -max(map(terrain.path_scores.__getitem__, paths))
+    )
+    read: list[str] = []
+    for place, paths in enumerate(domains):
+        # A domain with fewer files than its share passes the rest on.
+        read += explore(terrain, paths, (budget - len(read)) // max(EXPLORERS - place, 1))
+    return read
+
+
+def exploration_table(cases: Sequence[LabelledCase], repos: Path) -> Table:
+    workspace = Workspace(Settings(executor="local", keep_indexes=False, without=("history",)))
+    outcomes: dict[tuple[int, bool], list[tuple[set[str], set[str], set[str]]]] = defaultdict(list)
+    for case in cases:
+        snapshot = workspace.snapshot(repository_of(case, repos), case.base_commit)
+        terrain = workspace.run(snapshot, partial(survey_terrain, case.problem_statement))
+        roamed = explore(terrain, list(terrain.path_scores), max(BUDGETS))
+        for budget in BUDGETS:
+            for scoped, read in ((False, roamed[:budget]), (True, explore_by_domain(terrain, budget))):
+                chosen = sorted(read, key=lambda path: -terrain.content_scores[path])[:_SET_SIZE]
+                outcomes[budget, scoped].append((set(case.gold_files or ()), set(read), set(chosen)))
+
+    def figures(budget: int, scoped: bool) -> tuple[str, str]:
+        found = outcomes[budget, scoped]
+        several = [len(gold & read) / len(gold) for gold, read, _ in found if len(gold) > 1]
+        f1 = (
+            2
+            * sum(len(gold & chosen) for gold, _, chosen in found)
+            / sum(len(g) + len(c) for g, _, c in found)
+        )
+        return f"{100 * sum(several) / max(len(several), 1):.1f}", f"{100 * f1:.1f}"
+
+    heading = ["files read", "multi-file recall, linear", "by domain", "micro-F1, linear", "by domain"]
+    pairs = {budget: zip(figures(budget, False), figures(budget, True), strict=True) for budget in BUDGETS}
+    return [heading] + [
+        [str(budget), *(cell for pair in pairs[budget] for cell in pair)] for budget in BUDGETS
+    ]
