@@ -61,13 +61,11 @@ def issue_text(clues: Clues) -> str:
 
 
 def blend(chances: Floats, shortlist: Ints, odds: Floats) -> Floats:
-    """Only what the shortlist has above the best other file is shared out anew, so no file leaves it."""
-    floor = np.delete(chances, shortlist).max(initial=0)
-    surplus = chances[shortlist] - floor
-    weighted = surplus * ((1 - GUESSING) * softmax(odds) + GUESSING / len(odds))
-    blended = chances.copy()
-    if weighted.sum() > 0:
-        blended[shortlist] = floor + weighted * (surplus.sum() / weighted.sum())
+    """The other files are weighed like the model's last choice, so none of them enters the shortlist."""
+    belief = (1 - GUESSING) * softmax(odds) + GUESSING / len(odds)
+    weights = np.full(len(chances), belief.min())
+    weights[shortlist] = belief
+    blended: Floats = chances * weights / (chances @ weights)
     return blended
 
 

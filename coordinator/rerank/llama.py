@@ -3,7 +3,6 @@
 Nothing is generated. One forward pass gives the odds of each entry's letter as the answer's next token.
 """
 
-import os
 from collections.abc import Sequence
 from functools import cached_property
 from importlib.util import find_spec
@@ -11,12 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from coordinator.executors.cores import usable_cores
 from coordinator.rerank import SHORTLIST, Entry
 from coordinator.rerank.model_files import model_file
 from domain_workers.arrays import Floats
 from io_bounded.errors import WherefixError
 
-MAX_PROMPT_TOKENS = 3072
+MAX_PROMPT_TOKENS = 2048
 
 _LABELS = "ABCDEFGH"[:SHORTLIST]
 _ISSUE_SHARE = 0.25  # of the budget, which the issue gets even if the previews could use it
@@ -62,8 +62,13 @@ class LlamaReranker:
         from llama_cpp import Llama
 
         # llama.cpp's threads spin, so more of them than usable cores is many times slower.
-        threads = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
-        return Llama(str(self._path), n_ctx=MAX_PROMPT_TOKENS, n_threads_batch=threads, verbose=False)
+        return Llama(
+            str(self._path),
+            n_ctx=MAX_PROMPT_TOKENS,
+            n_threads_batch=usable_cores(),
+            flash_attn=True,
+            verbose=False,
+        )
 
     @cached_property
     def _budget(self) -> int:

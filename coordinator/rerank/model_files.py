@@ -7,14 +7,14 @@ from pathlib import Path
 from io_bounded.errors import WherefixError
 
 _HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::([\w./-]+))?")
-_USUAL_QUANTIZATION = "q4_k_m"
+_USUAL_QUANTIZATION = "Q4_K_M"
 _CURE = "give --reranker or WHEREFIX_RERANKER a GGUF file, or a Hugging Face name such as owner/name:Q4_K_M"
 
 
 def model_file(model: str) -> Path:
     path, name = Path(model).expanduser(), _HUB_NAME.fullmatch(model)
     if name and not name[1].lower().endswith(".gguf") and not path.exists():
-        path = _from_hub(name[1], name[2])
+        path = _from_hub(name[1], name[2] or _USUAL_QUANTIZATION)
     try:
         if path.exists() and not path.is_file():
             raise WherefixError(f"the reranker model {model!r} is not a file: {_CURE}")
@@ -29,18 +29,17 @@ def model_file(model: str) -> Path:
     return path.absolute()
 
 
-def _from_hub(repository: str, tag: str | None) -> Path:
+def _from_hub(repository: str, tag: str) -> Path:
     """A model that was downloaded before is used without asking the network."""
     from huggingface_hub import constants, hf_hub_download, list_repo_files
 
     snapshots = Path(constants.HF_HUB_CACHE, f"models--{repository.replace('/', '--')}", "snapshots")
     cached = sorted(str(path.relative_to(snapshots)) for path in snapshots.glob("**/*.gguf"))
-    if found := _matching(cached, tag or _USUAL_QUANTIZATION) or (cached if tag is None else []):
+    if found := _matching(cached, tag):
         return snapshots / found[0]
     try:
         names = sorted(name for name in list_repo_files(repository) if name.endswith(".gguf"))
-        found = names if tag is None and len(names) == 1 else _matching(names, tag or _USUAL_QUANTIZATION)
-        if found:
+        if found := _matching(names, tag):
             return Path(hf_hub_download(repository, found[0]))
     except Exception as error:  # the hub's client has no one base class for its failures
         cause = str(error).strip().partition("\n")[0][:120].rstrip(".")
@@ -50,7 +49,7 @@ def _from_hub(repository: str, tag: str | None) -> Path:
     if not names:
         raise WherefixError(f"{repository} holds no GGUF file: name a repository that does, often NAME-GGUF")
     raise WherefixError(
-        f"{repository} holds no single {tag or _USUAL_QUANTIZATION} file: "
+        f"{repository} holds no single {tag} file: "
         f"name one as {repository}:FILE, from {', '.join(names[:12])}"
     )
 

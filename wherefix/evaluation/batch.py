@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from coordinator.batch import Job, locate_all
+from coordinator.batch import locate_all
+from coordinator.jobs import Job
 from coordinator.rerank import open_reranker
 from coordinator.settings import Progress, Question, Settings
 from io_bounded.errors import WherefixError

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from coordinator.batch import Outcome
+from coordinator.jobs import Outcome
 from coordinator.rerank import open_reranker
 from coordinator.settings import Progress, Settings
 from io_bounded.errors import WherefixError

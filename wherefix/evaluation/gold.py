@@ -43,7 +43,9 @@ def gold_of(case: LabelledCase, snapshot: Snapshot | None) -> Gold:
     places = [
         place for path in files for place in _places(path, edits.get(path, []), _definitions(snapshot, path))
     ]
-    return Gold(files, entity_names(places) if case.gold_functions is None else case.gold_functions, places)
+    # As in the published labels, an edit in a class but outside its methods names no entity.
+    functions = entity_names(place for place in places if place.kind != "class")
+    return Gold(files, functions if case.gold_functions is None else case.gold_functions, places)
 
 
 def oracle_prediction(instance_id: str, gold: Gold) -> Prediction:

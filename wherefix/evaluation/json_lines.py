@@ -59,8 +59,8 @@ def read_rows(path: Path, kind: type[R]) -> tuple[list[Line[R]], list[Problem]]:
                 first = lines.setdefault(row.instance_id, Line(number, text, row))
                 if first.number != number:
                     problems.append(Problem(number, f"{row.instance_id!r} is on line {first.number} already"))
-    except EOFError:
-        problems.append(Problem(number + 1, "the compressed file is cut short", torn=True))
+    except (EOFError, gzip.BadGzipFile):
+        problems.append(Problem(number + 1, "the compressed file is cut short or damaged", torn=True))
     except (OSError, zlib.error) as error:
         raise WherefixError(f"cannot read {str(path)!r}: {_reason(error)}; give a JSON Lines file") from error
     return list(lines.values()), problems

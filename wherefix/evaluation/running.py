@@ -6,7 +6,8 @@ from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
-from coordinator.batch import Outcome, locate_all, runs_of
+from coordinator.batch import locate_all, runs_of
+from coordinator.jobs import Outcome
 from coordinator.settings import Progress, Settings
 from coordinator.workspace import Workspace
 from io_bounded.errors import WherefixError

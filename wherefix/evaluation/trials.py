@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from coordinator.batch import Job
+from coordinator.jobs import Job
 from io_bounded.errors import WherefixError
 from io_bounded.repository import Repository
 from io_bounded.snapshot import Snapshot

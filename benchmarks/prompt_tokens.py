@@ -1,0 +1,61 @@
+"""Count the prompt tokens that bounded reads save: previews against whole files, listings against paths.
+
+python -m benchmarks.prompt_tokens REPOSITORY [--rev REV]
+"""
+
+import argparse
+from pathlib import Path
+
+from huggingface_hub import hf_hub_download
+from tokenizers import Tokenizer
+
+from coordinator.rerank import PREVIEW_CHARS
+from io_bounded.listing import compact_listing, expand_listing
+from io_bounded.reads import lines_of, preview
+from io_bounded.repository import Repository
+from io_bounded.snapshot import Unreadable
+
+TOKENIZER = "HuggingFaceTB/SmolLM2-135M-Instruct"
+LEAST_LINES = (500, 1000, 2000)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("repository", type=Path)
+    parser.add_argument("--rev")
+    arguments = parser.parse_args()
+    snapshot = Repository(arguments.repository).snapshot(arguments.rev)
+    tokenizer = Tokenizer.from_file(hf_hub_download(TOKENIZER, "tokenizer.json")).compile()
+
+    def tokens(text: str) -> int:
+        return len(tokenizer.encode(text).ids)
+
+    sizes = []  # of each long Python file: its lines, its tokens, and its preview's tokens
+    for path in snapshot.blobs:
+        try:
+            lines = lines_of(snapshot, path) if path.endswith(".py") else []
+        except Unreadable as error:
+            print(error)
+            continue
+        if len(lines) >= min(LEAST_LINES):
+            # A focus that is longer than the budget makes the preview as large as it can be.
+            shown = preview(snapshot, path, [(len(lines) // 2, len(lines))], PREVIEW_CHARS).text
+            sizes.append((len(lines), tokens("\n".join(lines)), tokens(shown)))
+
+    print("| what | files | whole | bounded | fewer |\n|---|--:|--:|--:|--:|")
+    for least in LEAST_LINES:
+        if large := [size for size in sizes if size[0] >= least]:
+            _, whole, bounded = map(sum, zip(*large, strict=True))
+            _print_row(f"previews of Python files of {least:,} lines or more", len(large), whole, bounded)
+    paths = list(snapshot.blobs)
+    listing = compact_listing(paths, 10**9).text
+    _print_row("compact listing of every path", len(paths), tokens("\n".join(paths)), tokens(listing))
+    print(f"\nEvery path is recoverable from the listing: {expand_listing(listing) == paths}")
+
+
+def _print_row(what: str, files: int, whole: int, bounded: int) -> None:
+    print(f"| {what} | {files:,} | {whole:,} | {bounded:,} | {1 - bounded / whole:.1%} |")
+
+
+if __name__ == "__main__":
+    main()
