@@ -80,7 +80,7 @@ def _why_no_candidate(path: str, located: Located, question: Question) -> str:
     if question.include and not matcher(question.include)(path):
         return "it matches no --include"
     if matcher(question.exclude)(path):
-        return "it matches an --exclude"
+        return "it matches an --exclude, or is the issue's own file"
     if division.layout.roles[path] is Role.TEST and not question.rank_tests:
         return "it is a test, and tests are evidence only; --rank-tests ranks them"
     if any(known.name == domain and known.status == "passed over" for known in located.result.domains):

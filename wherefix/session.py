@@ -18,8 +18,7 @@ T = TypeVar("T")
 
 class Session:
     def __init__(self, repo: Path, settings: Settings, progress: Progress | None = None) -> None:
-        Repository(repo)  # a wrong path fails here, and not at the first query
-        self._repo = repo.absolute()  # the program may change its directory later
+        self.root = Repository(repo).root  # so a wrong path fails here, and not at the first query
         self._coordinator: Coordinator | None = Coordinator(settings, progress)
         self._lock = threading.Lock()
 
@@ -38,16 +37,16 @@ class Session:
 
     def locate(self, question: Question, explain: str | None = None) -> Located:
         with self._turn() as coordinator:
-            return coordinator.locate(self._repo, question, explain)
+            return coordinator.locate(self.root, question, explain)
 
     def with_snapshot(self, rev: str | None, work: Callable[[Snapshot], T]) -> T:
         with self._turn() as coordinator:
-            return work(coordinator.workspace.snapshot(self._repo, rev))
+            return work(coordinator.workspace.snapshot(self.root, rev))
 
     def with_index(self, rev: str | None, work: Callable[[Indexed], T]) -> T:
         with self._turn() as coordinator:
             workspace = coordinator.workspace
-            return workspace.run(workspace.snapshot(self._repo, rev), work)
+            return workspace.run(workspace.snapshot(self.root, rev), work)
 
     @contextmanager
     def _turn(self) -> Iterator[Coordinator]:

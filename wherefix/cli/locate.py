@@ -1,9 +1,12 @@
 """`wherefix locate`: one issue in, one answer out."""
 
+import os
+import re
 import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
+from msgspec import structs
 from typer import Argument, Exit, Option
 from typer.core import TyperCommand
 
@@ -158,6 +161,10 @@ def locate(
     from wherefix.session import Session
 
     with progress_line() as progress, Session(repo, settings, progress) as session:
+        if text is None:
+            question = structs.replace(
+                question, exclude=question.exclude + _own_glob(issue_file, session.root)
+            )
         if explain is None:
             located = session.locate(question)
             emit(_rendered(located, format, working_tree=rev is None))
@@ -172,6 +179,15 @@ def locate(
             report(f"warning: {warning}")
     if not located.result.files:
         raise Exit(NOTHING_MATCHED)
+
+
+def _own_glob(issue_file: Path | None, root: Path) -> tuple[str, ...]:
+    """An issue that is saved inside the repository would be its own best match."""
+    piped = issue_file is None or str(issue_file) == "-"
+    file = Path(os.path.realpath("/dev/stdin" if piped else str(issue_file)))
+    if not file.is_relative_to(root):
+        return ()
+    return ("/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", file.relative_to(root).as_posix()),)
 
 
 def _rendered(located: "Located", format: str, working_tree: bool) -> str:

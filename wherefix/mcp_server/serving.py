@@ -1,7 +1,6 @@
 """Serving: the protocol runs on a thread of its own, and hands each call to the main thread.
 
-So a ping is answered during indexing, a signal unwinds the work that it interrupts, and the workers
-are started by a thread that lives as long as they do.
+So a ping is answered during indexing, and a signal unwinds the work that it interrupts.
 """
 
 import asyncio

@@ -1,0 +1,168 @@
+"""The MCP server, through the SDK's real client."""
+
+import asyncio
+import json
+import os
+import signal
+import subprocess
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from mcp import Client, StdioServerParameters
+
+from io_bounded.listing import expand_listing
+from tests.wherefix.program import CULPRIT, ISSUE, PROGRAM, SHOP
+from wherefix.mcp_server.replies import MIN_CHARS, bounded
+
+
+class Agent:
+    def __init__(self, client):
+        self.client = client
+
+    async def ask(self, tool, **arguments):
+        reply = await self.client.call_tool(tool, arguments)
+        assert not reply.is_error, reply.content
+        return reply.content[0].text
+
+    async def refusal(self, tool, **arguments):
+        reply = await self.client.call_tool(tool, arguments)
+        assert reply.is_error
+        return reply.content[0].text
+
+
+def converse(repo, conversation):
+    async def connect():
+        server = StdioServerParameters(
+            command=PROGRAM[0], args=[*PROGRAM[1:], "mcp"], cwd=repo.path, env=dict(os.environ)
+        )
+        async with Client(server, read_timeout_seconds=120) as client:
+            await conversation(Agent(client))
+
+    asyncio.run(connect())
+
+
+def test_an_agent_locates_browses_and_sees_its_edits(shop, cache_folder):
+    async def conversation(agent):
+        tools = (await agent.client.list_tools()).tools
+        assert [tool.name for tool in tools] == ["locate", "search_vertex", "search_edge", "read", "list"]
+        assert not any(cache_folder.iterdir()), "the handshake must not wait for an index"
+
+        answer = await agent.ask("locate", issue=ISSUE, top=20)
+        assert f"change set:\n  {CULPRIT}  " in answer
+        assert f"\n  {CULPRIT}:1-4 function apply_discount\n" in answer
+        assert f"% {CULPRIT}" not in await agent.ask("locate", issue=ISSUE, exclude=["prices.py"])
+
+        total = "shop/cart.py:8-9 method Cart.total"
+        for name, how in [
+            ("total", "exact"),
+            ("Cart::total", "exact"),
+            ("*.tot?l", "wildcard"),
+            ("totl", "near"),
+        ]:
+            assert await agent.ask("search_vertex", name=name) == f"{how} matches: 1\n{total}"
+        assert f"{CULPRIT}:1-4 function" in await agent.ask("search_vertex", name="applyDiscount")
+        assert "module" in await agent.ask("search_vertex", name="cart.py")
+        assert "no entity" in await agent.ask("search_vertex", name="total", include=["docs/"])
+
+        async def edges(path, **arguments):
+            return [
+                line.strip()
+                for line in (await agent.ask("search_edge", path=path, **arguments)).split("\n")[1:]
+            ]
+
+        callers = await edges(CULPRIT, name="apply_discount", edge_types=["UsedBy"], direction="out")
+        assert callers == [f"is called by [UsedBy] {total}"]
+        assert await edges("shop/cart.py", name="total", direction="in") == [
+            "is a member of [HasMember] shop/cart.py:4-9 class Cart",
+            f"calls [UsedBy] {CULPRIT}:1-4 function apply_discount",
+        ]
+        assert await edges("shop/cart.py", name="Cart", edge_types=["ExtendedBy"]) == [
+            "is extended by [ExtendedBy] shop/cart.py:12-14 class GiftCart"
+        ]
+        [importer] = await edges(CULPRIT, edge_types=["ImportedBy"])
+        assert importer.startswith("is imported by [ImportedBy] shop/cart.py:")
+        assert await agent.ask("read", path=CULPRIT, start_line=2, end_line=2) == "2:     if percent >= 100:"
+        assert expand_listing(await agent.ask("list")) == sorted(SHOP)
+
+        shop.write({"shop/shipping.py": None, "shop/tax.py": "def levy_tax():\n\treturn '\x1b[2J'\n"})
+        assert "shop/tax.py:1-2 function levy_tax" in await agent.ask("search_vertex", name="levy_tax")
+        assert "shipping" not in await agent.ask("search_vertex", name="postage")
+        assert await agent.ask("read", path="shop/tax.py", start_line=2) == "2: \treturn '\\x1b[2J'"
+
+    converse(shop, conversation)
+
+
+def test_replies_keep_to_their_budgets_and_to_the_repository(shop, tmp_path):
+    (tmp_path / "outside.txt").write_text("private")
+    (shop.path / "link.txt").symlink_to(tmp_path / "outside.txt")
+    steps = "def tick():\n    pass\n" + "".join(f"def step_{n}():\n    tick()\n" for n in range(99))
+    crowd = {f"crowd/member_{number}.txt": "hello" for number in range(99)}
+    shop.write({".gitignore": ".env", ".env": "private", "steps.py": steps, **crowd})
+
+    async def conversation(agent):
+        for tool, arguments in [
+            ("locate", {"issue": ISSUE}),
+            ("search_vertex", {"name": "step_*", "limit": 99}),
+            ("search_edge", {"path": "steps.py"}),
+            ("list", {}),
+            ("read", {"path": "steps.py"}),
+        ]:
+            reply = await agent.ask(tool, max_chars=MIN_CHARS, **arguments)
+            assert len(reply) <= MIN_CHARS
+            assert reply.split("\n")[-1].startswith("[cut: ")
+        assert reply.endswith(f"start_line {len(reply.splitlines())}]")
+        assert "20 of 99 shown" in await agent.ask("search_vertex", name="step_*")
+        assert "99 more call" in await agent.ask("search_edge", path="steps.py", name="tick")
+
+        for path, reason in [
+            ("../outside.txt", "outside the repository"),
+            (str(tmp_path / "outside.txt"), "outside the repository"),
+            ("link.txt", "symbolic link"),
+            (".env", "no such file"),
+            (".git/config", "no such file"),
+        ]:
+            assert reason in await agent.refusal("read", path=path)
+        assert "outside the repository" in await agent.refusal("list", path="..")
+        assert "defines no 'absent'" in await agent.refusal("search_edge", path=CULPRIT, name="absent")
+        assert "not indexed (symbolic link)" in await agent.refusal("search_edge", path="link.txt")
+        assert "empty" in await agent.refusal("locate", issue=" ")
+        assert "max_chars" in await agent.refusal("list", max_chars=10**9)
+        assert "1: def apply_discount" in await agent.ask("read", path=str(shop.path / CULPRIT))
+
+    converse(shop, conversation)
+
+
+@pytest.mark.parametrize("ending", ["stdin closes", "SIGTERM"])
+def test_stdout_holds_the_protocol_alone_and_the_server_ends(shared_shop, ending):
+    hello = {
+        "protocolVersion": "2025-06-18",
+        "capabilities": {},
+        "clientInfo": {"name": "test", "version": "1"},
+    }
+    messages = [
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/call", "params": {"name": "locate", "arguments": {"issue": ISSUE}}},
+    ]
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen([*PROGRAM, "mcp"], cwd=shared_shop, text=True, **pipes) as server:
+        for message in messages:
+            print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+            if "id" in message:
+                reply = json.loads(server.stdout.readline())
+                assert reply["id"] == message["id"]
+        assert CULPRIT in reply["result"]["content"][0]["text"]
+        if ending == "SIGTERM":
+            server.terminate()
+        else:
+            server.stdin.close()
+        assert server.wait(60) == (128 + signal.SIGTERM if ending == "SIGTERM" else 0)
+        assert (server.stdout.read(), server.stderr.read()) == ("", "")
+
+
+@given(st.lists(st.text(max_size=400), max_size=20), st.integers(MIN_CHARS, 2000), st.booleans())
+def test_a_reply_never_exceeds_its_budget(lines, budget, cut):
+    reply = bounded(lines, budget, lambda shown: f"{shown} shown", cut)
+    assert len(reply) <= budget
+    assert "\x1b" not in reply
