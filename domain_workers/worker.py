@@ -88,6 +88,7 @@ class Worker:
         finder = phrases.PhraseFinder(request.phrases)
         scans = {name: finder.scan(index) for name, index in self._indexes.items()}
         self._phrases = {name: hits for name, (hits, _) in scans.items()}
+        self._relevance = {}  # routing may send this worker no search to replace the last query's
         return m.Counts(keys, {name: counts for name, (_, counts) in scans.items()})
 
     def _search(self, request: m.Search) -> m.Nominations:
