@@ -99,7 +99,7 @@ def tests_to_update(
     companions = past.companions(changed[:1]) if past else {}
     stems = {loosely(stem_of(path)): path for path in reversed(changed)}
     scored = []
-    for path in sorted({*bridges.tests, *companions}):
+    for path in sorted({*bridges.tests, *companions, *_sole_namesake(changed[0], roles)}):
         if path not in indexed or roles[path] is not Role.TEST:
             continue
         subject, share = stems.get(loosely(tested_stem(path))), companions.get(path, 0.0)
@@ -111,6 +111,14 @@ def tests_to_update(
         scored.append((sum(strength for strength, _ in signs), Change(path, max(signs)[1])))
     scored.sort(key=lambda found: -found[0])
     return [change for score, change in scored[:_MAX_TESTS] if score >= max(0.3, scored[0][0] / 2)]
+
+
+def _sole_namesake(source: str, roles: dict[str, Role]) -> list[str]:
+    """The test named after a file. Where there are several, the name alone chooses none."""
+    stem = stem_of(source).lower()
+    tests = [path for path, role in roles.items() if role is Role.TEST and stem in path.lower()]
+    named = [path for path in tests if tested_stem(path) == stem]
+    return named if len(named) == 1 else []
 
 
 def customary_changelog(past: PastCommits | None, paths: Collection[str]) -> Change | None:

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import structs
 
 from coordinator.crew import Crew
+from domain_workers.analysis import Field
 from domain_workers.arrays import Floats, Ints
 from domain_workers.channels.bm25 import rarity
 from domain_workers.channels.lexical import MAIN, TITLE
@@ -30,10 +31,14 @@ def count_files(crew: Crew, keys: Ints) -> Ints:
 
 
 def survey(crew: Crew, query: Query, routing: bool) -> Surveyed:
-    keys = np.concatenate([query.terms.keys, query.symbols.keys])
+    keys = np.concatenate([query.terms.keys, query.symbols.keys, query.terms.keys ^ np.uint32(Field.PATH)])
     replies = crew.ask_shards(crew.held, lambda shards: Survey(shards, keys, query.phrases.keys))
-    counts = {name: np.vstack([r.keys[name], r.phrases[name]]) for r in replies for name in r.keys}
-    terms_end, symbols_end = len(query.terms.keys), len(keys)
+    terms_end, symbols_end = len(query.terms.keys), len(query.terms.keys) + len(query.symbols.keys)
+    # A term that no text holds may still name a file, so it is counted in paths instead.
+    in_text = _total([held[:terms_end] for r in replies for held in r.keys.values()], terms_end)[:, 0] > 0
+    rows = np.arange(symbols_end)
+    rows[:terms_end][~in_text] += symbols_end
+    counts = {name: np.vstack([r.keys[name][rows], r.phrases[name]]) for r in replies for name in r.keys}
     total = _total(list(counts.values()), symbols_end + len(query.phrases.keys))
     surveyed = structs.replace(
         query,
