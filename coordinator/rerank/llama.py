@@ -6,6 +6,7 @@ Nothing is generated. One forward pass gives the odds of each entry's letter as 
 from collections.abc import Sequence
 from functools import cached_property
 from importlib.util import find_spec
+from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from io_bounded.errors import WherefixError
 
 MAX_PROMPT_TOKENS = 2048
 
-_LABELS = "ABCDEFGH"[:SHORTLIST]
+_LABELS = ascii_uppercase[:SHORTLIST]
 _ISSUE_SHARE = 0.25  # of the budget, which the issue gets even if the previews could use it
 _MAX_CHARS_PER_TOKEN = 8  # more text than this is not worth tokenizing
 _HEADING_TOKENS = 48
@@ -26,7 +27,12 @@ _SLOT = "WHEREFIXSLOT"
 _OPENING = "Here is an issue, and parts of some files of the repository.\n\n# Issue\n\n"
 _QUESTION = "\n\n# Question\n\nWhich file must be changed to resolve the issue? Answer with its letter."
 _ANSWER = "File"
-_BLANK = Entry("N/A", "N/A")
+# A question with no answer. Its entries differ, since identical ones draw a model to the last letters.
+_EMPTY_ISSUE = "Something does not work as expected."
+_EMPTY_SHORTLIST = [
+    Entry(f"src/{name}.py", f"1: def {name}(value):\n2:     return value\n...")
+    for name in ("kora", "miso", "tavi", "belu", "runo")
+]
 
 
 class LlamaReranker:
@@ -104,7 +110,7 @@ class LlamaReranker:
     @cached_property
     def _position_bias(self) -> Floats:
         """What the model prefers when there is nothing to choose between. It depends on no query."""
-        return self._label_odds(self.prompt(_BLANK.preview, [_BLANK] * SHORTLIST))
+        return self._label_odds(self.prompt(_EMPTY_ISSUE, _EMPTY_SHORTLIST))
 
     def _label_odds(self, prompt: list[int]) -> Floats:
         from llama_cpp import llama_get_logits_ith

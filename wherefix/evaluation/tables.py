@@ -26,7 +26,7 @@ def scores_text(scores: Scores) -> str:
     ranking_names = {f"{level}_{measure}" for level in levels for measure in _MEASURES}
     others = [
         [f"{name} (hops, at most {FAR})" if name == "graph_distance" else name, _cell(figure)]
-        for name, figure in figures.items()
+        for name, figure in sorted(figures.items(), key=lambda item: item[0].startswith("graph"))
         if name not in ranking_names
     ]
     blocks = [
