@@ -149,7 +149,7 @@ def _strongest_first(reasons: dict[str, str], support: dict[str, float]) -> list
 
 def _story(subject: str, evidence: list[Evidence]) -> str:
     """A detail is either a predicate of its candidate ("defines x") or a clause of its own."""
-    sentences = []
+    sentences: list[str] = []
     for found in evidence[:2]:
         detail = found.detail.split("; ")[0]
         name = "It" if sentences else subject

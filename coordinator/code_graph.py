@@ -98,13 +98,13 @@ class CodeGraph:
             yield from (Edge(site, link, Site(site.path, unit), relevance) for unit, relevance in units)
 
         packages = tuple(f"{module_of(path)}/" for path in imported)
-        for link, names in (
+        for link, keys in (
             (CALLS, node.foreign_calls),
             (EXTENDS, map(key_of, node.extends)),
             (IMPLEMENTS, map(key_of, node.implements)),
         ):
-            for name in names:
-                definitions = [found for found in self._holders[name ^ Field.DEFINES] if found[0] != site]
+            for key in keys:
+                definitions = [found for found in self._holders[key ^ Field.DEFINES] if found[0] != site]
                 for target, relevance in _meant(definitions, site.path, imported, packages):
                     yield Edge(site, link, target, relevance)
 

@@ -71,7 +71,7 @@ def path_links(paths: Sequence[str], imports: Sequence[list[Import]], table: Pat
 
     def same(labels: list[str]) -> Floats:
         groups = np.unique(labels, return_inverse=True)[1]
-        return (groups[:, None] == groups).astype(float)
+        return np.asarray(groups[:, None] == groups, np.float64)
 
     return {
         "graph.imports": importing,

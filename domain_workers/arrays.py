@@ -20,7 +20,8 @@ def offsets(sizes: Ints | list[int]) -> Ints:
 def spans(starts: Ints, sizes: Ints) -> Ints:
     """The ranges `start, ..., start + size - 1`, laid end to end."""
     ends = sizes.cumsum(dtype=np.int64)
-    return np.arange(ends[-1] if len(ends) else 0) + (starts - ends + sizes).repeat(sizes)
+    rows: Ints = np.arange(ends[-1] if len(ends) else 0) + (starts - ends + sizes).repeat(sizes)
+    return rows
 
 
 def run_starts(*columns: Ints) -> Ints:

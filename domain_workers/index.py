@@ -53,14 +53,14 @@ class ShardIndex(Struct):
     outline_starts: Ints  # [2 * file + 1]: entities, then imports
     outlines: Ints  # bytes
 
-    def count_files(self, keys: Keys) -> Ints:
+    def count_files(self, keys: Ints) -> Ints:
         """[len(keys), 2], like `key_files`."""
         counts = np.zeros((len(keys), 2), np.int64)
         present, places = find(self.keys, keys)
         counts[present] = self.key_files[places]
         return counts
 
-    def lookup(self, keys: Keys) -> tuple[Ints, Ints, Ints]:
+    def lookup(self, keys: Ints) -> tuple[Ints, Ints, Ints]:
         """The postings of `keys`: for each, the place in `keys`, the unit and the count."""
         present, places = find(self.keys, keys)
         starts = self.posting_starts[places]

@@ -32,7 +32,7 @@ class PhraseHits(NamedTuple):
 
 
 class Part(NamedTuple):
-    index: ShardIndex
+    shard: ShardIndex
     phrases: PhraseHits
     files: Ints  # in the index
     renumber: Ints  # [unit of the index] -> unit of the scope, or -1
@@ -69,7 +69,7 @@ class Scope:
     @cached_property
     def origins(self) -> list[tuple[ShardIndex, int]]:
         """For each file, its index and its number there."""
-        return [(part.index, file) for part in self.parts for file in part.files.tolist()]
+        return [(part.shard, file) for part in self.parts for file in part.files.tolist()]
 
     def span(self, file: int) -> slice:
         """The units of one file."""
@@ -80,7 +80,7 @@ class Scope:
         return sums
 
     def lookup(self, keys: Ints) -> Hits:
-        return self.join([part.index.lookup(keys) for part in self.parts])
+        return self.join([part.shard.lookup(keys) for part in self.parts])
 
     def join(self, hits: Sequence[tuple[Ints, Ints, Ints]]) -> Hits:
         """Each part's probes, units and counts as one set of hits, without those outside the scope."""

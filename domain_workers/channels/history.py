@@ -54,8 +54,8 @@ class PastCommits:
             scores = share_of_best(scores * (self._focus > 0) * (np.diff(index.change_starts) > 0))
             weights = np.zeros(len(scores))
             rows = best(scores, limit)
-            weights[rows] = scores[rows] ** 2
-            return weights * self._focus
+            weights[rows] = scores[rows] ** 2 * self._focus[rows]
+            return weights
 
         return {
             "history.similar_10": nearest(message, 10),

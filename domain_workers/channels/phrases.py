@@ -94,8 +94,8 @@ class PhraseFinder:
     def scan(self, index: ShardIndex) -> tuple[PhraseHits, Ints]:
         """Where the phrases are, and their counts like those of `ShardIndex.count_files`."""
         words = index.words
-        starts = np.flatnonzero(self._may_start.take(_slots(words[:-1], words[1:])))
-        starts, probes = phrase_starts(self._keys, words, starts)
+        likely = np.flatnonzero(self._may_start.take(_slots(words[:-1], words[1:])))
+        starts, probes = phrase_starts(self._keys, words, likely)
         sizes = np.where(self._keys[probes] >= _RUN_BIT, 2, 4)
         lines = index.word_starts.searchsorted(starts.astype(np.int32), side="right") - 1
         files = index.line_starts.searchsorted(lines, side="right") - 1
