@@ -5,7 +5,9 @@ import json
 import os
 import signal
 import subprocess
+from contextlib import suppress
 
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -133,8 +135,8 @@ def test_replies_keep_to_their_budgets_and_to_the_repository(shop, tmp_path):
     converse(shop, conversation)
 
 
-@pytest.mark.parametrize("ending", ["stdin closes", "SIGTERM"])
-def test_stdout_holds_the_protocol_alone_and_the_server_ends(shared_shop, ending):
+@pytest.mark.parametrize(("ending", "executor"), [("stdin closes", "ray"), ("SIGTERM", "local")])
+def test_stdout_holds_the_protocol_alone_and_the_server_ends_with_its_workers(shared_shop, ending, executor):
     hello = {
         "protocolVersion": "2025-06-18",
         "capabilities": {},
@@ -146,19 +148,29 @@ def test_stdout_holds_the_protocol_alone_and_the_server_ends(shared_shop, ending
         {"id": 2, "method": "tools/call", "params": {"name": "locate", "arguments": {"issue": ISSUE}}},
     ]
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    with subprocess.Popen([*PROGRAM, "mcp"], cwd=shared_shop, text=True, **pipes) as server:
+    command = [*PROGRAM, "mcp", "--executor", executor, "--workers", "1"]
+    with subprocess.Popen(command, cwd=shared_shop, text=True, **pipes) as server:
         for message in messages:
             print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
             if "id" in message:
                 reply = json.loads(server.stdout.readline())
                 assert reply["id"] == message["id"]
         assert CULPRIT in reply["result"]["content"][0]["text"]
+        workers = psutil.Process(server.pid).children(recursive=True)
+        assert bool(workers) == (executor == "ray")
         if ending == "SIGTERM":
             server.terminate()
         else:
             server.stdin.close()
         assert server.wait(60) == (128 + signal.SIGTERM if ending == "SIGTERM" else 0)
         assert (server.stdout.read(), server.stderr.read()) == ("", "")
+    assert not any(map(is_alive, workers))
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 @given(st.lists(st.text(max_size=400), max_size=20), st.integers(MIN_CHARS, 2000), st.booleans())
