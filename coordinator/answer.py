@@ -11,6 +11,7 @@ from coordinator.fusion.model import Model
 from coordinator.fusion.opinions import unit_opinions
 from coordinator.gathering import Gathered
 from coordinator.result import CausalGraph, Change, EntityCandidate, Evidence, FileCandidate, Statement
+from coordinator.semantic import semantic_reason
 from coordinator.statements import own_lines, read_lines, suspect_statements
 from coordinator.workspace import Indexed
 from domain_workers.analysis import Column
@@ -74,6 +75,7 @@ class Answer:
         reasons = self._file_reasons[path] | {
             "graph": next(filter(None, routes), "") or next(bridged, ""),
             "history": gathered.past.reason(path) if gathered.past else "",
+            "semantic": semantic_reason(findings, slice(*findings.unit_starts[file : file + 2])),
         }
         evidence = _strongest_first(self._on(reasons), support)
         score = round(float(self._fused.files[file]), _DIGITS)
@@ -115,6 +117,7 @@ class Answer:
             reasons = self._site_reasons[site] | {
                 "graph": self._route(site) or "a test that matches the issue calls this name" * bool(tested),
                 "history": past.reason(site.path, int(findings.units[unit, Column.NAME])) if past else "",
+                "semantic": semantic_reason(findings, slice(unit, unit + 1)),
             }
             evidence = _strongest_first(self._on(reasons), {c: float(s[unit]) for c, s in opinions.items()})
             statements = statements_of(site, unit)

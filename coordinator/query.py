@@ -18,9 +18,11 @@ from coordinator.intake import read_clues
 from coordinator.rerank import Reranker, open_reranker
 from coordinator.rerank.consultation import Consultation
 from coordinator.result import FileCandidate, Gate, Result, Skipped
+from coordinator.semantic import weigh_meaning
 from coordinator.settings import Progress, Question, Settings
 from coordinator.status import channel_statuses, domain_summaries
 from coordinator.workspace import Indexed, Workspace
+from domain_workers.channels.semantic.encoder import identify, open_encoder
 from domain_workers.clues import Clues
 from io_bounded.snapshot import Snapshot
 from io_bounded.spectrum import Spectrum, load_spectrum
@@ -43,6 +45,8 @@ class Coordinator:
     ) -> None:
         self.settings = settings
         self._reranker = open_reranker(settings.reranker) if settings.reranker else reranker
+        encoder = None if "semantic" in settings.without else settings.encoder
+        self._encoder = open_encoder(identify(encoder)) if encoder else None
         self.workspace = Workspace(settings, progress)
         self._weights = load_weights(settings.weights)
 
@@ -96,6 +100,9 @@ class Coordinator:
 
         fitted = settings.fusion == "fitted"
         fused = fuse_fitted(findings, weights) if fitted else fuse_by_rank(findings)
+        if self._encoder is not None:
+            findings, fused, status = weigh_meaning(self._encoder, indexed, gathered, findings, fused)
+            nothing.channels["semantic"] = status
         opinions = file_opinions(findings)
         calibration = weights.confidence if fitted else weights.rrf_confidence
         gate = decide(findings, fused, opinions, calibration)

@@ -5,6 +5,7 @@ from typing import ClassVar, Generic, NamedTuple, TypeVar
 from msgspec import Struct
 
 from domain_workers.arrays import Floats, Ints
+from domain_workers.channels.semantic.encoder import Identity
 from domain_workers.commits import CommitRecords
 from domain_workers.parsing.outline import Import
 from domain_workers.query import Query, Totals
@@ -172,6 +173,19 @@ class Inspect(Request[Facts]):
     paths: list[str]
 
 
+class Cosines(Struct):
+    cosines: list[tuple[Site, float]]
+
+
+class Compare(Request[Cosines]):
+    """Compare passages with the issue. They come as text, since a worker on a cluster has no source."""
+
+    reply: ClassVar[type] = Cosines
+    encoder: Identity
+    issue: Floats
+    passages: list[tuple[Site, str]]
+
+
 class Reasons(Struct):
     files: dict[str, dict[str, str]]  # by path, then by channel
     sites: list[tuple[Site, dict[str, str]]]
@@ -193,4 +207,6 @@ class ListNames(Request[Names]):
     paths: list[str]
 
 
-AnyRequest = Load | ReadCommits | Survey | Search | Describe | Follow | Inspect | Explain | ListNames
+AnyRequest = (
+    Load | ReadCommits | Survey | Search | Describe | Follow | Inspect | Compare | Explain | ListNames
+)

@@ -16,6 +16,8 @@ from domain_workers import messages as m
 from domain_workers.analysis import Column
 from domain_workers.arrays import Floats, Ints, Mask
 from domain_workers.channels import Channel, coverage, lexical, phrases, symbol, trace
+from domain_workers.channels.semantic import similarities
+from domain_workers.channels.semantic.encoder import open_encoder
 from domain_workers.commits import CommitRecords, read_commit_records
 from domain_workers.index import ShardIndex
 from domain_workers.loading import load_shard
@@ -42,6 +44,7 @@ class Worker:
         self._places: dict[str, tuple[str, int]] = {}  # path -> shard, and number in it
         self._phrases: dict[str, PhraseHits] = {}  # by shard, from the last survey
         self._relevance: dict[str, Floats] = {}  # by shard: each unit's score in the last search
+        self._source: m.Source | None = None  # of the last shard loaded
         self._repository = lru_cache(maxsize=1)(lambda root: Repository(Path(root)))
 
     def handle(self, request: m.Request[Reply]) -> Reply:
@@ -53,6 +56,7 @@ class Worker:
             m.Describe: self._describe,
             m.Follow: self._follow,
             m.Inspect: self._inspect,
+            m.Compare: self._compare,
             m.Explain: self._explain,
             m.ListNames: self._list_names,
         }
@@ -62,6 +66,7 @@ class Worker:
     def _load(self, request: m.Load) -> m.Loaded:
         source, name = request.source, request.shard.name
         self._drop(name)
+        self._source = source
         repository = self._repository(source.root) if source.root else None
         index, loaded = load_shard(request, _cache(source), repository)
         if index is not None:
@@ -147,6 +152,12 @@ class Worker:
         imports = [index.imports_of(file) for index, file in scope.origins]
         features = _features(scope, request.query)
         return m.Facts(scope.paths, scope.roles, scope.unit_starts, scope.units, *features, calls, imports)
+
+    def _compare(self, request: m.Compare) -> m.Cosines:
+        assert self._source is not None, "a worker is only asked about files that it has loaded"
+        sites, passages = zip(*request.passages, strict=True)
+        cosines = similarities(open_encoder(request.encoder), request.issue, passages, _cache(self._source))
+        return m.Cosines(list(zip(sites, cosines.tolist(), strict=True)))
 
     def _explain(self, request: m.Explain) -> m.Reasons:
         scope = self._scope(request.paths)
