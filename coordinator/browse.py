@@ -1,17 +1,19 @@
 """Browsing: the code graph's entities found by name, and their neighbours, with no issue to rank them by."""
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from difflib import get_close_matches
 from fnmatch import translate
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 import numpy as np
 
-from coordinator.code_graph import CALLED_BY, CodeGraph, Link
+from coordinator.code_graph import CALLED_BY, EXTENDED_BY, IMPLEMENTED_BY, IMPORTED_BY, CodeGraph, Link
 from coordinator.workspace import Indexed
-from domain_workers.analysis import MODULE_NAME, Field
+from domain_workers.analysis import CONSTRUCTORS, MODULE_NAME, Field, last_name
 from domain_workers.messages import Follow, ListNames, Node, Site
 from domain_workers.paths import stem_of
 from io_bounded.errors import WherefixError
@@ -20,6 +22,7 @@ from partitions.roles import Role
 MAX_NAME_CHARS = 300
 _NEAR_NAMES = 10
 _NEAR_RATIO = 0.7
+_USES = {CALLED_BY: Field.CALLS, EXTENDED_BY: Field.EXTENDS, IMPLEMENTED_BY: Field.IMPLEMENTS}
 
 
 class Matches(NamedTuple):
@@ -31,7 +34,7 @@ class Matches(NamedTuple):
 class Neighbourhood(NamedTuple):
     node: Node
     neighbours: list[tuple[Link, Node]]
-    unlinked_callers: int  # they call this name, but it is too common to tell whether they mean this entity
+    possible: list[tuple[Link, Node]]  # they use the name, and may mean another entity that has it
 
 
 def find_entities(indexed: Indexed, name: str, is_wanted: Callable[[str], bool], limit: int) -> Matches:
@@ -66,16 +69,43 @@ def neighbourhoods(
     if not sites:
         raise WherefixError(f"{path!r} defines no {name!r}: search for the name first")
     graph = _graph(indexed)
-    found = []
     # A function that is named like its file is meant, rather than the file.
-    for node in graph.nodes([site for site in sites if site.unit] or sites):
-        ends = sorted({(edge.link, edge.target) for edge in graph.edges([node.site]) if links(edge.link)})
-        targets = graph.nodes(target for _, target in ends)
-        neighbours = [(link, target) for (link, _), target in zip(ends, targets, strict=True)]
-        linked = sum(link == CALLED_BY for link, _ in ends)
-        unlinked = _callers(indexed, node) - linked if links(CALLED_BY) and node.site.unit else 0
-        found.append(Neighbourhood(node, neighbours, max(unlinked, 0)))
-    return found
+    nodes = graph.nodes([site for site in sites if site.unit] or sites)
+    return [_neighbourhood(indexed, graph, node, links) for node in nodes]
+
+
+def _neighbourhood(
+    indexed: Indexed, graph: CodeGraph, node: Node, links: Callable[[Link], bool]
+) -> Neighbourhood:
+    """A query's graph gives up on common names. Someone who asks for their users gets them all the same."""
+    certain = {(edge.link, edge.target) for edge in graph.edges([node.site])}
+    possible: set[tuple[Link, Site]] = set()
+    if node.site.unit:
+        owner, _, name = node.name.rpartition(".")
+        used_as = last_name(owner) if name in CONSTRUCTORS and owner else name
+        for link, field in _USES.items():
+            possible |= {(link, user) for user in _holders(indexed, field.key(used_as)) if user != node.site}
+    elif links(IMPORTED_BY):
+        certain |= {(IMPORTED_BY, user) for user in _importers(indexed, graph, node.site.path)}
+
+    def described(ends: set[tuple[Link, Site]]) -> list[tuple[Link, Node]]:
+        wanted = sorted(end for end in ends if links(end[0]))
+        return list(zip((link for link, _ in wanted), graph.nodes(site for _, site in wanted), strict=True))
+
+    return Neighbourhood(node, described(certain), described(possible - certain))
+
+
+def _importers(indexed: Indexed, graph: CodeGraph, path: str) -> list[Site]:
+    names = (stem_of(path), PurePosixPath(path).parent.name)  # Go imports a file's folder
+    users = graph.nodes(_holders(indexed, *map(Field.IMPORTS.key, names)))
+    table = indexed.plan.division.table
+    return [user.site for user in users if path in table.imported(user.site.path, user.imports)]
+
+
+def _holders(indexed: Indexed, *keys: int) -> list[Site]:
+    array = np.array(sorted(set(keys)), np.uint32)
+    replies = indexed.crew.ask_shards(indexed.crew.held, lambda shards: Follow(array, shards, sys.maxsize))
+    return [site for reply in replies for _, site, _ in reply.holders]
 
 
 def _graph(indexed: Indexed) -> CodeGraph:
@@ -110,9 +140,3 @@ def _near(name: str, names: Collection[str]) -> list[list[str]]:
 
 def _folded(name: str) -> str:
     return name.casefold().replace("_", "") or name
-
-
-def _callers(indexed: Indexed, node: Node) -> int:
-    key = np.array([Field.CALLS.key(node.name.rpartition(".")[2])], np.uint32)
-    replies = indexed.crew.ask_shards(indexed.crew.held, lambda shards: Follow(key, shards, 0))
-    return sum(int(reply.counts[0]) for reply in replies)

@@ -99,7 +99,7 @@ def test_replies_keep_to_their_budgets_and_to_the_repository(shop, tmp_path):
     (tmp_path / "outside.txt").write_text("private")
     (shop.path / "link.txt").symlink_to(tmp_path / "outside.txt")
     steps = "def tick():\n    pass\n" + "".join(f"def step_{n}():\n    tick()\n" for n in range(99))
-    crowd = {f"crowd/member_{number}.txt": "hello" for number in range(99)}
+    crowd = {f"crowd/member_{number}.py": "import steps" for number in range(99)}
     shop.write({".gitignore": ".env", ".env": "private", "steps.py": steps, **crowd})
 
     async def conversation(agent):
@@ -115,7 +115,10 @@ def test_replies_keep_to_their_budgets_and_to_the_repository(shop, tmp_path):
             assert reply.split("\n")[-1].startswith("[cut: ")
         assert reply.endswith(f"start_line {len(reply.splitlines())}]")
         assert "20 of 99 shown" in await agent.ask("search_vertex", name="step_*")
-        assert "99 more call" in await agent.ask("search_edge", path="steps.py", name="tick")
+        assert (await agent.ask("search_edge", path="steps.py", name="tick")).count("is called by") == 99
+        assert (await agent.ask("search_edge", path="steps.py", edge_types=["ImportedBy"])).count(
+            "crowd/"
+        ) == 99
 
         for path, reason in [
             ("../outside.txt", "outside the repository"),

@@ -59,13 +59,12 @@ def match_lines(matches: Matches) -> list[str]:
 
 
 def neighbour_lines(neighbourhoods: list[Neighbourhood]) -> Iterator[str]:
-    for node, neighbours, unlinked in neighbourhoods:
+    for node, certain, possible in neighbourhoods:
         yield _place(node)
-        if unlinked:
-            yield f"  ({unlinked} more call something of this name, too common to resolve: search the text)"
-        elif not neighbours:
+        for doubt, ends in (("", certain), ("possibly ", possible)):
+            yield from (f"  {doubt}{link.words} [{link.kind}] {_place(other)}" for link, other in ends)
+        if not certain and not possible:
             yield "  no such edges"
-        yield from (f"  {link.words} [{link.kind}] {_place(other)}" for link, other in neighbours)
 
 
 def _place(node: Node) -> str:

@@ -99,6 +99,7 @@ class Tools:
         An edge runs the way its type reads. `out` gives the entity's members (HasMember), importers
         (ImportedBy), callers (UsedBy), subclasses (ExtendedBy) and implementers (ImplementedBy).
         `in` gives its owner, imports, callees, base classes and interfaces. Only files have import edges.
+        "possibly" marks a user of the name that may mean a namesake. Users in tests are left out.
         """
 
         def is_wanted(link: Link) -> bool:
@@ -109,7 +110,8 @@ class Tools:
             return neighbourhoods(indexed, _inside(path, indexed.plan.snapshot), name, is_wanted)
 
         lines = list(replies.neighbour_lines(self._session.with_index(self._rev, search)))
-        return bounded(lines, max_chars, lambda _: "ask for one edge type or direction, or raise max_chars")
+        cure = "lines more; ask for one edge type or direction, or raise max_chars"
+        return bounded(lines, max_chars, lambda shown: f"{len(lines) - shown} {cure}")
 
     def read(
         self,
