@@ -74,7 +74,7 @@ class Crew:
             if not self.executor.workers:
                 raise WherefixError("every worker was lost: check the machines' memory, or run locally")
             busy = {worker for worker, _ in running.values()}
-            idle = [worker for worker in self.executor.workers if worker not in busy]
+            idle = sorted(set(self.executor.workers) - busy, key=lambda w: (self._files_held(w), w))
             for worker, task in _deal(queue, idle, homes):
                 running[self.executor.submit(worker, task)] = worker, task
             for future in wait(running, return_when=FIRST_COMPLETED).done:
@@ -108,6 +108,9 @@ class Crew:
                 done += _cost(task)
         progress("indexing", total, total)
         return records
+
+    def _files_held(self, worker: int) -> int:
+        return sum(len(held.shard.paths) for held in self.held.values() if held.worker == worker)
 
     def forget(self, worker: int) -> list[Shard]:
         """Replace a lost worker. Returns the shards that went with it."""

@@ -1,6 +1,6 @@
 """A cluster that the user named, and the way to it. Ray itself would wait minutes for one that is down."""
 
-import ipaddress
+import os
 import socket
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -9,15 +9,12 @@ from io_bounded.errors import WherefixError
 
 _SECONDS = 5
 _HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
+_HTTP2_SETTINGS = b"\4"  # the type of a server's first frame, after three bytes of length
 
 
 class Cluster(NamedTuple):
     address: str  # of the head, as IP:PORT
     own_ip: str  # this machine's, as the head sees it
-
-    @property
-    def on_loopback(self) -> bool:
-        return ipaddress.ip_address(self.own_ip).is_loopback
 
 
 def reach(address: str) -> Cluster:
@@ -26,12 +23,14 @@ def reach(address: str) -> Cluster:
         with socket.create_connection((host, port), _SECONDS) as connection:
             head, own_ip = connection.getpeername()[0], connection.getsockname()[0]
             connection.sendall(_HTTP2_GREETING)  # Ray speaks gRPC, whose servers answer this at once
-            connection.recv(1)
+            frame = connection.recv(4)
     except (OSError, UnicodeError) as error:
         why = getattr(error, "strerror", None) or str(error)
         raise WherefixError(
             f"cannot reach a Ray cluster at {address!r} ({why}): check the address and that its head runs"
         ) from error
+    if frame[3:] != _HTTP2_SETTINGS and "RAY_USE_TLS" not in os.environ:
+        raise WherefixError(f"what answers at {address!r} is not a Ray head: give its port, by default 6379")
     return Cluster(f"[{head}]:{port}" if ":" in head else f"{head}:{port}", own_ip)
 
 

@@ -6,7 +6,6 @@ the caller ends, the driver ends Ray's processes and removes its folder.
 """
 
 import os
-import shutil
 import signal
 import sys
 import threading
@@ -79,9 +78,7 @@ class Driver:
 
     def _hire(self, workers: list[int]) -> list[int]:
         """Give each of the workers a new actor. Returns those that have one."""
-        for worker in workers:
-            if (former := self._hired.pop(worker, None)) is not None:
-                ray.kill(former.handle)
+        self._dismiss(workers)
         # Ray takes a quarter of a minute to notice that a node is dead.
         nodes = [n for n in _nodes_with_cpus() if is_listening(n["NodeManagerAddress"], n["NodeManagerPort"])]
         if not nodes:
@@ -91,15 +88,26 @@ class Driver:
             node = min(nodes, key=lambda node: load[node["NodeID"]] / node["Resources"]["CPU"])
             place = NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)
             self._hired[worker] = Hired(self._actor_class.options(scheduling_strategy=place).remote(), node)
-        if self._setup.cluster:
-            own = actor.fingerprint()
-            theirs = self._ask_all(workers, "fingerprint")
-            workers = list(theirs)
-            for worker in (worker for worker in workers if theirs[worker] != own):
-                has = "no wherefix" if theirs[worker] is None else "another version of wherefix"
+        try:
+            checked = self._check_versions(workers) if self._setup.cluster else workers
+            return list(self._ask_all(checked, "start", self._setup.make_service, self._setup.environment))
+        except Exception:
+            self._dismiss(workers)
+            raise
+
+    def _dismiss(self, workers: list[int]) -> None:
+        for worker in workers:
+            if (former := self._hired.pop(worker, None)) is not None:
+                ray.kill(former.handle)
+
+    def _check_versions(self, workers: list[int]) -> list[int]:
+        own, fingerprints = actor.fingerprint(), self._ask_all(workers, "fingerprint")
+        for worker, theirs in fingerprints.items():
+            if theirs != own:
+                has = "no wherefix" if theirs is None else "another version of wherefix"
                 address = self._hired[worker].node["NodeManagerAddress"]
                 raise WherefixError(f"the Ray node {address} has {has}: install this machine's version there")
-        return list(self._ask_all(workers, "start", self._setup.make_service, self._setup.environment))
+        return list(fingerprints)
 
     def _ask_all(self, workers: list[int], method: str, *arguments: object) -> dict[int, Any]:
         """The replies of the actors that live to give one in time."""
@@ -110,7 +118,7 @@ class Driver:
             try:
                 status, replies[worker] = ray.get(reference, timeout=0)
             except RayError:
-                ray.kill(self._hired.pop(worker).handle)
+                self._dismiss([worker])
                 continue
             if status != "done":
                 raise (WherefixError if status == "refused" else RuntimeError)(replies[worker])
@@ -146,8 +154,8 @@ class Driver:
                 self._goodbye.join(_GOODBYE_SECONDS)
         finally:
             kill_descendants()
-            shutil.rmtree(self._home, ignore_errors=True)
-            os.killpg(0, signal.SIGKILL)  # this process, and any that the main thread was just starting
+            # Becoming another program ends the main thread, which may still be filling the folder.
+            os.execv("/bin/sh", ["sh", "-c", 'command -p rm -rf -- "$1"; kill -9 0', "sh", str(self._home)])
 
 
 def _nodes_with_cpus() -> list[dict[str, Any]]:

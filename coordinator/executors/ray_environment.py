@@ -22,14 +22,16 @@ def private_environment(home: Path, cluster: Cluster | None) -> dict[str, str]:
         "PYTHONUSERBASE": site.getuserbase(),  # it would move with HOME
         "PYTHONPATH": os.pathsep.join(_import_paths()),
         "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_ENABLE_AUTO_CONNECT": "0",  # a stray call must fail, not start a second Ray with its defaults
         "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
-        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0" if cluster is None or cluster.on_loopback else "1",
+        # Or Ray would look up the route to a public address to learn its own, even when it is told it.
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     }
     if cluster is None:
         # Loopback is open to every user of this machine.
         own |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
     else:
-        own |= _credentials() | {"RAY_NUM_REDIS_GET_RETRIES": "1", "RAY_py_gcs_connect_timeout_s": "5"}
+        own |= _credentials() | {"RAY_NUM_REDIS_GET_RETRIES": "1", "RAY_py_gcs_connect_timeout_s": "3"}
     return inherited | ONE_THREAD | own
 
 

@@ -12,6 +12,7 @@ from typing import Any
 import ray
 from ray import _raylet
 from ray._private import services
+from ray._private.authentication.authentication_token_setup import ensure_token_if_auth_enabled
 from ray._private.node import Node
 from ray._private.parameter import RayParams
 from ray.exceptions import AuthenticationError
@@ -26,12 +27,6 @@ _PRIVATE_CONFIG = {
     "memory_monitor_refresh_ms": 0,  # it would kill workers for the memory that other programs use
     "max_direct_call_object_size": 8 << 20,
 }
-_AGENT_PORTS = (
-    _raylet.METRICS_AGENT_PORT_NAME,
-    _raylet.METRICS_EXPORT_PORT_NAME,
-    _raylet.DASHBOARD_AGENT_LISTEN_PORT_NAME,
-    _raylet.RUNTIME_ENV_AGENT_PORT_NAME,
-)
 
 
 class _BareNode(Node):
@@ -50,8 +45,14 @@ class _BareNode(Node):
         """
         idle = ["/bin/sh", "-c", "read _", "idle"]  # its input closes with the raylet
         services._build_python_executable_command_memory_profileable = lambda *_, **__: idle
-        for name in _AGENT_PORTS:
-            _raylet.persist_port(self._session_dir, self._node_id, name, -1)
+        native: Any = _raylet  # its stub lists few of its names
+        for name in (
+            native.METRICS_AGENT_PORT_NAME,
+            native.METRICS_EXPORT_PORT_NAME,
+            native.DASHBOARD_AGENT_LISTEN_PORT_NAME,
+            native.RUNTIME_ENV_AGENT_PORT_NAME,
+        ):
+            native.persist_port(self._session_dir, self._node_id, name, -1)  # -1: not in use
 
 
 def start_node(home: Path, workers: int, cluster: Cluster | None) -> Node:
@@ -73,6 +74,7 @@ def start_node(home: Path, workers: int, cluster: Cluster | None) -> Node:
         _system_config={} if cluster else dict[str, Any](_PRIVATE_CONFIG),
     )
     try:
+        ensure_token_if_auth_enabled(create_token_if_missing=False)  # later, its absence would abort Ray
         node = _BareNode(parameters, head=cluster is None, shutdown_at_exit=False)
         ray.init(node.gcs_address, log_to_driver=False, _temp_dir=str(home))
     except AuthenticationError as error:
@@ -81,7 +83,7 @@ def start_node(home: Path, workers: int, cluster: Cluster | None) -> Node:
             "cluster's, or set RAY_AUTH_MODE=disabled if it has none"
         ) from error
     except Exception as error:
-        why = " ".join(str(error).split())[:300]
+        why = " ".join(str(error).partition("Traceback")[0].split()).removesuffix(" Last connection error:")
         if cluster:
             raise WherefixError(
                 f"cannot join the Ray cluster at {cluster.address} ({why}): check that it is the head's "

@@ -44,11 +44,22 @@ class Pool:
         # On this machine, workers must read the user's git configuration and models as the caller would.
         environment = {} if cluster else {"HOME": str(Path.home())}
         self._open = Open(cluster, workers, pickle.dumps(make_service), environment)
-        self._link = _Link(cluster)
+        wanted = self._start_ray()
         try:
-            self.workers = self._link.demand(Hire(self._link.demand(self._open)))
+            self.workers = self._link.demand(Hire(wanted))
             if not self.workers:
                 raise WherefixError("no Ray worker could be started: check that a node with CPUs is running")
+        except BaseException:
+            self.close()
+            raise
+
+    def _start_ray(self) -> list[int]:
+        try:
+            self._link = _Link(self._open.cluster)
+        except OSError as error:
+            raise WherefixError(f"cannot start Ray ({error}): use --executor local") from error
+        try:
+            return self._link.demand(self._open)
         except BaseException:
             self.close()
             raise
@@ -59,13 +70,13 @@ class Pool:
 
     def replace(self, worker: int) -> None:
         if self._link.broken:  # Ray itself died. The other workers are found lost when they are next called.
-            self._link.close()
-            self._link = _Link(self._open.cluster)
-            self._link.demand(self._open)
+            self.close()
+            self._start_ray()
         if not self._link.demand(Hire([worker])):
             self.workers = [other for other in self.workers if other != worker]
 
     def close(self) -> None:
+        self._link.broken = True
         self._link.close()
 
 
