@@ -49,7 +49,11 @@ class Crew:
         """Have every shard of the plan held by a worker, and run the history's jobs in the same queue."""
         current = {shard.name: shard.key for shard in plan.shards}
         homes = {name: held.worker for name, held in self.held.items()}
-        self.held = {name: held for name, held in self.held.items() if current.get(name) == held.shard.key}
+        self.held = {
+            name: held
+            for name, held in self.held.items()
+            if current.get(name) == held.shard.key and not held.loaded.provisional
+        }
         self.lost, self.analysed = [], 0
         loads = [Load(source, shard, keep) for shard in plan.shards if shard.name not in self.held]
         self.loads = len(loads)
@@ -180,5 +184,5 @@ def _with_contents(task: Load, paths: list[str], snapshot: Snapshot) -> Load:
         try:
             contents[path] = snapshot.read(path)
         except Unreadable as error:
-            unreadable[path] = error.reason
+            unreadable[path] = error.reason, error.permanent
     return structs.replace(task, contents=contents, unreadable=unreadable)

@@ -34,7 +34,7 @@ class Findings(Struct):
 
     def site(self, unit: int) -> Site:
         file = int(self.unit_starts.searchsorted(unit, side="right")) - 1
-        return Site(self.paths[file], unit - int(self.unit_starts[file]))
+        return Site(self.paths[file], int(unit - self.unit_starts[file]))
 
     def without(self, channels: Collection[str]) -> "Findings":
         """A missing feature counts as 0 everywhere."""

@@ -67,7 +67,8 @@ class Workspace:
             self._crew = Crew(start_executor(self._settings, True))
 
     def snapshot(self, path: Path, rev: str | None) -> Snapshot:
-        if self._repository is None or self._repository[0] != path:
+        path = path.absolute()
+        if self._repository is None or self._repository[0] != path or self._repository[1].is_outdated:
             self._repository = path, Repository(path)
         return self._repository[1].snapshot(rev)
 

@@ -11,20 +11,27 @@ from io_bounded.history import Commit, NoHistory, read_commits, read_patches
 from io_bounded.repository import Repository
 
 # Raise this with any change to what a record or the history's index holds.
-HISTORY_VERSION = 1
+HISTORY_VERSION = 2
 BULK_FILES = 40  # a commit that touches more says nothing about any one of them
 
 _MAX_SUBJECT = 100
 _MAX_ADDED_BYTES = 3000
 _TRAILER = re.compile(rb"(?im)^(?:[\w-]+-by|git-svn-id|change-id):.*")
 _ADDED_LINE = re.compile(rb"\n\+([^\n]*)")
-_HUNK_HEADER = re.compile(rb"\n@@ [^@\n]*@@ ([^\n]+)")
-# Git shows the line that opens the enclosing definition. The name is what precedes its parameters.
-_DEFINED_NAME = re.compile(
-    rb"\b(?:class|def|fn|struct|type|interface|enum|trait) (\w+)"
-    rb"|^func (?:\([^)]*\) )?(\w+)"
-    rb"|\b(?!function\b|async\b)(\w+) ?(?:[=:]|(?:<[^()]*>)?\()"
+_HUNK_START = re.compile(rb"\n@@ [^@\n]*@@")
+_KEYWORD_NAME = (
+    rb"(?:class|def|fn|function\*?|struct|interface|enum|trait) (\w+)|(?:func|type) (?:\([^)\n]*\) )?(\w+)"
 )
+# Git shows the last line above a hunk that opens a definition. The name is what precedes its parameters.
+_NAME_IN_HEADER = re.compile(
+    rb"\b(?:" + _KEYWORD_NAME + rb")|\b(?!function\b|async\b)(\w+) ?(?:=|:(?!:)|(?:<[^()]*>)?\()"
+)
+_CHANGED_DEFINITION = re.compile(
+    rb"\n[-+][ \t]*(?:(?:export|default|async|pub) )*(?:" + _KEYWORD_NAME + rb")"
+)
+_LEAD_IN = re.compile(
+    rb"(?:\n[-+][ \t]*(?:(?:@|//|/?\*|#)[^\n]*|\r)?(?=\n))*"
+)  # blanks, decorators, comments
 
 
 class CommitRecord(Struct, array_like=True, gc=False):
@@ -89,11 +96,23 @@ def _patch_record(patch: bytes) -> PatchRecord:
         diff = diff.partition(b"\ndiff --git ")[0]
         path = diff[: diff.find(b"\n")].decode(errors="replace").removesuffix("\t")
         added.append(b" ".join(_ADDED_LINE.findall(diff, 0, 2 * _MAX_ADDED_BYTES))[:_MAX_ADDED_BYTES])
-        for header in dict.fromkeys(_HUNK_HEADER.findall(diff)):
-            if name := _DEFINED_NAME.search(header):
-                functions[path, key_of(name[name.lastindex or 0].decode())] = None
-                added.append(name[name.lastindex or 0])
+        for name in dict.fromkeys(
+            name for hunk in _HUNK_START.split(diff)[1:] for name in _changed_names(hunk)
+        ):
+            functions[path, key_of(name.decode())] = None
+            added.append(name)
     return PatchRecord(_terms(b" ".join(added)[: 3 * _MAX_ADDED_BYTES]), list(functions))
+
+
+def _changed_names(hunk: bytes) -> list[bytes]:
+    """The definitions that a hunk opens, and the one above it unless the hunk starts with its own."""
+    header = hunk.partition(b"\n")[0]
+    matches = list(_CHANGED_DEFINITION.finditer(hunk, len(header)))
+    lead_in = _LEAD_IN.match(hunk, len(header))
+    opens_its_own = matches and lead_in and matches[0].start() <= lead_in.end()
+    if not opens_its_own and (above := _NAME_IN_HEADER.search(header)):
+        matches.append(above)
+    return [match[match.lastindex or 0] for match in matches]
 
 
 def _terms(text: bytes) -> bytes:

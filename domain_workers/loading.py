@@ -19,7 +19,7 @@ def load_shard(
 ) -> tuple[ShardIndex | None, Loaded]:
     shard = request.shard
     if (index := cache.load_index(shard.key, ShardIndex)) is not None:
-        return index, _summary(index, 0, cache)
+        return index, _summary(index, 0, cache, provisional=False)
 
     keys = list(map(analysis_key, shard.paths, shard.blobs))
     analyses = cache.load_records(keys, Analysis)
@@ -51,7 +51,7 @@ def load_shard(
     if request.keep and not passing:
         cache.store_index(shard.key, index)
         index = cache.load_index(shard.key, ShardIndex) or index  # mapped pages can be given back
-    return index, _summary(index, len({keys[file] for file in wanted}), cache)
+    return index, _summary(index, len({keys[file] for file in wanted}), cache, provisional=bool(passing))
 
 
 def _reader(request: Load, repository: Repository | None) -> Callable[[int], bytes]:
@@ -62,13 +62,13 @@ def _reader(request: Load, repository: Repository | None) -> Callable[[int], byt
         if repository is not None:
             return repository.read_blob(path, shard.blobs[file], path in on_disk)
         if path in request.unreadable:
-            raise Unreadable(path, request.unreadable[path])
+            raise Unreadable(path, *request.unreadable[path])
         return request.contents[path]
 
     return read
 
 
-def _summary(index: ShardIndex, analysed: int, cache: Cache) -> Loaded:
+def _summary(index: ShardIndex, analysed: int, cache: Cache, provisional: bool) -> Loaded:
     totals = Totals(
         files=len(index.paths),
         units=len(index.units),
@@ -76,4 +76,4 @@ def _summary(index: ShardIndex, analysed: int, cache: Cache) -> Loaded:
         name_length=int(index.units[:, Column.NAME_LENGTH].sum()),
         path_length=int(index.path_lengths.sum()),
     )
-    return Loaded([], totals, index.skipped, analysed, cache.trouble)
+    return Loaded([], totals, index.skipped, analysed, cache.trouble, provisional)

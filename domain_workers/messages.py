@@ -51,6 +51,7 @@ class Loaded(Struct):
     skipped: dict[str, str] = {}
     analysed: int = 0  # blobs that the cache did not hold
     cache_trouble: str = ""
+    provisional: bool = False  # a file could not be read this time, so the shard is to be loaded again
 
 
 class Load(Request[Loaded]):
@@ -61,7 +62,7 @@ class Load(Request[Loaded]):
     shard: Shard
     keep: bool  # store the index, and not only the analyses
     contents: dict[str, bytes] = {}
-    unreadable: dict[str, str] = {}  # the reason for each missing path that has no content
+    unreadable: dict[str, tuple[str, bool]] = {}  # for each of the others: why, and whether it is for good
 
 
 class ReadCommits(Request[CommitRecords]):

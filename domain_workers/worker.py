@@ -5,7 +5,6 @@ The same class runs in the calling process and inside a Ray actor.
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -45,7 +44,7 @@ class Worker:
         self._phrases: dict[str, PhraseHits] = {}  # by shard, from the last survey
         self._relevance: dict[str, Floats] = {}  # by shard: each unit's score in the last search
         self._source: m.Source | None = None  # of the last shard loaded
-        self._repository = lru_cache(maxsize=1)(lambda root: Repository(Path(root)))
+        self._opened: Repository | None = None
 
     def handle(self, request: m.Request[Reply]) -> Reply:
         handlers: dict[type, Any] = {
@@ -74,6 +73,11 @@ class Worker:
             self._places |= {path: (name, file) for file, path in enumerate(index.paths)}
         return loaded
 
+    def _repository(self, root: str) -> Repository:
+        if self._opened is None or self._opened.root != Path(root) or self._opened.is_outdated:
+            self._opened = Repository(Path(root))
+        return self._opened
+
     def _drop(self, name: str) -> None:
         self._relevance.pop(name, None)
         for path in self._indexes.pop(name).paths if name in self._indexes else ():
@@ -81,6 +85,7 @@ class Worker:
                 del self._places[path]
 
     def _read_commits(self, request: m.ReadCommits) -> CommitRecords:
+        assert request.source.root is not None
         repository = self._repository(request.source.root)
         return read_commit_records(repository, _cache(request.source), request.commits, request.with_patches)
 

@@ -32,9 +32,10 @@ class Commit(NamedTuple):
 
 
 def ancestry_key(repository: Repository, commit: str) -> str:
-    """Names the ancestors of `commit` that are present. Deepening a shallow clone changes it."""
+    """Names what is present of `commit`'s past. A fetch into a shallow or partial clone changes it."""
     boundary = repository.common_dir / "shallow"
-    return digest(commit, boundary.read_text("ascii", "replace") if repository.is_shallow else "")
+    fetched = sorted(pack.name for pack in repository.common_dir.glob("objects/pack/*.promisor"))
+    return digest(commit, boundary.read_text("ascii", "replace") if repository.is_shallow else "", *fetched)
 
 
 def ancestors(repository: Repository, commit: str, limit: int) -> list[str]:

@@ -34,8 +34,10 @@ def pack(value: object) -> bytes:
     chunks: list[bytes] = []
     size = 0
 
-    def set_aside(array: object) -> tuple[str, tuple[int, ...], int]:
+    def set_aside(array: object) -> object:
         nonlocal size
+        if isinstance(array, np.generic):
+            return array.item()
         if not isinstance(array, np.ndarray):
             raise NotImplementedError(f"cannot pack {type(array)}")
         offset = size

@@ -51,6 +51,11 @@ class Repository:
             self._work_tree = WorkTree(self, self._git.config, self._disk)
 
     @property
+    def is_outdated(self) -> bool:
+        """A plain folder has become a git repository since it was opened."""
+        return self._git is None and (self.root / ".git" / "HEAD").is_file()
+
+    @property
     def is_shallow(self) -> bool:
         return self._git is not None and self._git.is_shallow
 

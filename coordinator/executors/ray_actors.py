@@ -4,9 +4,6 @@ from concurrent.futures import Future
 from functools import partial
 from typing import TypeVar
 
-import msgspec
-import numpy as np
-
 from coordinator.executors.choice import worker_count
 from coordinator.executors.ray_pool import Pool
 from coordinator.settings import Settings
@@ -29,9 +26,7 @@ class RayExecutor:
         return self._pool.workers
 
     def submit(self, worker: int, request: Request[Reply]) -> Future[Reply]:
-        # The coordinator computes with numpy, whose scalars pass for numbers everywhere but in `pack`.
-        plain = msgspec.to_builtins(request, builtin_types=(bytes, np.ndarray), enc_hook=np.generic.item)
-        return self._pool.call(worker, pack(plain), partial(unpack, kind=request.reply))
+        return self._pool.call(worker, pack(request), partial(unpack, kind=request.reply))
 
     def replace(self, worker: int) -> None:
         self._pool.replace(worker)
