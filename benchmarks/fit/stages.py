@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from msgspec import structs
@@ -10,6 +11,7 @@ from benchmarks.fit.examples import Example
 from benchmarks.fit.labels import file_labels, unit_labels
 from benchmarks.fit.regression import Listing, fit_logistic, fit_softmax
 from coordinator.change_set import change_inputs
+from coordinator.findings import Findings
 from coordinator.fusion import Fused, ranked, softmax
 from coordinator.fusion.fitted import fuse_fitted, second_entity_inputs, second_file_inputs
 from coordinator.fusion.inputs import (
@@ -22,7 +24,7 @@ from coordinator.fusion.model import WEIGHTS_VERSION, Model, Weights
 from coordinator.fusion.opinions import file_opinions
 from coordinator.fusion.rrf import fuse_by_rank
 from coordinator.gate import confidence_inputs
-from domain_workers.arrays import Floats
+from domain_workers.arrays import Floats, Ints
 
 PENALTY = 10.0
 _HARD_ROWS = 150  # entities that always stay in a listing; of the others, one in _SAMPLING does
@@ -53,28 +55,23 @@ def fit_ranking(examples: Sequence[Example]) -> tuple[Model, Model, Model, Model
     )
     chances = [softmax(files.scores(inputs)) for inputs in own]
 
-    def entity_stage(
-        inputs_of: Callable[[Example, Floats], Inputs],
-    ) -> Model:
+    survivors = [surviving_units(e.findings, first) for e, first in zip(examples, chances, strict=True)]
+
+    def entity_stage(inputs_of: Callable[[Findings, Floats, Ints], Inputs]) -> Model:
         listings = []
-        for (example, weight), first in zip(cases, chances, strict=True):
-            labels = unit_labels(example)[surviving_units(example.findings, first)]
-            if labels.any():
-                listings.append(_sampled(inputs_of(example, first), labels, weight))
+        for (example, weight), first, units in zip(cases, chances, survivors, strict=True):
+            if (labels := unit_labels(example)[units]).any():
+                listings.append(_sampled(inputs_of(example.findings, first, units), labels, weight))
         return fit_softmax(listings, PENALTY)
 
-    entities = entity_stage(
-        lambda e, first: entity_inputs(e.findings, first, surviving_units(e.findings, first))
-    )
-    neighbours = entity_stage(lambda e, first: second_entity_inputs(e.findings, first, entities))
+    entities = entity_stage(entity_inputs)
+    neighbours = entity_stage(partial(second_entity_inputs, first=entities))
     listings = []
-    for (example, weight), inputs, first in zip(cases, own, chances, strict=True):
+    for (example, weight), inputs, first, units in zip(cases, own, chances, survivors, strict=True):
         findings = example.findings
-        scores = neighbours.scores(second_entity_inputs(findings, first, entities))
-        fused = Fused(first, surviving_units(findings, first), softmax(scores))
-        listings.append(
-            Listing.of(inputs | second_file_inputs(findings, fused), file_labels(example), weight)
-        )
+        scores = neighbours.scores(second_entity_inputs(findings, first, units, entities))
+        inputs = inputs | second_file_inputs(findings, Fused(first, units, softmax(scores)))
+        listings.append(Listing.of(inputs, file_labels(example), weight))
     return files, entities, neighbours, fit_softmax(listings, PENALTY)
 
 

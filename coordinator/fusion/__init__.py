@@ -34,4 +34,4 @@ def ranked(chances: Floats) -> Ints:
 
 def softmax(scores: Floats) -> Floats:
     weights: Floats = np.exp((scores - scores.max()).clip(-60))
-    return weights / weights.sum()
+    return weights / float(weights.sum())

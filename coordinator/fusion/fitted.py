@@ -4,6 +4,7 @@ from coordinator.findings import Findings
 from coordinator.fusion import Fused, softmax
 from coordinator.fusion.inputs import (
     Inputs,
+    coverage_inputs,
     entity_inputs,
     file_inputs,
     lifted_inputs,
@@ -12,24 +13,26 @@ from coordinator.fusion.inputs import (
     surviving_units,
 )
 from coordinator.fusion.model import Model, Weights
-from domain_workers.arrays import Floats
+from domain_workers.arrays import Floats, Ints
 
 
 def fuse_fitted(findings: Findings, weights: Weights) -> Fused:
     own = file_inputs(findings)
-    files = softmax(weights.files.scores(own))
-    entities = softmax(weights.neighbours.scores(second_entity_inputs(findings, files, weights.entities)))
-    fused = Fused(files, surviving_units(findings, files), entities)
-    return fused._replace(
-        files=softmax(weights.files_again.scores(own | second_file_inputs(findings, fused)))
-    )
+    first_scores = weights.files.scores(own)
+    # Few cases come with failing tests, so coverage is fitted apart, as a shift of the other scores.
+    file_shift = weights.covered_files.scores(coverage_inputs(findings.files, len(findings.paths)))
+    unit_shift = weights.covered_entities.scores(coverage_inputs(findings.entities, len(findings.units)))
+
+    files, units = softmax(first_scores), surviving_units(findings, first_scores + file_shift)
+    entity_scores = weights.neighbours.scores(second_entity_inputs(findings, files, units, weights.entities))
+    inputs = own | second_file_inputs(findings, Fused(files, units, softmax(entity_scores)))
+    file_scores = weights.files_again.scores(inputs)
+    return Fused(softmax(file_scores + file_shift), units, softmax(entity_scores + unit_shift[units]))
 
 
-def second_entity_inputs(findings: Findings, files: Floats, first: Model) -> Inputs:
-    units = surviving_units(findings, files)
+def second_entity_inputs(findings: Findings, files: Floats, units: Ints, first: Model) -> Inputs:
     inputs = entity_inputs(findings, files, units)
-    fused = Fused(files, units, softmax(first.scores(inputs)))
-    return inputs | neighbour_inputs(findings, fused)
+    return inputs | neighbour_inputs(findings, Fused(files, units, softmax(first.scores(inputs))))
 
 
 def second_file_inputs(findings: Findings, fused: Fused) -> Inputs:

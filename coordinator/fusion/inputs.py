@@ -11,6 +11,7 @@ from coordinator.fusion.opinions import best_of_file
 from domain_workers.analysis import UNIT_KINDS, Column, Style
 from domain_workers.arrays import Floats, Ints, find, share_of_best, spans, total_by
 from domain_workers.channels import channel_of
+from domain_workers.channels.coverage import OCHIAI, RAN
 from domain_workers.channels.lexical import SUB_ISSUE
 from partitions.roles import Role
 
@@ -195,3 +196,9 @@ def lifted_inputs(findings: Findings, fused: Fused) -> Inputs:
         "prior.best_entity_chance": np.log(best_of_file(findings, chances) + 1e-4) / 3,
         "prior.best_entity_share": share_of_best(best_of_file(findings, chances)),
     }
+
+
+def coverage_inputs(features: dict[str, Floats], size: int) -> Inputs:
+    """Of files or of units. All 0 without a failing test."""
+    suspicion, ran = (features.get(name, np.zeros(size)) for name in (OCHIAI, RAN))
+    return {f"{OCHIAI}/best": share_of_best(suspicion), RAN: ran, f"{RAN}/any": (ran > 0).astype(float)}

@@ -44,6 +44,8 @@ class Weights(Struct, frozen=True):
     change: Model  # each file's chance of being in the fix
     confidence: Model
     rrf_confidence: Model
+    covered_files: Model = Model({})  # added to the scores when failing tests are given
+    covered_entities: Model = Model({})
 
 
 @cache

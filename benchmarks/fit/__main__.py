@@ -1,0 +1,52 @@
+"""Fits the fusion's weights on labelled cases, and reports on cases that were held out."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+from msgspec import structs
+
+from benchmarks.fit.examples import Example, gather_examples, load_examples, read_cases
+from benchmarks.fit.figures import HEADING, figures
+from benchmarks.fit.stages import fit_weights
+from benchmarks.tables import markdown_table
+from coordinator.executors.cores import usable_cores
+from coordinator.fusion.model import SHIPPED, Weights
+
+_ABLATED = ("symbol", "trace", "graph", "history")
+_LANGUAGES = {"py": "Python", "go": "Go", "js": "JavaScript", "ts": "TypeScript", "tsx": "TypeScript"}
+
+
+def report(examples: Sequence[Example], weights: Weights) -> str:
+    """An ablation here drops a channel's features but keeps its candidates; `--without` drops both."""
+    rows = [["", *HEADING], ["fitted", *figures(examples, lambda _: weights)]]
+    rows.append(["rrf", *figures(examples, lambda _: weights, fitted=False)])
+    for channel in _ABLATED:
+        ablated = [structs.replace(e, findings=e.findings.without([channel])) for e in examples]
+        rows.append([f"without {channel}", *figures(ablated, lambda _: weights)])
+    return markdown_table(rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.fit", description=__doc__)
+    parser.add_argument("cases", type=Path, nargs="+", help="case files to fit on")
+    parser.add_argument("--repos", type=Path, required=True, help="holds each repository as owner__name")
+    parser.add_argument("--examples", type=Path, required=True, help="keeps the features between runs")
+    parser.add_argument("--out", type=Path, default=SHIPPED)
+    parser.add_argument("--report", type=Path, help="a case file to report on")
+    arguments = parser.parse_args()
+
+    def examples_of(path: Path) -> list[Example]:
+        cases = read_cases(path)
+        gather_examples(cases, arguments.repos, arguments.examples, usable_cores())
+        return list(load_examples(cases, arguments.examples))
+
+    weights = fit_weights([example for path in arguments.cases for example in examples_of(path)])
+    arguments.out.write_bytes(msgspec.json.format(msgspec.json.encode(weights), indent=1) + b"\n")
+    if arguments.report:
+        print(report(examples_of(arguments.report), weights))
+
+
+if __name__ == "__main__":
+    main()
