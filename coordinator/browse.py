@@ -99,7 +99,8 @@ def _importers(indexed: Indexed, graph: CodeGraph, path: str) -> list[Site]:
     names = (stem_of(path), PurePosixPath(path).parent.name)  # Go imports a file's folder
     users = graph.nodes(_holders(indexed, *map(Field.IMPORTS.key, names)))
     table = indexed.plan.division.table
-    return [user.site for user in users if path in table.imported(user.site.path, user.imports)]
+    importers = [user.site for user in users if path in table.imported(user.site.path, user.imports)]
+    return [site for site in importers if site.path != path]
 
 
 def _holders(indexed: Indexed, *keys: int) -> list[Site]:

@@ -72,7 +72,8 @@ def wherefix(*arguments, stdin=b"", cwd=None, env=None):
         [*PROGRAM, *map(str, arguments)],
         input=stdin,
         cwd=cwd,
-        env=os.environ | (env or {}),
+        # Without bytecode, every run would compile the program again and take twice as long.
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | (env or {}),
         capture_output=True,
         timeout=120,
     )
