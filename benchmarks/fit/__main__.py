@@ -31,6 +31,7 @@ def report(examples: Sequence[Example], weights: Weights) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.fit", description=__doc__)
     parser.add_argument("cases", type=Path, nargs="+", help="case files to fit on")
+    parser.add_argument("--shares", type=float, nargs="+", help="how much a case of each file counts")
     parser.add_argument("--repos", type=Path, required=True, help="holds each repository as owner__name")
     parser.add_argument("--examples", type=Path, required=True, help="keeps the features between runs")
     parser.add_argument("--out", type=Path, default=SHIPPED)
@@ -42,7 +43,10 @@ def main() -> None:
         gather_examples(cases, arguments.repos, arguments.examples, usable_cores())
         return list(load_examples(cases, arguments.examples))
 
-    weights = fit_weights([example for path in arguments.cases for example in examples_of(path)])
+    shares = zip(arguments.cases, arguments.shares or [1.0] * len(arguments.cases), strict=True)
+    weights = fit_weights(
+        [structs.replace(e, weight=share) for path, share in shares for e in examples_of(path)]
+    )
     arguments.out.write_bytes(msgspec.json.format(msgspec.json.encode(weights), indent=1) + b"\n")
     if arguments.report:
         print(report(examples_of(arguments.report), weights))

@@ -53,7 +53,8 @@ class Example(Struct):
     names: dict[str, list[str]]  # of every unit of the gold files among the candidates
     edits: dict[str, list[int]]
     blobs: list[str]  # of the candidates
-    lines: list[EditedEntity] = []
+    lines: list[EditedEntity]
+    weight: float = 1.0  # of its case file
 
 
 def read_cases(path: Path) -> list[LabelledCase]:

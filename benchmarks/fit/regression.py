@@ -46,25 +46,31 @@ def _stack(listings: Sequence[Listing]) -> tuple[list[str], Floats, Ints]:
 def _minimise(
     matrix: Floats,
     penalties: Floats,
+    spread: float,
     loss: Callable[[Floats], float],
     slopes: Callable[[Floats], tuple[Floats, Floats]],
 ) -> Floats:
-    """`loss` and `slopes` (gradient and Hessian) take the rows' scores."""
+    """`loss` and `slopes` (gradient and Hessian) take the rows' scores.
+
+    `spread` also penalises each weight by its input's variance, as dropout would. That spreads weight
+    over overlapping inputs, and carries over better to other repositories.
+    """
+    least = penalties
 
     def objective(weights: Floats) -> float:
         return loss(matrix @ weights.astype(np.float32)) + float(penalties @ weights**2) / 2
 
     weights: Floats = np.zeros(matrix.shape[1])
-    value = objective(weights)
     for _ in range(_STEPS):
         gradient, hessian = slopes(matrix @ weights.astype(np.float32))
+        penalties = least + spread * hessian.diagonal() * (least == least.max())
+        value = objective(weights)
         step = np.linalg.solve(hessian + np.diag(penalties), gradient + penalties * weights)
         while (reached := objective(weights - step)) > value and np.abs(step).max() > 1e-6:
             step /= 2
         weights = weights - step
         if value - reached < _TOLERANCE * value:
             break
-        value = reached
     return weights
 
 
@@ -73,7 +79,7 @@ def _rounded(names: Sequence[str], weights: Floats) -> dict[str, float]:
     return {name: weight for name, weight in pairs if weight}
 
 
-def fit_softmax(listings: Sequence[Listing], penalty: float) -> Model:
+def fit_softmax(listings: Sequence[Listing], penalty: float, spread: float = 0.0) -> Model:
     listings = [listing for listing in listings if listing.labels.any()]
     names, matrix, starts = _stack(listings)
     firsts, sizes = starts[:-1], np.diff(starts)
@@ -95,12 +101,12 @@ def fit_softmax(listings: Sequence[Listing], penalty: float) -> Model:
         return (masses - targets).astype(np.float32) @ matrix, hessian
 
     weights = _minimise(
-        matrix, np.full(len(names), penalty), lambda s: -float(targets @ log_chances(s)), slopes
+        matrix, np.full(len(names), penalty), spread, lambda s: -float(targets @ log_chances(s)), slopes
     )
     return Model(_rounded(names, weights))
 
 
-def fit_logistic(listings: Sequence[Listing], penalty: float) -> Model:
+def fit_logistic(listings: Sequence[Listing], penalty: float, spread: float = 0.0) -> Model:
     names, matrix, starts = _stack(listings)
     matrix = np.hstack([matrix, np.ones((len(matrix), 1), np.float32)])
     labels = np.concatenate([listing.labels for listing in listings])
@@ -114,5 +120,5 @@ def fit_logistic(listings: Sequence[Listing], penalty: float) -> Model:
     def loss(scores: Floats) -> float:
         return float(row_weights @ (np.logaddexp(0, scores) - labels * scores))
 
-    weights = _minimise(matrix, np.append(np.full(len(names), penalty), 1e-3), loss, slopes)
+    weights = _minimise(matrix, np.append(np.full(len(names), penalty), 1e-3), spread, loss, slopes)
     return Model(_rounded(names, weights), round(float(weights[-1]), _DIGITS))

@@ -26,15 +26,18 @@ from coordinator.fusion.rrf import fuse_by_rank
 from coordinator.gate import confidence_inputs
 from domain_workers.arrays import Floats, Ints
 
-PENALTY = 10.0
+PENALTY = 5.0
+SPREAD = 0.3
 _HARD_ROWS = 150  # entities that always stay in a listing; of the others, one in _SAMPLING does
 _SAMPLING = 8
 
 
 def case_weights(examples: Sequence[Example]) -> list[float]:
-    """A repository with many cases counts for more, but not in proportion."""
+    """A repository with many cases counts for more, but not in proportion. A sprawling fix counts for less."""
     sizes = Counter(example.case.repo for example in examples)
-    weights = np.array([sizes[example.case.repo] ** -0.25 for example in examples])
+    weights = np.array(
+        [e.weight * sizes[e.case.repo] ** -0.25 / len(e.case.gold_files) ** 0.5 for e in examples]
+    )
     scaled: list[float] = (weights / weights.mean()).tolist()
     return scaled
 
@@ -51,7 +54,7 @@ def fit_ranking(examples: Sequence[Example]) -> tuple[Model, Model, Model, Model
     cases = list(zip(examples, case_weights(examples), strict=True))
     own = [file_inputs(example.findings) for example in examples]
     files = fit_softmax(
-        [Listing.of(x, file_labels(e), w) for x, (e, w) in zip(own, cases, strict=True)], PENALTY
+        [Listing.of(x, file_labels(e), w) for x, (e, w) in zip(own, cases, strict=True)], PENALTY, SPREAD
     )
     chances = [softmax(files.scores(inputs)) for inputs in own]
 
@@ -62,7 +65,7 @@ def fit_ranking(examples: Sequence[Example]) -> tuple[Model, Model, Model, Model
         for (example, weight), first, units in zip(cases, chances, survivors, strict=True):
             if (labels := unit_labels(example)[units]).any():
                 listings.append(_sampled(inputs_of(example.findings, first, units), labels, weight))
-        return fit_softmax(listings, PENALTY)
+        return fit_softmax(listings, PENALTY, SPREAD)
 
     entities = entity_stage(entity_inputs)
     neighbours = entity_stage(partial(second_entity_inputs, first=entities))
@@ -72,7 +75,7 @@ def fit_ranking(examples: Sequence[Example]) -> tuple[Model, Model, Model, Model
         scores = neighbours.scores(second_entity_inputs(findings, first, units, entities))
         inputs = inputs | second_file_inputs(findings, Fused(first, units, softmax(scores)))
         listings.append(Listing.of(inputs, file_labels(example), weight))
-    return files, entities, neighbours, fit_softmax(listings, PENALTY)
+    return files, entities, neighbours, fit_softmax(listings, PENALTY, SPREAD)
 
 
 def fit_weights(examples: Sequence[Example]) -> Weights:
@@ -89,7 +92,7 @@ def fit_weights(examples: Sequence[Example]) -> Weights:
         Listing.of(
             change_inputs(example.findings, found),
             file_labels(example),
-            weight / max(1, len(example.case.gold_files) / 4),
+            example.weight**0.5 / max(1, len(example.case.gold_files) / 4),
         )
         for example, found, weight in zip(examples, fused, weights, strict=True)
     ]
