@@ -25,6 +25,7 @@ class Bridges:
     def __init__(self, rankings: Rankings, crew: Crew, code: CodeGraph, table: PathTable) -> None:
         merged = rankings.merged
         test_units, doc_units = _relative(merged[TEST_UNITS]), _relative(merged[DOC_UNITS])
+        self.test_units = test_units
         self.tests = _by_path(test_units, _relative(merged[TEST_FILES]), _relative(merged[TEST_PATHS]))
         self.docs = _by_path(doc_units)
 

@@ -15,7 +15,7 @@ from coordinator.search import BEST_UNITS, Rankings, search
 from coordinator.settings import Question, Settings
 from coordinator.survey import Surveyed, survey
 from coordinator.workspace import Indexed
-from domain_workers.analysis import Column
+from domain_workers.analysis import Column, last_name
 from domain_workers.arrays import Floats, Ints, run_starts
 from domain_workers.channels import channel_of
 from domain_workers.channels.history import SIMILAR, PastCommits
@@ -27,6 +27,7 @@ from domain_workers.clues import Clues
 from domain_workers.messages import Facts, Inspect
 from domain_workers.paths import PathTable
 from domain_workers.query import Query
+from domain_workers.tokens import key_of
 from io_bounded.spectrum import Spectrum
 from partitions.config import matcher
 from partitions.roles import Role
@@ -78,6 +79,13 @@ def gather(
     symptoms = rankings.symptoms(without) if "graph" not in without else {}
     expansion = expand(code, symptoms, best_units[0].score if best_units else 1.0)
     bridges = Bridges(rankings, crew, code, table)
+    for feature, sites in (
+        ("history.with_symptoms", symptoms),
+        ("history.with_test_functions", bridges.test_units),
+    ):
+        if past is not None:
+            names = ((node.site.path, key_of(last_name(node.name))) for node in code.nodes(sites))
+            past.follow_functions(feature, dict(zip(names, sites.values(), strict=True)))
 
     paths = _candidates(surveyed.query, rankings, expansion, bridges, past, is_candidate, without)
     findings = None

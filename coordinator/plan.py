@@ -45,7 +45,11 @@ def make_plan(snapshot: Snapshot, previous: Plan | None = None) -> Plan:
         snapshot.on_disk,
     ):
         return Plan(snapshot, previous.division, previous.shards)
-    config = parse_config(snapshot.read(CONFIG_FILE)) if CONFIG_FILE in snapshot.blobs else Config()
+    config = (
+        parse_config(snapshot.read(CONFIG_FILE, any_encoding=True))
+        if CONFIG_FILE in snapshot.blobs
+        else Config()
+    )
     paths = list(snapshot.blobs)
     if previous and (previous.division.paths, previous.division.config) == (paths, config):
         division = previous.division

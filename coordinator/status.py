@@ -47,7 +47,7 @@ def _history_status(indexed: Indexed) -> ChannelStatus:
     commits = len(history.times)
     cure = "; `git fetch --unshallow` brings more" if indexed.plan.snapshot.repository.is_shallow else ""
     if commits < THIN_BELOW:
-        return ChannelStatus("thin", f"{commits} commits are too few to learn from{cure}")
+        return ChannelStatus("thin", f"fewer than {THIN_BELOW} commits are too few to learn from{cure}")
     return ChannelStatus("active", f"{commits} commits, {history.patched} with their patches{cure}")
 
 

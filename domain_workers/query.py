@@ -78,6 +78,7 @@ class Query(Struct, frozen=True):
     spectra: dict[str, FileSpectrum] = {}
     failing_tests: int = 0
     totals: Totals = Totals()
+    in_detail: bool = True  # with the features that only fusion needs
 
     def limited_to(self, features: Collection[str]) -> "Query":
         """The same query, which computes fewer features."""
@@ -86,4 +87,5 @@ class Query(Struct, frozen=True):
             terms=self.terms.limited_to(features),
             symbols=self.symbols.limited_to(features),
             phrases=self.phrases.limited_to(features),
+            in_detail=False,
         )

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+from msgspec import structs
 
 from domain_workers import edges
 from domain_workers import messages as m
@@ -166,7 +167,10 @@ class Worker:
 
     def _explain(self, request: m.Explain) -> m.Reasons:
         scope = self._scope(request.paths)
-        readings = [(name, channel(scope, request.query)) for name, channel in CHANNELS]
+        query = structs.replace(
+            request.query, terms=request.query.terms.limited_to([lexical.MAIN]), in_detail=False
+        )
+        readings = [(name, channel(scope, query)) for name, channel in CHANNELS]
 
         def reasons(span: slice) -> dict[str, str]:
             found = defaultdict(list)

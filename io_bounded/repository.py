@@ -79,12 +79,15 @@ class Repository:
         """Seconds since the epoch."""
         return self._commit(rev).commit_time
 
-    def read_blob(self, path: str, blob: str, on_disk: bool) -> bytes:
-        """The text whose git id is `blob`, as bytes. Raises Unreadable with the reason if there is none."""
+    def read_blob(self, path: str, blob: str, on_disk: bool, any_encoding: bool = False) -> bytes:
+        """The text whose git id is `blob`, as bytes. Raises Unreadable with the reason if there is none.
+
+        A NUL marks a binary file, unless the caller takes `any_encoding`, such as UTF-16.
+        """
         content = self._disk.read(path) if on_disk else self._read_object(path, blob)
         if on_disk and blob_id(content) != blob:
             raise Unreadable(path, "changed since the snapshot was taken")
-        if b"\0" in content[:BINARY_PROBE_BYTES]:
+        if not any_encoding and b"\0" in content[:BINARY_PROBE_BYTES]:
             raise Unreadable(path, "binary", permanent=True)
         if content.startswith(_LFS_POINTER):
             raise Unreadable(path, "Git LFS pointer", permanent=True)

@@ -58,10 +58,10 @@ class Snapshot:
     skipped: dict[str, str] = field(repr=False)
     """Path to the reason why it is not among the blobs, sorted by path."""
 
-    def read(self, path: str) -> bytes:
+    def read(self, path: str, any_encoding: bool = False) -> bytes:
         if path not in self.blobs:
             raise Unreadable(path, self.skipped.get(path, "no such file in the snapshot"))
-        return self.repository.read_blob(path, self.blobs[path], path in self.on_disk)
+        return self.repository.read_blob(path, self.blobs[path], path in self.on_disk, any_encoding)
 
 
 @dataclass

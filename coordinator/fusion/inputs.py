@@ -70,7 +70,7 @@ def file_inputs(findings: Findings) -> Inputs:
         if _is_fitted(name):
             inputs |= _scaled(name, raw, is_code)
     for name, raw in findings.entities.items():
-        if _is_fitted(name) and channel_of(name) != "trace":
+        if _is_fitted(name) and channel_of(name) not in ("trace", "prior"):
             top = best_of_file(findings, raw).astype(float)
             scaled = _scaled(name, top, is_code)
             inputs[f"{name}/entity"] = scaled[f"{name}/best"]
@@ -163,7 +163,17 @@ def neighbour_inputs(findings: Findings, fused: Fused) -> Inputs:
     # The same again within one file, where a name is far less ambiguous.
     own_names, own_groups = np.unique(unit_files * len(names) + groups, return_inverse=True)
     local, local_callees = find(own_names, unit_files[callers] * len(names) + callees)
+    local_callers = np.bincount(local_callees, minlength=len(own_names))
+    own_chances = total_by(own_groups, chances, len(own_names))
     return inputs | {
+        # A helper with one caller is as good as a part of it.
+        "graph.helper_chance": np.sqrt(
+            total_by(local_callees, chances[callers[local]] / local_callers[local_callees], len(own_names))[
+                own_groups
+            ]
+        ),
+        "graph.local_callees_chance": np.sqrt(total_by(callers[local], own_chances[local_callees], count)),
+        "graph.local_callers": np.log1p(local_callers[own_groups]) / 2,
         "graph.callers_chance": np.sqrt(total_by(callees, chances[callers] * share, len(names))[groups]),
         "graph.callees_chance": np.sqrt(total_by(callers, name_chances[callees] * share, count)),
         "graph.local_callers_chance": np.sqrt(

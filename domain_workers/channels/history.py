@@ -3,7 +3,7 @@
 Commits cross domains, so this channel reads one index for the whole repository.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -69,20 +69,15 @@ class PastCommits:
             "history.year": self._focus * 0.5 ** (days / 365),
         }
 
-    @cached_property
-    def _path_scores(self) -> dict[str, Floats]:
-        size = len(self.index.paths) + 1
-        return {
-            name: total_by(self._paths, weights[self._commits], size)
-            for name, weights in self._commit_weights.items()
-        }
+    def _path_scores(self, feature: str) -> Floats:
+        return total_by(self._paths, self._commit_weights[feature][self._commits], len(self.index.paths) + 1)
 
     def leaders(self, feature: str, limit: int) -> list[str]:
-        return [self.index.paths[path] for path in best(self._path_scores[feature], limit)]
+        return [self.index.paths[path] for path in best(self._path_scores(feature), limit)]
 
     def file_features(self, paths: Sequence[str]) -> dict[str, Floats]:
         numbers = self._numbers(paths)
-        features = {name: scores[numbers] for name, scores in self._path_scores.items()}
+        features = {name: self._path_scores(name)[numbers] for name in self._commit_weights}
         return features | self._vocabulary(numbers)
 
     def _changes_to(self, numbers: Ints) -> tuple[Ints, Ints]:
@@ -114,14 +109,32 @@ class PastCommits:
 
     def unit_features(self, paths: Sequence[str], unit_files: Ints, names: Ints) -> dict[str, Floats]:
         """For units given by their file's place in `paths` and the key of their name."""
-        edits = self.index.edits.astype(np.int64)
-        functions, groups = np.unique(edits[:, 1] << 32 | edits[:, 2], return_inverse=True)
+        edits, (functions, groups) = self.index.edits, self._functions
         present, places = find(functions, self._numbers(paths)[unit_files] << 32 | names)
         features: dict[str, Floats] = {}
         for name, weights in self._commit_weights.items():
             features[name] = np.zeros(len(names))
             features[name][present] = total_by(groups, weights[edits[:, 0]], len(functions))[places]
         return features
+
+    @cached_property
+    def _functions(self) -> tuple[Ints, Ints]:
+        """Each edited function as its path's number and its name's key in one integer, and each edit's."""
+        edits = self.index.edits.astype(np.int64)
+        return np.unique(edits[:, 1] << 32 | edits[:, 2], return_inverse=True)
+
+    def follow_functions(self, feature: str, anchors: Mapping[tuple[str, int], float]) -> None:
+        """Add a feature: what changed together with these functions, given by path and name key."""
+        functions, groups = self._functions
+        keys = self._numbers([path for path, _ in anchors]) << 32 | np.array(
+            [n for _, n in anchors], np.int64
+        )
+        present, places = find(functions, keys)
+        strengths = total_by(places, np.array(list(anchors.values()))[present], len(functions))
+        shares = (strengths / np.sqrt(np.bincount(groups, minlength=len(functions))))[groups]
+        self._commit_weights[feature] = (
+            total_by(self.index.edits[:, 0], shares, len(self._focus)) * self._focus
+        )
 
     def co_change(self, given: Sequence[str], paths: Sequence[str]) -> Floats:
         """[given, path]: the share of one file's commits that also changed the other."""

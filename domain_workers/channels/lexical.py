@@ -6,19 +6,26 @@ from collections import Counter
 import numpy as np
 
 from domain_workers.analysis import Column, Field, loosely
-from domain_workers.arrays import Floats, Ints, best, total_by
+from domain_workers.arrays import Floats, Ints, best, run_starts, total_by
 from domain_workers.channels import Reading
 from domain_workers.channels.bm25 import rarity, saturation
 from domain_workers.clues import Clues
 from domain_workers.query import Probes, Query
 from domain_workers.scope import Hits, Scope
-from domain_workers.tokens import key_of, terms_of_word, words_of
+from domain_workers.tokens import key_of, term_keys, terms_of_word, words_of
 
 MAX_TERMS = 600
 MAIN = "lexical.mix"
 TITLE = "lexical.title"
 SUB_ISSUE = "sub_issue."  # followed by its number
 _SHORT_FIELD_VIEWS = (MAIN, TITLE)
+_LATE_SATURATION = 15
+_SHAPES = {
+    "branches": "else elif case",
+    "returns": "return",
+    "raises": "raise throw",
+    "manual": "parameters param examples",
+}
 _MAX_WORDS = 20_000  # of each part of the issue
 
 
@@ -105,6 +112,19 @@ def read(scope: Scope, query: Query) -> Reading:
         files[f"{view}_covered"] = file_text.total(share, len(scope.paths))
         matched = names.total((weights[view] > 0).astype(float), len(scope.units))
         units[f"{view}_name_share"] = matched / np.maximum(name_lengths, 1)
+    if query.in_detail:
+        for view in short_views:
+            units[f"{view}_local"] = _within_file(scope, text, terms.views[view] * np.sqrt(rare))
+            units[f"{view}_name_local"] = _within_file(scope, names, terms.views[view] * np.sqrt(rare))
+            # Repeats saturate late here, which tells what a file is about from what it mentions.
+            often = file_text.counts / (file_text.counts + _LATE_SATURATION)
+            files[f"{view}_often"] = total_by(
+                file_text.places, often * weights[view][file_text.probes], len(scope.paths)
+            )
+        scarce = terms.views[MAIN] / np.maximum(terms.files[:, 1], 1)
+        units["lexical.scarce"] = text.total(scarce, len(scope.units))
+        files["lexical.scarce"] = file_text.total(scarce, len(scope.paths))
+        units |= _shapes(scope)
 
     def reason(span: slice) -> str:
         inside = (text.places >= span.start) & (text.places < span.stop)
@@ -113,3 +133,26 @@ def read(scope: Scope, query: Query) -> Reading:
         return "shares the terms " + ", ".join(terms.labels[p] for p in leading) if len(leading) else ""
 
     return Reading(files, units, reason)
+
+
+def _within_file(scope: Scope, hits: Hits, weights: Floats) -> Floats:
+    """Each term is weighed by how few of its own file's units hold it, since only that tells them apart."""
+    files = scope.unit_files[hits.places]
+    holders = np.diff(run_starts(hits.probes, files), append=len(files))
+    local = np.log((np.diff(scope.unit_starts)[files] + 1) / (holders.repeat(holders) + 0.5))
+    earned = hits.counts / (hits.counts + 1.0)
+    return total_by(hits.places, weights[hits.probes] * local * earned, len(scope.units))
+
+
+def _shapes(scope: Scope) -> dict[str, Floats]:
+    """Whether a unit decides things or only documents them, from a few words that every language has."""
+    groups = [(shape, key) for shape, words in _SHAPES.items() for key in term_keys(words)]
+    hits = scope.lookup(np.array([key for _, key in groups], np.uint32))
+    shapes = np.array([shape for shape, _ in groups])[hits.probes]
+    return {
+        f"prior.{shape}": np.log1p(
+            total_by(hits.places, 1.0 * hits.counts * (shapes == shape), len(scope.units))
+        )
+        / 2
+        for shape in _SHAPES
+    }
