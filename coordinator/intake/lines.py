@@ -59,7 +59,7 @@ _INLINE_FRAME = re.compile(r' (?=File "[^"]{1,300}", line \d|at [\w$.<>]{1,200} 
 
 
 def split_lines(text: str) -> list[Line]:
-    """Fence marks are dropped; template comments come back as boilerplate."""
+    """Fence marks and template comments are dropped."""
     lines: list[Line] = []
     raw_lines = text.split("\n")
     last_comment_end = max((number for number, raw in enumerate(raw_lines) if "-->" in raw), default=-1)
@@ -72,8 +72,7 @@ def split_lines(text: str) -> list[Line]:
             is_quoted = is_quoted if closing else bool(quote)
         if not closing:
             if in_comment or (number <= last_comment_end and "<!--" in raw):
-                raw, comments, in_comment = _without_comments(raw, in_comment, number < last_comment_end)
-                lines += [Line(comment, kind=Kind.BOILERPLATE) for comment in comments]
+                raw, in_comment = _without_comments(raw, in_comment, number < last_comment_end)
             raw = _WRAPPER_TAG.sub("", raw) if "`" not in raw else raw
             opening = _OPENING.match(raw)
             if not opening:
@@ -108,22 +107,20 @@ def _first_code_line(opening: re.Match[str]) -> str:
     return rest if len(rest.split(maxsplit=3)) > 3 or re.search(r"\w\(", rest) else ""
 
 
-def _without_comments(raw: str, in_comment: bool, closes_later: bool) -> tuple[str, list[str], bool]:
-    """The line's own text, its comments, and whether one is still open at its end."""
+def _without_comments(raw: str, in_comment: bool, closes_later: bool) -> tuple[str, bool]:
+    """The line's own text, and whether a comment is still open at its end."""
     kept: list[str] = []
-    comments: list[str] = []
     position = 0
     while True:
         if not in_comment:
             start = _COMMENT.search(raw, position)
             if not start or (not closes_later and raw.find("-->", start.end()) < 0):
-                return "".join(kept) + raw[position:], comments, False
+                return "".join(kept) + raw[position:], False
             kept.append(raw[position : start.start()])
             position = start.end()
         end = raw.find("-->", position)
-        comments.append(raw[position : end if end >= 0 else None].strip("- "))
         if end < 0:
-            return "".join(kept), comments, True
+            return "".join(kept), True
         position, in_comment = end + 3, False
 
 
