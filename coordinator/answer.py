@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from coordinator.causes import Grounding, route_in_words, route_to
 from coordinator.change_set import tie_to_leader
@@ -10,11 +11,11 @@ from coordinator.fusion import Fused
 from coordinator.fusion.model import Model
 from coordinator.fusion.opinions import unit_opinions
 from coordinator.gathering import Gathered
-from coordinator.result import CausalGraph, Change, EntityCandidate, Evidence, FileCandidate, Statement
+from coordinator.result import CausalGraph, Change, EntityCandidate, Evidence, FileCandidate, Gate, Statement
 from coordinator.semantic import semantic_reason
 from coordinator.statements import own_lines, read_lines, suspect_statements
 from coordinator.workspace import Indexed
-from domain_workers.analysis import Column
+from domain_workers.analysis import Column, last_name
 from domain_workers.arrays import Floats
 from domain_workers.messages import Explain, Site
 from io_bounded.reads import lines_of
@@ -30,6 +31,16 @@ _BRIDGES = (
 )
 
 
+class Verdict(NamedTuple):
+    """All that a query decided. Files are given by their place in the findings."""
+
+    findings: Findings
+    fused: Fused
+    opinions: dict[str, Floats]
+    gate: Gate
+    changed: list[int]
+
+
 class Answer:
     """Describes the given files, and the `top` leading entities."""
 
@@ -37,15 +48,14 @@ class Answer:
         self,
         indexed: Indexed,
         gathered: Gathered,
-        findings: Findings,
-        fused: Fused,
-        opinions: dict[str, Floats],
+        verdict: Verdict,
         files: Sequence[int],
         top: int,
         without: Collection[str],
     ) -> None:
-        self._indexed, self._gathered, self._findings = indexed, gathered, findings
-        self._fused, self._opinions, self._without = fused, opinions, without
+        findings, fused = verdict.findings, verdict.fused
+        self._indexed, self._gathered, self._without = indexed, gathered, without
+        self._findings, self._fused, self._opinions = findings, fused, verdict.opinions
         self._rows: list[int] = fused.unit_order()[:top].tolist()
         self._sites = [findings.site(fused.units[row]) for row in self._rows]
         self._grounding = Grounding(
@@ -156,7 +166,9 @@ def _story(subject: str, evidence: list[Evidence]) -> str:
     for found in evidence[:2]:
         detail = found.detail.split("; ")[0]
         name = "It" if sentences else subject
-        if detail.startswith("changed "):
+        if detail.startswith(f"defines {subject},") or detail.startswith(f"defines {last_name(subject)},"):
+            sentences.append(f"{name} is named in the issue.")
+        elif detail.startswith("changed "):
             sentences.append(f"{name} was {detail}.")
         elif detail.startswith(("defines ", "declares ", "calls ", "extends ", "shares ", "holds ")):
             sentences.append(f"{name} {detail}{' with the issue' * detail.startswith('shares ')}.")

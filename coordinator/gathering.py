@@ -4,12 +4,14 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec import structs
 
 from coordinator import expansion as graph_channel
 from coordinator.bridges import Bridges
 from coordinator.code_graph import CodeGraph
 from coordinator.expansion import REACH, Expansion, expand
 from coordinator.findings import Findings, merge_facts
+from coordinator.intake import read_clues
 from coordinator.path_features import path_features, path_links
 from coordinator.search import BEST_UNITS, Rankings, search
 from coordinator.settings import Question, Settings
@@ -34,6 +36,7 @@ from partitions.roles import Role
 
 _HISTORY_NOMINEES = {SIMILAR: 15, "history.similar_both": 12, "history.similar_title": 8, "history.year": 8}
 _GRAPH_NOMINEES = 15
+_MAX_FAILURE_TEXT = 100_000
 _LEADERS_FOR_COMPANIONS = 3
 
 
@@ -66,6 +69,7 @@ def gather(
     indexed: Indexed, clues: Clues, spectrum: Spectrum | None, question: Question, settings: Settings
 ) -> Gathered:
     crew, table, without = indexed.crew, indexed.plan.division.table, settings.without
+    clues = _with_failures(clues, spectrum)
     query = build_query(clues, spectrum, table, without)
     history = indexed.history
     past = None if isinstance(history, str) else PastCommits(history, query.terms, question.hidden_commits)
@@ -93,6 +97,20 @@ def gather(
         facts = merge_facts(crew.ask_paths(paths, lambda own: Inspect(surveyed.query, own)))
         findings = _findings(facts, clues, surveyed.query, indexed, expansion, bridges, past).without(without)
     return Gathered(findings, clues, surveyed, expansion, code, bridges, past)
+
+
+def _with_failures(clues: Clues, spectrum: Spectrum | None) -> Clues:
+    """The frames and messages of failing tests count like those of the issue."""
+    if spectrum is None or not spectrum.tracebacks.strip():
+        return clues
+    failures = read_clues("Failing tests\n\n" + spectrum.tracebacks[:_MAX_FAILURE_TEXT])
+    first = 1 + max((frame.trace for frame in clues.frames), default=-1)
+    return structs.replace(
+        clues,
+        frames=clues.frames + tuple(structs.replace(f, trace=first + f.trace) for f in failures.frames),
+        exceptions=tuple(dict.fromkeys(clues.exceptions + failures.exceptions)),
+        messages=tuple(dict.fromkeys(clues.messages + failures.messages)),
+    )
 
 
 def _candidate_test(indexed: Indexed, question: Question) -> Callable[[str], bool]:

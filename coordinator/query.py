@@ -2,12 +2,11 @@
 
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec import structs
 
-from coordinator.answer import Answer
-from coordinator.change_set import choose_files, customary_changelog, tests_to_update
+from coordinator.answer import Verdict
+from coordinator.change_set import choose_files
 from coordinator.fusion.fitted import fuse_fitted
 from coordinator.fusion.model import load_weights
 from coordinator.fusion.opinions import file_opinions
@@ -15,26 +14,16 @@ from coordinator.fusion.rrf import fuse_by_rank
 from coordinator.gate import decide
 from coordinator.gathering import gather
 from coordinator.intake import read_clues
+from coordinator.report import Located, Report
 from coordinator.rerank import Reranker, open_reranker
 from coordinator.rerank.consultation import Consultation
-from coordinator.result import FileCandidate, Gate, Result, Skipped
 from coordinator.semantic import weigh_meaning
 from coordinator.settings import Progress, Question, Settings
-from coordinator.status import channel_statuses, domain_summaries
 from coordinator.workspace import Indexed, Workspace
 from domain_workers.channels.semantic.encoder import identify, open_encoder
 from domain_workers.clues import Clues
 from io_bounded.snapshot import Snapshot
 from io_bounded.spectrum import Spectrum, load_spectrum
-
-_MAX_FAILURE_TEXT = 100_000
-
-
-class Located(NamedTuple):
-    result: Result
-    snapshot: Snapshot
-    ranking: list[str]  # every candidate file, best first
-    explained: FileCandidate | None  # the file asked about, if it was a candidate
 
 
 class Coordinator:
@@ -69,7 +58,6 @@ class Coordinator:
         question: Question,
         explain: str | None = None,
     ) -> Located:
-        clues = _with_failures(clues, spectrum)
         work = partial(self._answer, clues, spectrum, question, explain, Consultation(self._reranker))
         return self.workspace.run(snapshot, work)
 
@@ -82,85 +70,31 @@ class Coordinator:
         consultation: Consultation,
         indexed: Indexed,
     ) -> Located:
-        settings, weights, snapshot = self.settings, self._weights, indexed.plan.snapshot
-        gathered = gather(indexed, clues, spectrum, question, settings)  # survey, search, expand
-        nothing = Result(
-            title=clues.title,
-            files=[],
-            entities=[],
-            change_set=[],
-            gate=Gate("disagree", 0.0),
-            domains=domain_summaries(indexed, gathered.surveyed.shards, {}),
-            channels=channel_statuses(indexed, gathered, spectrum, settings),
-            skipped=[Skipped(path, reason) for path, reason in indexed.skipped().items()],
-            warnings=indexed.warnings,
-        )
+        settings, weights = self.settings, self._weights
+        gathered = gather(indexed, clues, spectrum, question, settings)  # survey, search, expand, inspect
+        report = Report(indexed, gathered, spectrum, settings)
         if (findings := gathered.findings) is None:
-            return Located(nothing, snapshot, [], None)
+            return report.of_nothing()
 
         fitted = settings.fusion == "fitted"
         fused = fuse_fitted(findings, weights) if fitted else fuse_by_rank(findings)
         if self._encoder is not None:
             findings, fused, status = weigh_meaning(self._encoder, indexed, gathered, findings, fused)
-            nothing.channels["semantic"] = status
+            report.channels["semantic"] = status
+
         opinions = file_opinions(findings)
         calibration = weights.confidence if fitted else weights.rrf_confidence
         gate = decide(findings, fused, opinions, calibration)
-        if gate.decision == "disagree" and (blended := consultation.rerank(clues, snapshot, findings, fused)):
-            fused, gate = blended, decide(findings, blended, opinions, calibration)  # about the new leader
-            gate = structs.replace(gate, decision="disagree", reranked=True)
+        if gate.decision == "disagree":
+            if blended := consultation.rerank(clues, indexed.plan.snapshot, findings, fused):
+                fused, gate = (
+                    blended,
+                    decide(findings, blended, opinions, calibration),
+                )  # about the new leader
+                gate = structs.replace(gate, decision="disagree", reranked=True)
+            report.warnings += consultation.warnings
+
         changed = choose_files(findings, fused, weights.change if fitted else None)
-
-        order: list[int] = fused.file_order().tolist()
-        asked = [file for file in order if findings.paths[file] == explain]
-        leaders = order[: question.top]
-        answer = Answer(
-            indexed,
-            gathered,
-            findings,
-            fused,
-            opinions,
-            leaders + changed + asked,
-            question.top,
-            settings.without,
+        return report.of(
+            Verdict(findings, fused, opinions, gate, changed), weights.lines, question.top, explain
         )
-        change_set = [answer.change(file, leaders[0]) for file in changed]
-        roles = indexed.plan.division.layout.roles
-        result = structs.replace(
-            nothing,
-            files=[answer.file(file, rank) for rank, file in enumerate(leaders)],
-            entities=answer.entities(weights.lines),
-            change_set=change_set,
-            tests_to_update=tests_to_update(
-                [change.path for change in change_set],
-                gathered.bridges,
-                gathered.past,
-                roles,
-                indexed.crew.worker_of,
-            ),
-            changelog=customary_changelog(gathered.past, snapshot.blobs),
-            gate=gate,
-            warnings=nothing.warnings + consultation.warnings,
-            graph=answer.graph(),
-            domains=domain_summaries(
-                indexed,
-                gathered.surveyed.shards,
-                dict(zip(findings.paths, fused.files.tolist(), strict=True)),
-            ),
-        )
-        explained = answer.file(asked[0], 0) if asked else None
-        return Located(result, snapshot, [findings.paths[file] for file in order], explained)
-
-
-def _with_failures(clues: Clues, spectrum: Spectrum | None) -> Clues:
-    """The frames and messages of failing tests count like those of the issue."""
-    if spectrum is None or not spectrum.tracebacks.strip():
-        return clues
-    failures = read_clues("Failing tests\n\n" + spectrum.tracebacks[:_MAX_FAILURE_TEXT])
-    first = 1 + max((frame.trace for frame in clues.frames), default=-1)
-    return structs.replace(
-        clues,
-        frames=clues.frames + tuple(structs.replace(f, trace=first + f.trace) for f in failures.frames),
-        exceptions=tuple(dict.fromkeys(clues.exceptions + failures.exceptions)),
-        messages=tuple(dict.fromkeys(clues.messages + failures.messages)),
-    )

@@ -55,8 +55,12 @@ def _stemmer() -> Stemmer.Stemmer:
     return Stemmer.Stemmer("english", 0)
 
 
+def parts_of(word: str) -> list[str]:
+    return [part.lower() for part in _PARTS.findall(word)]
+
+
 def terms_of_word(word: str) -> list[str]:
-    parts = [part.lower() for part in _PARTS.findall(word)]
+    parts = parts_of(word)
     terms: list[str] = _stemmer().stemWords([p for p in parts if len(p) > 1 and p not in STOP_WORDS])
     if len(parts) > 1:
         # Joined without underscores, so that `max_length` and `maxLength` meet.

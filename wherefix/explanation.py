@@ -8,7 +8,7 @@ from typing import Literal
 import msgspec
 
 from coordinator.plan import make_plan
-from coordinator.query import Located
+from coordinator.report import Located
 from coordinator.result import EntityCandidate, FileCandidate
 from coordinator.settings import Question
 from io_bounded.errors import WherefixError

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Self, TypeVar
 
-from coordinator.query import Coordinator, Located
+from coordinator.query import Coordinator
+from coordinator.report import Located
 from coordinator.settings import Progress, Question, Settings
 from coordinator.workspace import Indexed
 from io_bounded.errors import WherefixError

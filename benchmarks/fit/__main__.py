@@ -9,6 +9,7 @@ from msgspec import structs
 
 from benchmarks.fit.examples import Example, gather_examples, load_examples, read_cases
 from benchmarks.fit.figures import HEADING, figures
+from benchmarks.fit.spectra import fit_coverage
 from benchmarks.fit.stages import fit_weights
 from benchmarks.tables import markdown_table
 from coordinator.executors.cores import usable_cores
@@ -36,6 +37,7 @@ def main() -> None:
     parser.add_argument("--examples", type=Path, required=True, help="keeps the features between runs")
     parser.add_argument("--out", type=Path, default=SHIPPED)
     parser.add_argument("--report", type=Path, help="a case file to report on")
+    parser.add_argument("--spectra", type=Path, help="from collect_spectra, to fit coverage's weights too")
     arguments = parser.parse_args()
 
     def examples_of(path: Path) -> list[Example]:
@@ -47,6 +49,15 @@ def main() -> None:
     weights = fit_weights(
         [structs.replace(e, weight=share) for path, share in shares for e in examples_of(path)]
     )
+    if arguments.spectra:
+        cases = [case for path in arguments.cases for case in read_cases(path)]
+        weights, table = fit_coverage(
+            cases + (read_cases(arguments.report) if arguments.report else []),
+            arguments.repos,
+            arguments.spectra,
+            weights,
+        )
+        print(table)
     arguments.out.write_bytes(msgspec.json.format(msgspec.json.encode(weights), indent=1) + b"\n")
     if arguments.report:
         print(report(examples_of(arguments.report), weights))

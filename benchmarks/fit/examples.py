@@ -27,7 +27,10 @@ from io_bounded.packing import pack, unpack
 from io_bounded.reads import lines_of
 from io_bounded.repository import Repository
 from io_bounded.snapshot import Snapshot
+from io_bounded.spectrum import Spectrum
 from wherefix.evaluation.patches import edited_lines
+
+SETTINGS = Settings(executor="local", keep_indexes=False)
 
 
 class LabelledCase(Struct):
@@ -84,8 +87,7 @@ def load_examples(cases: Sequence[LabelledCase], folder: Path) -> Iterator[Examp
 
 
 def _gather_group(repos: Path, folder: Path, cases: list[LabelledCase]) -> None:
-    settings = Settings(executor="local", keep_indexes=False)
-    workspace, path = Workspace(settings), repository_path(repos, cases[0])
+    workspace, path = Workspace(SETTINGS), repository_path(repos, cases[0])
     repository = Repository(path)
 
     def age(case: LabelledCase) -> int:
@@ -98,16 +100,16 @@ def _gather_group(repos: Path, folder: Path, cases: list[LabelledCase]) -> None:
         try:
             snapshot = workspace.snapshot(path, case.base_commit)
             (folder / case.instance_id).write_bytes(
-                pack(workspace.run(snapshot, partial(_example, case, settings)))
+                pack(workspace.run(snapshot, partial(example_of, case, None)))
             )
         except WherefixError as error:
             print(f"{case.instance_id}: {error}", file=sys.stderr)
     print(f"{cases[0].repo}: {len(cases)} cases", file=sys.stderr)
 
 
-def _example(case: LabelledCase, settings: Settings, indexed: Indexed) -> Example:
+def example_of(case: LabelledCase, spectrum: Spectrum | None, indexed: Indexed) -> Example:
     issue = case.problem_statement
-    gathered = gather(indexed, read_clues(issue), None, Question(issue=issue), settings)
+    gathered = gather(indexed, read_clues(issue), spectrum, Question(issue=issue), SETTINGS)
     if (findings := gathered.findings) is None:
         raise WherefixError("nothing matched")
     replies = indexed.crew.ask_paths(set(case.gold_files) & set(findings.paths), ListNames)

@@ -18,11 +18,11 @@ HEADING = ["cases", "file@1", "file@5", "function@10", "set F1", "agree", "file@
 _NOT_CODE = (UNIT_KINDS.index("module"), UNIT_KINDS.index("section"))
 
 
-def _holds(found: Sequence[str], gold: set[str], k: int) -> bool:
+def holds(found: Sequence[str], gold: set[str], k: int) -> bool:
     return len(gold.intersection(found[:k])) == min(k, len(gold))
 
 
-def _entity_names(example: Example, fused: Fused) -> list[str]:
+def entity_names(example: Example, fused: Fused) -> list[str]:
     """Only the gold files' names are kept, which is all that scoring needs."""
     findings, names = example.findings, []
     for unit in fused.units[fused.unit_order()[:30]].tolist():
@@ -42,10 +42,10 @@ def figures(
         findings, weights, gold = example.findings, weights_for(example), set(example.case.gold_files)
         fused = fuse_fitted(findings, weights) if fitted else fuse_by_rank(findings)
         files = [findings.paths[file] for file in fused.file_order()]
-        first.append(_holds(files, gold, 1))
-        top_five.append(_holds(files, gold, 5))
+        first.append(holds(files, gold, 1))
+        top_five.append(holds(files, gold, 5))
         if wanted := {name.removesuffix(".__init__") for name in example.case.gold_functions}:
-            functions.append(_holds(_entity_names(example, fused), wanted, 10))
+            functions.append(holds(entity_names(example, fused), wanted, 10))
         chosen = [
             findings.paths[file] for file in choose_files(findings, fused, weights.change if fitted else None)
         ]

@@ -33,7 +33,7 @@ _SAMPLING = 8
 
 
 def case_weights(examples: Sequence[Example]) -> list[float]:
-    """A repository with many cases counts for more, but not in proportion. A sprawling fix counts for less."""
+    """A repository's weight grows more slowly than its cases, and a sprawling fix counts for less."""
     sizes = Counter(example.case.repo for example in examples)
     weights = np.array(
         [e.weight * sizes[e.case.repo] ** -0.25 / len(e.case.gold_files) ** 0.5 for e in examples]
@@ -94,7 +94,7 @@ def fit_weights(examples: Sequence[Example]) -> Weights:
             file_labels(example),
             example.weight**0.5 / max(1, len(example.case.gold_files) / 4),
         )
-        for example, found, weight in zip(examples, fused, weights, strict=True)
+        for example, found in zip(examples, fused, strict=True)
     ]
     return structs.replace(
         ranking,

@@ -12,7 +12,7 @@ from domain_workers.channels.bm25 import rarity, saturation
 from domain_workers.clues import Clues
 from domain_workers.query import Probes, Query
 from domain_workers.scope import Hits, Scope
-from domain_workers.tokens import key_of, term_keys, terms_of_word, words_of
+from domain_workers.tokens import key_of, parts_of, term_keys, terms_of_word, words_of
 
 MAX_TERMS = 600
 MAIN = "lexical.mix"
@@ -43,7 +43,9 @@ def term_probes(clues: Clues) -> Probes:
                 is_whole = len(terms) == 1 or term == loosely(word)
                 if is_whole and len(terms) > 1:
                     compounds.add(key)
-                labels.setdefault(key, word if is_whole else term)
+                if key not in labels:
+                    spellings = (part for part in parts_of(word) if terms_of_word(part) == [term])
+                    labels[key] = word if is_whole else next(spellings, term)
         return counts
 
     # An option is typed with dashes and defined with underscores.

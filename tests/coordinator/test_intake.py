@@ -49,7 +49,8 @@ def test_the_parts_of_a_templated_issue():
     assert clues.code == "cart = Cart()"
     assert clues.output == "ValueError: discount is not a number"
     assert clues.prose.startswith("The sum from")
-    for text in ("template_helper", "Describe the bug", "I have searched", "other_package"):
+    assert "template_helper" not in repr(clues)
+    for text in ("Describe the bug", "I have searched", "other_package"):
         assert text in clues.boilerplate
         assert text not in clues.prose
         assert (text,) not in [mention.parts for mention in clues.mentions]

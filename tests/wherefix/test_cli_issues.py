@@ -43,9 +43,7 @@ def test_a_saved_issue_ranks_the_same(shared_shop, tmp_path, form):
 
 def test_a_template_comment_is_no_clue(shared_shop):
     answer = located(shared_shop, issue=f"<!-- Tell us the `postage` in shop/shipping.py -->\n{ISSUE}")
-    assert answer["title"] == TITLE
-    assert paths(answer)[:2] == [CULPRIT, "shop/cart.py"]
-    assert answer["channels"]["symbol"]["note"] == locate(ISSUE, shared_shop).channels["symbol"].note
+    assert answer == located(shared_shop, issue=ISSUE)
 
 
 @pytest.mark.parametrize("form", WRAPPED)
@@ -84,7 +82,6 @@ def test_untrusted_text_stays_inert(repo, format):
         assert "<img" not in done.stdout
 
 
-BY_RANK = ("--fusion", "rrf")
 POSTAGE_TESTS = """
     from shop.shipping import postage
 
@@ -112,9 +109,7 @@ def assert_coverage_finds_the_postage(answer):
 def test_running_the_tests_finds_what_no_text_matches(shop):
     shop.commit("Check", {"tests/test_shipping.py": POSTAGE_TESTS})
     command = f"{sys.executable} -B -m pytest -p no:cacheprovider"
-    answer = located(
-        shop.path, "--run-tests", command, "--test-timeout", "100", *BY_RANK, issue="Something is off"
-    )
+    answer = located(shop.path, "--run-tests", command, "--test-timeout", "100", issue="Something is off")
     assert_coverage_finds_the_postage(answer)
     assert shop.git("status", "--porcelain") == ""
 
@@ -138,5 +133,5 @@ def test_recorded_coverage_finds_it_too(shop, tmp_path):
     failing = [f"tests/test_shipping.py::{name}" for name in ("test_box", "test_bag")]
     for naming in (["--failing", *failing], ["--junit", report]):
         assert_coverage_finds_the_postage(
-            located(shop.path, "--coverage", data, *naming, *BY_RANK, issue="Something is off")
+            located(shop.path, "--coverage", data, *naming, issue="Something is off")
         )

@@ -151,6 +151,7 @@ def test_wherefix_toml_cannot_name_a_command_a_model_or_a_cluster(shop, key):
     assert f"unknown key '{key}'" in error_line(wherefix("locate", "--text", ISSUE, cwd=shop.path))
 
 
-def test_wherefix_toml_as_notepad_saves_it(shop):
-    shop.write({"wherefix.toml": 'exclude = ["docs/"]\r\n'.encode("utf-8-sig")})
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_wherefix_toml_as_windows_saves_it(shop, encoding):
+    shop.write({"wherefix.toml": 'exclude = ["docs/"]\r\n'.encode(encoding)})
     assert skipped(located(shop.path))["docs/guide.md"] == "excluded by wherefix.toml"

@@ -18,7 +18,7 @@ from wherefix.questions import DEFAULT_TEST_SECONDS, DEFAULT_TOP, make_question,
 from wherefix.render import render
 
 if TYPE_CHECKING:
-    from coordinator.query import Located
+    from coordinator.report import Located
 
 NOTHING_MATCHED = 1
 _GREEDY_FLAGS = ("--coverage", "--failing")

@@ -1,0 +1,78 @@
+"""Fits coverage's weights on a third of some real bugs, and reports on the other two thirds."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from msgspec import structs
+
+from benchmarks.fit.examples import SETTINGS, Example, LabelledCase, example_of, repository_path
+from benchmarks.fit.figures import entity_names, holds
+from benchmarks.fit.labels import file_labels, unit_labels
+from benchmarks.fit.regression import Listing, fit_softmax
+from benchmarks.tables import markdown_table
+from coordinator.fusion.fitted import fuse_fitted
+from coordinator.fusion.inputs import coverage_inputs
+from coordinator.fusion.model import Model, Weights
+from coordinator.workspace import Workspace
+from domain_workers.channels.coverage import OCHIAI
+from io_bounded.spectrum import Spectrum
+
+_FIT_EVERY = 3
+_PENALTY = 0.3
+_VARIANTS = ("no coverage", "the spectrum alone", "with the tests' tracebacks")
+
+
+def _examples(cases: Sequence[LabelledCase], repos: Path, spectra: Path) -> list[list[Example]]:
+    """For each bug, one example for each variant."""
+    workspace, bugs = Workspace(SETTINGS), []
+    for case in sorted(cases, key=lambda case: case.instance_id):
+        if (path := spectra / f"{case.instance_id}.json").exists():
+            spectrum = msgspec.json.decode(path.read_bytes(), type=Spectrum)
+            snapshot = workspace.snapshot(repository_path(repos, case), case.base_commit)
+            variants = (None, structs.replace(spectrum, tracebacks=""), spectrum)
+            bugs.append([workspace.run(snapshot, partial(example_of, case, given)) for given in variants])
+    return bugs
+
+
+def _fit(examples: Sequence[Example], weights: Weights) -> Weights:
+    files, entities = [], []
+    for example in examples:
+        findings = example.findings
+        fused = fuse_fitted(findings, weights)
+        listing = Listing.of(coverage_inputs(findings.files, len(findings.paths)), file_labels(example), 1.0)
+        files.append(replace(listing, shifts=np.log(fused.files)))
+        inputs = coverage_inputs({n: s[fused.units] for n, s in findings.entities.items()}, len(fused.units))
+        listing = Listing.of(inputs, unit_labels(example)[fused.units], 1.0)
+        entities.append(replace(listing, shifts=np.log(fused.entities)))
+    # Among lines there are too few bugs to fit on; Ochiai's favourite counts as much as a traced line.
+    lines = Model(weights.lines.weights | {OCHIAI: weights.lines.weights["trace.line"]})
+    covered_files, covered_entities = fit_softmax(files, _PENALTY), fit_softmax(entities, _PENALTY)
+    return structs.replace(
+        weights, covered_files=covered_files, covered_entities=covered_entities, lines=lines
+    )
+
+
+def fit_coverage(
+    cases: Sequence[LabelledCase], repos: Path, spectra: Path, weights: Weights
+) -> tuple[Weights, str]:
+    bugs = _examples(cases, repos, spectra)
+    weights = _fit([variants[1] for variants in bugs[::_FIT_EVERY]], weights)
+    reported = [variants for number, variants in enumerate(bugs) if number % _FIT_EVERY]
+    repositories = len({variants[0].case.repo for variants in reported})
+    rows = [[f"{len(reported)} bugs in {repositories} repositories", "file@1", "function@1", "function@5"]]
+    for label, examples in zip(_VARIANTS, zip(*reported, strict=True), strict=True):
+        outcomes = []
+        for example in examples:
+            fused, case = fuse_fitted(example.findings, weights), example.case
+            names, gold = (
+                entity_names(example, fused),
+                {n.removesuffix(".__init__") for n in case.gold_functions},
+            )
+            leader = example.findings.paths[fused.file_order()[0]]
+            outcomes.append((leader in case.gold_files, holds(names, gold, 1), holds(names, gold, 5)))
+        rows.append([label, *(f"{100 * share:.1f}" for share in np.mean(outcomes, axis=0))])
+    return weights, markdown_table(rows)
