@@ -21,7 +21,9 @@ from io_bounded.reads import lines_of
 from io_bounded.snapshot import Unreadable
 
 SHORTLIST = 30
-WEIGHT = 0.4
+# Log-odds for one standard deviation of similarity. On the dev cases, less gains fewer first files,
+# and more loses functions (benchmarks/encoder_gain.py).
+WEIGHT = 0.8
 
 
 def weigh_meaning(
