@@ -27,9 +27,10 @@ from coordinator.gate import confidence_inputs
 from domain_workers.arrays import Floats, Ints
 
 PENALTY = 5.0
-SPREAD = 0.3
+SPREAD = 0.35
 _HARD_ROWS = 150  # entities that always stay in a listing; of the others, one in _SAMPLING does
 _SAMPLING = 8
+_SPRAWLING_FILES = 8  # a larger fix counts as one of this size
 
 
 def case_weights(examples: Sequence[Example]) -> list[float]:
@@ -92,7 +93,7 @@ def fit_weights(examples: Sequence[Example]) -> Weights:
         Listing.of(
             change_inputs(example.findings, found),
             file_labels(example),
-            example.weight**0.5 / max(1, len(example.case.gold_files) / 4),
+            1 / max(1, len(example.case.gold_files) / _SPRAWLING_FILES),
         )
         for example, found in zip(examples, fused, strict=True)
     ]
@@ -109,5 +110,5 @@ def _fit_confidence(examples: Sequence[Example], rankings: Sequence[Fused]) -> M
     listings = []
     for example, fused in zip(examples, rankings, strict=True):
         inputs = confidence_inputs(example.findings, fused, file_opinions(example.findings))
-        listings.append(Listing.of(inputs, file_labels(example)[fused.file_order()[:1]], 1.0))
+        listings.append(Listing.of(inputs, file_labels(example)[fused.file_order()[:1]], example.weight))
     return fit_logistic(listings, 2.0)

@@ -2,14 +2,12 @@
 
 from coordinator.findings import Findings
 from coordinator.fusion import Fused, softmax
+from coordinator.fusion.context import lifted_inputs, neighbour_inputs, related_inputs
 from coordinator.fusion.inputs import (
     Inputs,
     coverage_inputs,
     entity_inputs,
     file_inputs,
-    lifted_inputs,
-    neighbour_inputs,
-    related_inputs,
     surviving_units,
 )
 from coordinator.fusion.model import Model, Weights
