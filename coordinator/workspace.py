@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -18,7 +19,8 @@ from coordinator.settings import Progress, Settings
 from domain_workers.analysis import analysis_key
 from domain_workers.commits import CommitRecords
 from domain_workers.history_index import HistoryIndex
-from domain_workers.messages import Source
+from domain_workers.messages import ReadCommits, Source
+from domain_workers.worker import Worker
 from io_bounded.cache import Cache, cache_root, folder_name
 from io_bounded.cache_space import size_limit, trim
 from io_bounded.errors import WherefixError
@@ -97,12 +99,7 @@ class Workspace:
         crew = self._crew_for(plan, cache)
         history = self._known_history(snapshot, cache, here)
         jobs = history.jobs if isinstance(history, HistoryBuild) else []
-        if crew.executor.shares_filesystem:
-            records = crew.prepare(plan, here, keep, jobs, self._progress)
-        else:
-            crew.prepare(plan, structs.replace(here, cache_root=None, root=None), keep, [], self._progress)
-            reader = LocalExecutor()
-            records = [reader.submit(0, job).result() for job in jobs]
+        records = self._prepare(crew, plan, here, jobs)
         if isinstance(history, HistoryBuild):
             try:
                 history = history.finish(records)
@@ -121,6 +118,20 @@ class Workspace:
         lost = sorted({shard.domain for shard in crew.lost})
         warnings += [f"the domain {name} was not searched in full: its workers kept dying" for name in lost]
         return Indexed(plan, crew, history, warnings)
+
+    def _prepare(self, crew: Crew, plan: Plan, here: Source, jobs: list[ReadCommits]) -> list[CommitRecords]:
+        keep, executor = self._settings.keep_indexes, crew.executor
+        if executor.shares_filesystem and not isinstance(executor, LocalExecutor):
+            return crew.prepare(plan, here, keep, jobs, self._progress)
+        # The history is read here. That is mostly waiting for git, so it goes on beside the indexing.
+        source = here if executor.shares_filesystem else structs.replace(here, cache_root=None, root=None)
+        reader = ThreadPoolExecutor(1)
+        try:
+            records = reader.map(Worker().handle, jobs)
+            crew.prepare(plan, source, keep, [], self._progress)
+            return list(records)
+        finally:
+            reader.shutdown(cancel_futures=True)
 
     def _known_history(
         self, snapshot: Snapshot, cache: Cache, here: Source

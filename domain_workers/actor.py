@@ -4,6 +4,7 @@ This module is sent to a cluster's nodes as code, and imports only the standard 
 a node with no wherefix, or with another version, can still say so.
 """
 
+import gc
 import hashlib
 import importlib.util
 import os
@@ -30,6 +31,7 @@ class Actor:
     def start(self, make_service: bytes, environment: dict[str, str]) -> Answer:
         """`make_service` is a pickled callable."""
         os.environ.update(ONE_THREAD | environment)
+        gc.set_threshold(100_000)  # parsing makes many objects and hardly any cycles
 
         def make() -> None:
             self._service: Service = pickle.loads(make_service)()

@@ -35,6 +35,7 @@ when where which while who why will with would you your
 STOP_WORDS = frozenset(_STOP_TEXT.split())
 
 
+@lru_cache(maxsize=1 << 16)
 def key_of(text: str) -> int:
     """The key of a term or an exact name. Never 0, which marks a line break."""
     return zlib.crc32(text.encode(errors="replace")) & (_WORD_BIT - 1) or 1

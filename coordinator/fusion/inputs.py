@@ -70,7 +70,8 @@ def _is_relative(name: str) -> bool:
 
 def _share(raw: Floats, reference: Floats) -> Floats:
     """Of the best among the rows where `reference` is 1, so that docs do not set the scale for code."""
-    return np.minimum(raw / (float((raw * reference).max()) or float(raw.max()) or 1.0), 1.5)
+    share: Floats = np.minimum(raw / ((raw * reference).max() or raw.max() or 1.0), 1.5)
+    return share
 
 
 def _nearness(raw: Floats, reference: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """The command line. Exit status: 0 found, 1 nothing matched, 2 error."""
 
+import gc
 import os
 import signal
 import sys
@@ -9,6 +10,7 @@ def main() -> int:
     """Run the process: whatever ends it unwinds through the context managers, which stop the workers."""
     # The arrays here are too small to gain from threads, and starting a pool delays numpy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # imports and parsing make many objects and hardly any cycles
     for name in ("SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         if number is not None and signal.getsignal(number) == signal.SIG_DFL:
