@@ -25,9 +25,9 @@ class Run(NamedTuple):
     output: str
 
 
-def git(folder: Path, *arguments: str) -> str:
+def git(folder: Path, *arguments: str, given: str = "") -> str:
     return (
-        subprocess.run(["git", *arguments], cwd=folder, check=True, capture_output=True)
+        subprocess.run(["git", *arguments], cwd=folder, input=given.encode(), check=True, capture_output=True)
         .stdout.decode()
         .strip()
     )

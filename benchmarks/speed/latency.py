@@ -103,6 +103,13 @@ def monorepo(large: Bench, repositories: Sequence[Path], usual: Bench) -> Table:
             f"--prefix=project{number}/",
             str(Repository(path).snapshot("HEAD").commit),
         )
+    # A partial clone may lack its largest blobs, and git checks nothing out while one is missing.
+    blobs = git(large.tree, "ls-files", "-z", "--format=%(objectname) %(path)").split("\0")[:-1]
+    found = git(
+        large.tree, "cat-file", "--batch-check=%(objecttype)", given="".join(f"{b[:40]}\n" for b in blobs)
+    )
+    absent = [b[41:] for b, kind in zip(blobs, found.split("\n"), strict=True) if kind != "blob"]
+    git(large.tree, "update-index", "--force-remove", "--", *absent)
     parent = str(Repository(usual.tree).snapshot().commit)
     identity = ("-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid")
     large.check_out(
