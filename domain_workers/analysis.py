@@ -32,6 +32,7 @@ MODULE_NAME = "<module>"
 CONSTRUCTORS = frozenset({"__init__", "constructor"})
 
 _LONGEST_MEAN_LINE = 400
+_HEADER_BYTES = 600
 _GENERATED_MARK = re.compile(
     rb"(?im)^\W*(?:@generated\b|[^\n]{0,80}generated\b[^\n]{0,120}do not (?:edit|modify))"
 )
@@ -52,7 +53,7 @@ class Field(IntEnum):
     IMPORTS = 0x27D4EB2F  # an imported name, or the last part of an imported module
 
     def key(self, name: str) -> int:
-        return key_of(name) ^ self.value
+        return key_of(name) ^ self
 
 
 class Column(IntEnum):
@@ -115,7 +116,7 @@ def analyse(path: str, content: bytes) -> Analysis:
     language = language_of(path, content[:200])
     if len(content) > 10_000 + _LONGEST_MEAN_LINE * line_count and language not in ("markdown", "rst"):
         return Analysis("minified or encoded data")
-    if _GENERATED_MARK.search(content, 0, 600):
+    if b"generated" in content[:_HEADER_BYTES].lower() and _GENERATED_MARK.search(content, 0, _HEADER_BYTES):
         return Analysis("generated, as its header says")
 
     outline = outline_of(content, language)
@@ -156,7 +157,7 @@ def count_postings(keys: Keys, units: Ints) -> Ints:
     pairs = keys.astype(np.uint64) << KEY_SHIFT | units.astype(np.uint64) << COUNT_BITS
     pairs.sort()
     firsts = run_starts(pairs)
-    counts = np.minimum(np.diff(firsts, append=len(pairs)), MAX_COUNT)
+    counts = np.minimum(np.append(firsts[1:], len(pairs)) - firsts, MAX_COUNT)
     postings: Ints = pairs[firsts] | counts.astype(np.uint64)
     return postings
 

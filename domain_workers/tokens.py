@@ -47,6 +47,8 @@ def word_key(word: str) -> int:
 
 def words_of(text: str) -> list[str]:
     """Words in their own case. Chinese, Japanese and Korean runs give overlapping pairs."""
+    if text.isascii() and text.isidentifier():  # nearly every call while indexing
+        return [text] if len(text) <= _LONGEST_WORD else []
     words = (match.group() or match.group(1) for match in _WORDS.finditer(text))
     return [word for word in words if len(word) <= _LONGEST_WORD]
 
@@ -56,13 +58,19 @@ def _stemmer() -> Stemmer.Stemmer:
     return Stemmer.Stemmer("english", 0)
 
 
+@lru_cache(maxsize=1 << 16)
+def _stem(part: str) -> str:
+    """Empty for a part that is no term."""
+    return _stemmer().stemWord(part) if len(part) > 1 and part not in STOP_WORDS else ""
+
+
 def parts_of(word: str) -> list[str]:
-    return [part.lower() for part in _PARTS.findall(word)]
+    return list(map(str.lower, _PARTS.findall(word)))
 
 
 def terms_of_word(word: str) -> list[str]:
     parts = parts_of(word)
-    terms: list[str] = _stemmer().stemWords([p for p in parts if len(p) > 1 and p not in STOP_WORDS])
+    terms = list(filter(None, map(_stem, parts)))
     if len(parts) > 1:
         # Joined without underscores, so that `max_length` and `maxLength` meet.
         terms.append("".join(parts))
@@ -123,5 +131,5 @@ def tokenize(content: bytes) -> Tokens:
     is_break = stream == 0
     lines = is_break.cumsum(dtype=np.int32)
     is_word = stream >= _WORD_BIT
-    is_term = ~(is_word | is_break)
-    return Tokens(stream[is_word], lines[is_word], stream[is_term], lines[is_term])
+    words, terms = is_word.nonzero()[0], (~(is_word | is_break)).nonzero()[0]
+    return Tokens(stream[words], lines[words], stream[terms], lines[terms])

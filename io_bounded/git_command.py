@@ -46,7 +46,7 @@ _CONFIG = """\
     repositoryFormatVersion = 0
     quotePath = false
     fileMode = false
-    deltaBaseCacheLimit = 32m
+    deltaBaseCacheLimit = 64m
     packedGitWindowSize = 16m
     packedGitLimit = 128m
 [log]

@@ -10,7 +10,9 @@ def outline_of(content: bytes, language: str) -> Outline:
     """What `content` defines, imports and calls. `language` is an answer of `language_of`."""
     if language == "text":
         return Outline()
-    content = content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+    content = content.removeprefix(b"\xef\xbb\xbf")
+    if b"\r" in content:  # one byte is found many times faster than two
+        content = content.replace(b"\r\n", b"\n")
     # Imported here because a warm query parses nothing.
     if language in DOCUMENTS:
         from domain_workers.parsing.sections import sections_of
