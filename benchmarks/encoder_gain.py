@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.fit.examples import Example, load_examples, read_cases, repository_path
+from benchmarks.fit.examples import Example, load_examples, read_cases
 from benchmarks.tables import markdown_table
 from coordinator.fusion import Fused
 from coordinator.fusion.fitted import fuse_fitted
@@ -22,6 +22,7 @@ from domain_workers.channels.semantic.encoder import Encoder, identify, open_enc
 from domain_workers.parsing import language_of, outline_of
 from io_bounded.cache import Cache, cache_root, folder_name
 from io_bounded.repository import Repository
+from wherefix.evaluation.cases import repository_of
 from wherefix.evaluation.figures import Share, Shares, figure_of, ranking_shares
 from wherefix.evaluation.predictions import fold_constructor
 
@@ -101,7 +102,7 @@ def main() -> None:
     trials = [
         try_encoder(
             encoder,
-            repository_at(repository_path(arguments.repos, example.case)),
+            repository_at(repository_of(example.case, arguments.repos)),
             example,
             fuse_fitted(example.findings, weights),
         )

@@ -7,6 +7,7 @@ neither which files a sparse checkout left out nor a status with a name that is 
 from __future__ import annotations
 
 import os
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 
 LISTING_SECONDS = 60
 LISTING_BYTES = MAX_FILES * 256
+_SECONDS_PER_STAMP = 15e-6  # what it costs Python to look at one file
 
 # These decide whether a file counts as edited or untracked, and none can name a command.
 _HONOURED_SETTINGS = ("core.autocrlf", "core.eol", "core.ignoreCase", "core.precomposeUnicode")
@@ -53,6 +55,7 @@ class WorkTree:
         self._disk = disk
         self._remembered: tuple[Stamp | None, _Index] | None = None
         self._compared: tuple[_Index, list[Stamp] | None, list[str]] | None = None
+        self._git_is_slow = False
 
     def inventory(self) -> Inventory:
         # Finding untracked files takes longest and needs nothing else, so it runs alongside.
@@ -80,16 +83,17 @@ class WorkTree:
         return self._remembered[1]
 
     def _modified(self, index: _Index) -> list[str]:
-        """Git's answer, kept while no tracked file is touched.
-
-        In a fresh clone or a copy, git cannot trust the index's times and reads the files on every call.
+        """Git's answer. In a fresh clone or a copy, git cannot trust the index's times and reads the files
+        on every call: then its answer is kept while no tracked file is touched.
         """
         stamps = None
-        if self._compared and self._compared[0] is index:  # A single query does not pay for stamps.
+        if self._git_is_slow and self._compared and self._compared[0] is index:
             stamps = self._disk.stamps(index.blobs)
             if stamps is not None and stamps == self._compared[1]:
                 return self._compared[2]
+        start = time.perf_counter()
         self._compared = index, stamps, self._list("--modified")
+        self._git_is_slow = time.perf_counter() - start > _SECONDS_PER_STAMP * len(index.blobs)
         return self._compared[2]
 
     def _exclude_options(self) -> list[str]:

@@ -1,6 +1,5 @@
 """Examples: each case's findings and labels, gathered once and kept, so that an experiment takes seconds."""
 
-import gzip
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,7 +7,6 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-import msgspec
 import numpy as np
 from msgspec import Struct, structs
 
@@ -28,16 +26,16 @@ from io_bounded.reads import lines_of
 from io_bounded.repository import Repository
 from io_bounded.snapshot import Snapshot
 from io_bounded.spectrum import Spectrum
+from wherefix.evaluation import cases as case_files
+from wherefix.evaluation.cases import Case, repository_of
 from wherefix.evaluation.patches import edited_lines
 
 SETTINGS = Settings(executor="local", keep_indexes=False)
 
 
-class LabelledCase(Struct):
-    instance_id: str
-    repo: str
-    base_commit: str
-    problem_statement: str
+class LabelledCase(Case, frozen=True):
+    """Unlike an evaluation, a fit needs every label."""
+
     patch: str
     gold_files: list[str]
     gold_functions: list[str]
@@ -61,12 +59,7 @@ class Example(Struct):
 
 
 def read_cases(path: Path) -> list[LabelledCase]:
-    with gzip.open(path) as lines:
-        return [msgspec.json.decode(line, type=LabelledCase) for line in lines]
-
-
-def repository_path(repos: Path, case: LabelledCase) -> Path:
-    return repos / case.repo.replace("/", "__")
+    return [line.row for line in case_files.read_cases(path, LabelledCase, print)]
 
 
 def gather_examples(cases: Sequence[LabelledCase], repos: Path, folder: Path, workers: int) -> None:
@@ -87,7 +80,7 @@ def load_examples(cases: Sequence[LabelledCase], folder: Path) -> Iterator[Examp
 
 
 def _gather_group(repos: Path, folder: Path, cases: list[LabelledCase]) -> None:
-    workspace, path = Workspace(SETTINGS), repository_path(repos, cases[0])
+    workspace, path = Workspace(SETTINGS), repository_of(cases[0], repos)
     repository = Repository(path)
 
     def age(case: LabelledCase) -> int:

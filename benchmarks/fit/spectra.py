@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 from msgspec import structs
 
-from benchmarks.fit.examples import SETTINGS, Example, LabelledCase, example_of, repository_path
+from benchmarks.fit.examples import SETTINGS, Example, LabelledCase, example_of
 from benchmarks.fit.figures import entity_names, holds
 from benchmarks.fit.labels import file_labels, unit_labels
 from benchmarks.fit.regression import Listing, fit_softmax
@@ -20,6 +20,7 @@ from coordinator.fusion.model import Model, Weights
 from coordinator.workspace import Workspace
 from domain_workers.channels.coverage import OCHIAI
 from io_bounded.spectrum import Spectrum
+from wherefix.evaluation.cases import repository_of
 
 _FIT_EVERY = 3
 _PENALTY = 0.3
@@ -32,7 +33,7 @@ def _examples(cases: Sequence[LabelledCase], repos: Path, spectra: Path) -> list
     for case in sorted(cases, key=lambda case: case.instance_id):
         if (path := spectra / f"{case.instance_id}.json").exists():
             spectrum = msgspec.json.decode(path.read_bytes(), type=Spectrum)
-            snapshot = workspace.snapshot(repository_path(repos, case), case.base_commit)
+            snapshot = workspace.snapshot(repository_of(case, repos), case.base_commit)
             variants = (None, structs.replace(spectrum, tracebacks=""), spectrum)
             bugs.append([workspace.run(snapshot, partial(example_of, case, given)) for given in variants])
     return bugs
@@ -48,12 +49,13 @@ def _fit(examples: Sequence[Example], weights: Weights) -> Weights:
         inputs = coverage_inputs({n: s[fused.units] for n, s in findings.entities.items()}, len(fused.units))
         listing = Listing.of(inputs, unit_labels(example)[fused.units], 1.0)
         entities.append(replace(listing, shifts=np.log(fused.entities)))
-    # Among lines there are too few bugs to fit on; Ochiai's favourite counts as much as a traced line.
-    lines = Model(weights.lines.weights | {OCHIAI: weights.lines.weights["trace.line"]})
-    covered_files, covered_entities = fit_softmax(files, _PENALTY), fit_softmax(entities, _PENALTY)
-    return structs.replace(
-        weights, covered_files=covered_files, covered_entities=covered_entities, lines=lines
-    )
+    return with_coverage(weights, fit_softmax(files, _PENALTY), fit_softmax(entities, _PENALTY))
+
+
+def with_coverage(weights: Weights, files: Model, entities: Model) -> Weights:
+    # There are too few bugs to fit on lines; Ochiai's favourite counts as much as a traced line.
+    lines = Model(weights.lines.weights | {OCHIAI: weights.lines.weights.get("trace.line", 1.0)})
+    return structs.replace(weights, covered_files=files, covered_entities=entities, lines=lines)
 
 
 def fit_coverage(

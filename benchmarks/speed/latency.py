@@ -34,12 +34,12 @@ def latency(bench: Bench, issues: Sequence[str], repeats: int) -> Table:
             edited.write_bytes(original + b"\n" * (edit + 1))
             seconds["edited"].append(bench.locate().seconds)
             edited.write_bytes(original)
-    with wherefix.Locator(bench.tree, executor="local") as locator:
-        locator.locate(issues[0])
-        for issue in issues:
-            start = time.perf_counter()
-            locator.locate(issue)
-            seconds["locator"].append(time.perf_counter() - start)
+        with wherefix.Locator(bench.tree, executor="local") as locator:
+            locator.locate(issues[0])
+            for issue in issues:
+                start = time.perf_counter()
+                locator.locate(issue)
+                seconds["locator"].append(time.perf_counter() - start)
     typical = {name: median(values) for name, values in seconds.items()}
 
     def row(label: str, name: str, base: str = "") -> list[str]:

@@ -7,7 +7,8 @@ from coordinator.executors.cores import usable_cores
 from coordinator.executors.local import LocalExecutor
 from coordinator.settings import Settings
 
-RAY_PAYS_ABOVE_FILES = 10_000  # files to analyse that other workers would take off this process
+# Start-up takes about 3 s, and a file about 2 ms; the margin covers the slower queries that follow.
+RAY_PAYS_ABOVE_FILES = 3_000  # files to analyse that other workers would take off this process
 RAY_PAYS_ABOVE_JOBS = 8  # the same, for the questions of a batch
 
 

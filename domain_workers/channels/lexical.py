@@ -2,6 +2,8 @@
 
 import math
 from collections import Counter
+from functools import cache
+from itertools import chain
 
 import numpy as np
 
@@ -33,20 +35,21 @@ def term_probes(clues: Clues) -> Probes:
     labels: dict[int, str] = {}
     compounds: set[int] = set()
 
+    @cache
+    def keys_of(word: str) -> list[int]:
+        terms = terms_of_word(word)
+        keys = list(map(key_of, terms))
+        for term, key in zip(terms, keys, strict=True):
+            is_whole = len(terms) == 1 or term == loosely(word)
+            if is_whole and len(terms) > 1:
+                compounds.add(key)
+            if key not in labels:
+                spellings = (part for part in parts_of(word) if terms_of_word(part) == [term])
+                labels[key] = word if is_whole else next(spellings, term)
+        return keys
+
     def count(text: str) -> Counter[int]:
-        counts: Counter[int] = Counter()
-        for word, times in Counter(words_of(text)[:_MAX_WORDS]).items():
-            terms = terms_of_word(word)
-            for term in terms:
-                key = key_of(term)
-                counts[key] += times
-                is_whole = len(terms) == 1 or term == loosely(word)
-                if is_whole and len(terms) > 1:
-                    compounds.add(key)
-                if key not in labels:
-                    spellings = (part for part in parts_of(word) if terms_of_word(part) == [term])
-                    labels[key] = word if is_whole else next(spellings, term)
-        return counts
+        return Counter(chain.from_iterable(map(keys_of, words_of(text)[:_MAX_WORDS])))
 
     # An option is typed with dashes and defined with underscores.
     options = count(" ".join(option.replace("-", "_") for option in clues.options))
