@@ -28,9 +28,7 @@ def trace_pins(frames: Sequence[Frame], table: PathTable) -> list[Pin]:
     for trace, own in sorted(own_frames.items()):
         for depth, (frame, paths) in enumerate(own):
             weights = (1 / (1 + depth), 1, depth == 0, 1 / (len(own) - depth), trace == max(own_frames))
-            place = f"{frame.function or 'a frame'}" + (f" at line {frame.line}" if frame.line else "")
-            rank = "the innermost" if depth == 0 else f"number {depth + 1} from the innermost"
-            detail = f"{place} is {rank} of the trace's {len(own)} frames in this repository"
+            detail = _in_words(frame, depth)
             pins += [
                 Pin(feature, weight / len(paths), detail, path, frame.line, frame.function, frame.code)
                 for feature, weight in zip(_FEATURES, weights, strict=True)
@@ -38,6 +36,14 @@ def trace_pins(frames: Sequence[Frame], table: PathTable) -> list[Pin]:
                 if weight
             ]
     return pins
+
+
+def _in_words(frame: Frame, depth: int) -> str:
+    """Only the repository's own frames are counted. The line is the reporter's, whose version may differ."""
+    place = (frame.function or "this file") + (f" (line {frame.line} in the report)" if frame.line else "")
+    if depth == 0:
+        return f"the trace ends in {place}"
+    return f"the trace passes through {place}, {depth} {'call' if depth == 1 else 'calls'} from its end"
 
 
 def _own_files(printed: str, table: PathTable) -> list[str]:
