@@ -1,0 +1,1 @@
+"""Mining and training for the semantic channel."""

@@ -1,0 +1,72 @@
+"""A commit message stands in for an issue when it describes a change of behaviour in enough words."""
+
+import re
+
+MIN_WORDS = 5
+ENOUGH_WORDS = 50  # past this, a longer message is no better
+FIX_BONUS = 15
+
+_CHORE_SUBJECT = re.compile(
+    r"^\W*(?:merged?|revert\w*|back(?:ed)? ?out|bump\w*|release[ds]?|reformat\w*|renam\w+|re-?sync)\b"
+    r"|^\W*(?:chore|style|sty|docs?|tests?|tst|ci|deps|rel)\s*[:(\]]"
+    r"|\b(?:typos?|spelling|pep ?-?8|pyflakes|flake8|isort|pyupgrade|codespell|gofmt|rustfmt|clippy"
+    r"|prettier|pre-commit|checkstyle|cosmetics?|copyright|dependabot|(?:code|coding) style"
+    r"|unused (?:imports?|variables?)|trailing whitespaces?|(?:remove|drop) (?:usage of |use of )?six)\b"
+    r"|\b(?:fix\w*|run|ran|appl\w+|appease) (?:some |the |more )?"
+    r"(?:(?:py|es)?lint\w*|black|formatting|style|whitespace|indentation|docstrings?|comments?)"
+    r"(?: (?:errors?|issues?|warnings?|on|in|to)\b|\W*(?:\(#\d+\))?$)"
+    r"|\b(?:update|upgrade|bump)\w* (?:\S+ )?(?:dependenc\w+|deps|requirements|to v?\d)",
+    re.IGNORECASE,
+)
+_DROPPED_LINE = re.compile(
+    r"\W*(?:[\w-]+[- ](?:by|to|id|on|bug|url|request|result|review|message)|authors?|reviewers?|cc|from"
+    r"|bug|fixes|closes|resolves|refs?|references|implements|ticket|auto-submit)\s*:\s*(?:\S+\s*){0,6}$"
+    r"|\W*(?:cherry.picked from|git-svn-id|reviewed at|--HG--|branch :|(?:\w+_)source :)"
+    r"|\W*(?:fix(?:es|ed)?|close[sd]?|resolve[sd]?)\W*(?:gh-|bug )?[\d\W]*$"
+    # The steps of a squashed branch.
+    r"|\* (?:wip|fix(?:up|es)?|lint\w*|format\w*|clean ?up|(?:fix|add|update) (?:tests?|lint\w*|typos?)"
+    r"|(?:chore|address|apply|code review|review|merge|revert|\[pre-commit).*|update \S+)\W*$",
+    re.IGNORECASE,
+)
+# A credit runs to the end of its sentence, which may be on the next line.
+_CREDIT = re.compile(
+    r"\b(?:(?:many )?thanks|thank you|thx|kudos|credits? (?:goes )?to|(?:(?:pull request|patch) )?courtesy"
+    r"|(?:patch|reported|contributed|suggested|spotted|reviewed|submitted|authored|signed-off)[ -]by)\b"
+    r"(?:[^.\n]|\.(?=\S)|(?<=\b[A-Z])\.)*(?:\n(?-i:[A-Z])[\w -]{0,30}(?=\.))?\.?"
+    r"|(?:\b(?:by|cc) |\()@[\w-]+\)?|(?:by )?:user:`[^`]*`",
+    re.IGNORECASE,
+)
+_CREDIT_HINT = re.compile(r"th(?:ank|x)|kudos|credit|courtesy|(?:ed|patch|off)[ -]by|@|user:")  # far cheaper
+_URL = re.compile(r"\b(?:https?|ftp|git|svn(?:\+ssh)?)://[^\s<>\"')]+")
+_ADDRESS = re.compile(r"(?:\b[A-Z][\w.-]* ){0,3}<[^\s<>@]+@[^\s<>@]+>|(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]+")
+_REFERENCE = re.compile(r" ?\(#\d+\)|<!--.*?-->", re.DOTALL)
+_WORD = re.compile(r"[a-z]{3,}")
+_FIX_WORD = re.compile(r"\b(?:fix|bug|crash|regression|fail|incorrect|wrong|broke|error|exception)")
+
+
+def is_chore(message: str) -> bool:
+    """Merges, reverts, releases, dependency bumps, formatting and the like."""
+    return bool(_CHORE_SUBJECT.search(message.partition("\n")[0]))
+
+
+def without_addresses(text: str) -> str:
+    text = _URL.sub("", text) if "://" in text else text
+    return _ADDRESS.sub("", text) if "@" in text else text
+
+
+def cleaned(text: str) -> str:
+    """Prose without its trailers, credits, addresses and URLs."""
+    lines = without_addresses(_REFERENCE.sub("", text)).splitlines()
+    text = "\n".join(line for line in lines if not _DROPPED_LINE.match(line))
+    if _CREDIT_HINT.search(text.lower()):
+        text = _CREDIT.sub("", text)
+    return "\n".join(line.rstrip() for line in text.splitlines() if line.strip(" \t.-*"))
+
+
+def merit(message: str) -> int:
+    """How much a cleaned message can teach; 0 when it says nearly nothing."""
+    lowered = message.lower()
+    words = len(set(_WORD.findall(lowered)))
+    if words < MIN_WORDS:
+        return 0
+    return min(words, ENOUGH_WORDS) + FIX_BONUS * bool(_FIX_WORD.search(lowered))
