@@ -28,6 +28,9 @@ class Findings(Struct):
     def unit_files(self) -> Ints:
         return np.arange(len(self.paths)).repeat(np.diff(self.unit_starts))
 
+    def units_of(self, file: int) -> Ints:
+        return self.units[self.unit_starts[file] : self.unit_starts[file + 1]]
+
     def parents(self) -> Ints:
         parents: Ints = self.unit_starts[self.unit_files()] + self.units[:, Column.PARENT]
         return parents
