@@ -1,6 +1,5 @@
 """An explanation says why one file ranked where it did, or at which step of the query it dropped out."""
 
-import json
 import os
 from pathlib import Path
 from typing import Literal
@@ -16,7 +15,7 @@ from io_bounded.snapshot import Snapshot
 from partitions.config import CONFIG_FILE, matcher
 from partitions.roles import Role
 from wherefix.render import wording
-from wherefix.render.text import inert
+from wherefix.render.text import inert, json_text
 
 
 class Explanation(msgspec.Struct, frozen=True):
@@ -63,7 +62,7 @@ def explain_file(path: str, located: Located, question: Question) -> Explanation
 
 def render_explanation(explanation: Explanation, format: str) -> str:
     if format == "json":
-        return json.dumps(msgspec.to_builtins(explanation), indent=2) + "\n"
+        return json_text(explanation)
     return "".join(f"{inert(line)}\n" for line in _lines(explanation))
 
 

@@ -90,6 +90,25 @@ def test_figures_of_four_cases_worked_out_by_hand(tmp_path):
     assert "\x1b" not in text
 
 
+def test_json_scores_escape_what_could_steer_a_terminal(tmp_path):
+    name = "o/\x9b2J\u202e"
+    case = dict.fromkeys(Case.__struct_fields__, "x") | {"repo": name, "gold_files": ["a"]}
+    (tmp_path / "cases").write_text(as_lines([case]))
+    (tmp_path / "found").write_text(as_lines([{"instance_id": "x", "found_files": ["a"]}]))
+    text = wherefix(tmp_path, "eval", "cases", "--predictions", "found", "--format", "json").stdout
+    assert text.isascii()
+    assert json.loads(text)["breakdowns"]["repository"][0]["name"] == name
+
+
+def test_scoring_leaves_the_reranker_of_the_environment_alone(tmp_path, monkeypatch):
+    monkeypatch.setenv("WHEREFIX_RERANKER", "absent.gguf")
+    case = dict.fromkeys(Case.__struct_fields__, "x") | {"gold_files": ["a"]}
+    (tmp_path / "cases").write_text(as_lines([case]))
+    for flags in ([], ["--reranker", ""]):
+        done = wherefix(tmp_path, "eval", "cases", "--oracle", *flags)
+        assert (done.returncode, json.loads(done.stdout)["found_files"]) == (0, ["a"])
+
+
 def test_intervals():
     assert figure_of([Share(True)] * 8 + [Share(False)] * 2) == Figure(80, 49.02, 94.33, 10)
     assert figure_of([Share(False)] * 10) == Figure(0, 0, 27.75, 10)
@@ -234,6 +253,7 @@ def test_the_paired_comparison_and_its_ceiling():
         ("cases --oracle --out cases", "would replace the case file"),
         ("cases --predictions found", "no prediction in 'found'"),
         ("cases --repos . --reranker absent.gguf", "reranker"),
+        ("cases --oracle --reranker absent.gguf", "--reranker is compared by localizing"),
         ("--from-history 3", "has no commits"),
     ],
 )

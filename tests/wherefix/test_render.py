@@ -3,6 +3,7 @@ import re
 import subprocess
 import sys
 import unicodedata
+from typing import get_args
 
 import msgspec
 import pytest
@@ -11,11 +12,10 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from coordinator.result import Change, Gate, Result
-from io_bounded.errors import WherefixError
 from tests.wherefix.render_samples import HOSTILE_PIECES, HOSTILE_TEXT, NOTHING, filled_with, typical
-from wherefix.render import FORMATS, inert, render
+from wherefix.render import Format, render
 from wherefix.render.terminal import coloured_text, plain_text
-from wherefix.render.text import cells, clip
+from wherefix.render.text import cells, clip, inert
 
 OUR_ESCAPES = re.compile(r"\x1b\[[\d;]+m|\x1b\]8;;(?:file://[\w/%.~-]+)?\x1b\\")
 
@@ -37,7 +37,7 @@ def test_clipped_text_fits_and_says_when_it_was_cut(text, width):
     assert shown == inert(text) or (shown.endswith("…") and inert(text).startswith(shown[:-1]))
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", get_args(Format))
 def test_no_control_character_survives_in_any_format(format):
     for piece in HOSTILE_PIECES:
         if not piece.isprintable():
@@ -50,11 +50,6 @@ def test_an_empty_result_says_that_nothing_matched(format):
     output = render(NOTHING, format)
     assert "Nothing matched" in output
     assert "sure" not in output
-
-
-def test_an_unknown_format_is_named():
-    with pytest.raises(WherefixError, match="unknown format 'yaml': use one of text, json"):
-        render(NOTHING, "yaml")
 
 
 def test_json_loses_nothing():

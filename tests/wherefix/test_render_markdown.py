@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from coordinator.result import Change
 from tests.wherefix.render_samples import HOSTILE_PIECES, HOSTILE_TEXT, NOTHING, filled_with, typical
-from wherefix.render import inert, render
+from wherefix.render import render
+from wherefix.render.text import inert
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 # What a forge turns into a mention, a reference, a link, an emoji or a formula outside code.

@@ -16,8 +16,9 @@ from coordinator.result import CausalEdge, CausalGraph, CausalNode
 from io_bounded.repository import Repository
 from tests.repos import Repo
 from tests.wherefix.render_samples import CART, HOSTILE_PIECES, filled_with, typical
-from wherefix.render import inert, render
+from wherefix.render import render
 from wherefix.render.drawing import draw
+from wherefix.render.text import inert
 
 HOSTILE = " ".join(HOSTILE_PIECES)
 HOSTILE_LINE = "</td></table><script>document.title='ran'</script>\x1b[2J\u202e"

@@ -7,15 +7,16 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
-import msgspec
-from typer import Argument, Exit, Option
+from msgspec import structs
+from typer import Argument, Context, Exit, Option
 
-from coordinator.settings import Progress
+from coordinator.settings import Progress, Settings
 from io_bounded.errors import WherefixError
 from wherefix.cli import options
 from wherefix.cli.streams import emit, progress_line, report
+from wherefix.render.text import json_text
 
 _SOME_FAILED = 2
 _LOG_SECONDS = 15.0
@@ -56,7 +57,9 @@ def _speaking() -> Iterator[_Voice]:
         raise Exit(_SOME_FAILED)
 
 
+@options.settings_from(options.for_queries)
 def batch(
+    settings: Settings,
     cases: Annotated[Path, Argument(metavar="CASES", help=_CASES_HELP, readable=False)],
     repos: Annotated[Path, Option("--repos", metavar="DIR", help=_REPOS_HELP, readable=False)],
     out: Annotated[
@@ -68,35 +71,18 @@ def batch(
             readable=False,
         ),
     ],
-    fusion: options.Fusion = "fitted",
-    weights: options.Weights = None,
-    without: options.Without = None,
-    no_routing: options.NoRouting = False,
-    encoder: options.Encoder = None,
-    reranker: options.Reranker = None,
-    executor: options.Executor = "auto",
-    workers: options.Workers = None,
-    ray_address: options.RayAddress = None,
 ) -> None:
     """Localize every case of a file, and write one prediction a line. Run it again to resume."""
     from wherefix.evaluation.batch import run_batch
 
-    settings = options.make_settings(
-        executor=executor,
-        workers=workers,
-        ray_address=ray_address,
-        fusion=fusion,
-        weights=weights,
-        without=without,
-        encoder=encoder,
-        reranker=reranker,
-        no_routing=no_routing,
-    )
     with _speaking() as voice:
         run_batch(cases, repos, out, settings, voice.progress, voice.note, voice.complain)
 
 
+@options.settings_from(options.for_queries)
 def evaluate(
+    settings: Settings,
+    context: Context,
     cases: Annotated[
         Path | None,
         Argument(metavar="CASES", help=f"{_CASES_HELP} Each needs a patch or gold_files.", readable=False),
@@ -123,16 +109,7 @@ def evaluate(
     no_distance: Annotated[
         bool, Option("--no-distance", help="Leave out graph distance, which indexes most cases again.")
     ] = False,
-    format: Annotated[Literal["text", "json"], Option("--format", help="The output's form.")] = "text",
-    fusion: options.Fusion = "fitted",
-    weights: options.Weights = None,
-    without: options.Without = None,
-    no_routing: options.NoRouting = False,
-    encoder: options.Encoder = None,
-    reranker: options.Reranker = None,
-    executor: options.Executor = "auto",
-    workers: options.Workers = None,
-    ray_address: options.RayAddress = None,
+    format: options.TextOrJson = "text",
 ) -> None:
     """Measure accuracy on a case file, or on a repository's own fixes."""
     from wherefix.evaluation.evaluate import Evaluation
@@ -153,23 +130,12 @@ def evaluate(
         raise WherefixError("localizing needs the repositories: add --repos DIR, or score --predictions FILE")
     if predictions is not None and (oracle or out is not None):
         raise WherefixError("--predictions only scores a file: drop it, or --oracle and --out")
-    if reranker is not None and not localizes:
+    if context.params["reranker"] and not localizes:  # one that the environment names is just not used
         raise WherefixError("--reranker is compared by localizing: drop it, or --predictions and --oracle")
     if out is not None and cases is not None and out.resolve() == cases.resolve():
         raise WherefixError("--out would replace the case file: choose another path")
     if out is not None and not out.absolute().parent.is_dir():
         raise WherefixError(f"cannot write {str(out)!r}: no such folder; choose another path")
-    settings = options.make_settings(
-        executor=executor,
-        workers=workers,
-        ray_address=ray_address,
-        fusion=fusion,
-        weights=weights,
-        without=without,
-        encoder=encoder,
-        reranker=reranker,
-        no_routing=no_routing,
-    )
     with _speaking() as voice:
         if cases is not None:
             trials, notes = trials_from_file(cases, repos, oracle, voice.note, voice.complain), []
@@ -190,6 +156,5 @@ def evaluate(
         if out is not None:
             write_lines(out, map(encode_row, filter(None, found)))
         scores = evaluation.score(found, with_distance=not no_distance and trials[0].repository is not None)
-        scores = msgspec.structs.replace(scores, reranker=comparison, notes=notes)
-        as_json = msgspec.json.format(msgspec.json.encode(scores)).decode() + "\n"
-        emit(as_json if format == "json" else scores_text(scores))
+        scores = structs.replace(scores, reranker=comparison, notes=notes)
+        emit(json_text(scores) if format == "json" else scores_text(scores))

@@ -4,18 +4,18 @@ import os
 import re
 import shutil
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import structs
 from typer import Argument, Exit, Option
 from typer.core import TyperCommand
 
-from coordinator.settings import MAX_TOP
+from coordinator.settings import MAX_TOP, Settings
 from io_bounded.errors import WherefixError
 from wherefix.cli import options
 from wherefix.cli.streams import emit, is_terminal, progress_line, read_issue, report
 from wherefix.questions import DEFAULT_TEST_SECONDS, DEFAULT_TOP, make_question, spectrum_source
-from wherefix.render import render
+from wherefix.render import Format, render
 
 if TYPE_CHECKING:
     from coordinator.report import Located
@@ -46,7 +46,9 @@ def repeat_greedy_flags(args: list[str]) -> list[str]:
     return repeated
 
 
+@options.settings_from(options.for_queries)
 def locate(
+    settings: Settings,
     issue_file: Annotated[
         Path | None,
         Argument(
@@ -61,9 +63,7 @@ def locate(
     top: Annotated[
         int, Option("--top", metavar="N", help=f"How many files and entities to list, at most {MAX_TOP}.")
     ] = DEFAULT_TOP,
-    format: Annotated[
-        Literal["text", "json", "markdown", "mermaid", "html"], Option("--format", help="The output's form.")
-    ] = "text",
+    format: Annotated[Format, Option("--format", help="The output's form.")] = "text",
     explain: Annotated[
         str | None,
         Option(
@@ -125,30 +125,10 @@ def locate(
             "--test-timeout", metavar="SECONDS", help="The time limit of that run.", rich_help_panel=_TESTS
         ),
     ] = DEFAULT_TEST_SECONDS,
-    fusion: options.Fusion = "fitted",
-    weights: options.Weights = None,
-    without: options.Without = None,
-    no_routing: options.NoRouting = False,
-    encoder: options.Encoder = None,
-    reranker: options.Reranker = None,
-    executor: options.Executor = "auto",
-    workers: options.Workers = None,
-    ray_address: options.RayAddress = None,
 ) -> None:
     """Name the files, functions and lines that an issue needs changed."""
     if explain is not None and format not in ("text", "json"):
         raise WherefixError(f"--explain has no {format} form: use --format text or json")
-    settings = options.make_settings(
-        executor=executor,
-        workers=workers,
-        ray_address=ray_address,
-        fusion=fusion,
-        weights=weights,
-        without=without,
-        encoder=encoder,
-        reranker=reranker,
-        no_routing=no_routing,
-    )
     question = make_question(
         read_issue(issue_file, text),
         rev=rev,
@@ -190,7 +170,7 @@ def _own_glob(issue_file: Path | None, root: Path) -> tuple[str, ...]:
     return ("/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", file.relative_to(root).as_posix()),)
 
 
-def _rendered(located: "Located", format: str, working_tree: bool) -> str:
+def _rendered(located: "Located", format: Format, working_tree: bool) -> str:
     repository = located.snapshot.repository
     if format == "text" and is_terminal():
         from wherefix.render.terminal import coloured_text

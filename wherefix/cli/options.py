@@ -1,10 +1,10 @@
-"""The options that several commands share, and the settings that they make.
+"""The options that several commands share, and the settings that they make."""
 
-A command names the options it takes as parameters, and passes them on to `make_settings`.
-"""
-
+from collections.abc import Callable
+from functools import wraps
+from inspect import signature
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
@@ -14,6 +14,8 @@ from wherefix.questions import default_reranker
 
 RANKING, WORKERS = "Ranking", "Workers"
 
+Command = Callable[..., None]
+
 Repo = Annotated[
     Path, Option("--repo", metavar="PATH", help="The repository, or any folder in it.", readable=False)
 ]
@@ -21,6 +23,7 @@ Rev = Annotated[
     str | None,
     Option("--rev", metavar="REV", help="Search this commit, branch or tag instead of the working tree."),
 ]
+TextOrJson = Annotated[Literal["text", "json"], Option("--format", help="The output's form.")]
 Executor = Annotated[
     ExecutorName,
     Option(
@@ -96,28 +99,60 @@ NoRouting = Annotated[
 ]
 
 
-def make_settings(
-    *,
-    executor: ExecutorName = "auto",
-    workers: int | None = None,
-    ray_address: str | None = None,
-    fusion: FusionName = "fitted",
-    weights: Path | None = None,
-    without: list[str] | None = None,
-    encoder: str | None = None,
-    reranker: str | None = None,
-    no_routing: bool = False,
-    keep_indexes: bool = True,
+def for_queries(
+    fusion: Fusion = "fitted",
+    weights: Weights = None,
+    without: Without = None,
+    no_routing: NoRouting = False,
+    encoder: Encoder = None,
+    reranker: Reranker = None,
+    executor: Executor = "auto",
+    workers: Workers = None,
+    ray_address: RayAddress = None,
 ) -> Settings:
     return Settings(
-        executor=executor,
-        workers=workers,
-        ray_address=ray_address,
         fusion=fusion,
         weights=weights,
         without=tuple(without or ()),
+        routing=not no_routing,
         encoder=encoder,
         reranker=default_reranker(reranker),
-        routing=not no_routing,
-        keep_indexes=keep_indexes,
+        executor=executor,
+        workers=workers,
+        ray_address=ray_address,
     )
+
+
+def for_indexing(
+    without: Without = None,
+    encoder: Encoder = None,
+    executor: Executor = "auto",
+    workers: Workers = None,
+    ray_address: RayAddress = None,
+) -> Settings:
+    return for_queries(
+        without=without,
+        encoder=encoder,
+        reranker="",
+        executor=executor,
+        workers=workers,
+        ray_address=ray_address,
+    )
+
+
+def settings_from(make: Callable[..., Settings]) -> Callable[[Command], Command]:
+    """Gives a command the options of `make` after its own, and the result as its first argument."""
+    shared = signature(make).parameters
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**arguments: Any) -> None:
+            settings = make(**{name: arguments.pop(name) for name in shared})
+            command(settings, **arguments)
+
+        # typer takes the options from the signature, and has no other way to share them.
+        _, *own = (original := signature(command)).parameters.values()
+        vars(run)["__signature__"] = original.replace(parameters=[*own, *shared.values()])
+        return run
+
+    return decorate

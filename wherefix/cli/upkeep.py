@@ -4,11 +4,12 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument
 
+from coordinator.settings import Settings
 from wherefix.cli import options
 from wherefix.cli.streams import emit, progress_line, report
-from wherefix.render.text import inert
+from wherefix.render.text import inert, json_text
 
 if TYPE_CHECKING:
     from coordinator.workspace import Indexed
@@ -16,26 +17,11 @@ if TYPE_CHECKING:
 _COLUMNS = ("files", "source", "test", "docs", "config")
 
 
-def index(
-    repo: options.Repo = Path(),
-    rev: options.Rev = None,
-    without: options.Without = None,
-    encoder: options.Encoder = None,
-    executor: options.Executor = "auto",
-    workers: options.Workers = None,
-    ray_address: options.RayAddress = None,
-) -> None:
+@options.settings_from(options.for_indexing)
+def index(settings: Settings, repo: options.Repo = Path(), rev: options.Rev = None) -> None:
     """Fill the cache ahead of the first query. Optional: every query indexes what has changed."""
     from wherefix.session import Session
 
-    settings = options.make_settings(
-        executor=executor,
-        workers=workers,
-        ray_address=ray_address,
-        without=without,
-        encoder=encoder,
-        reranker="",
-    )
     with progress_line() as progress, Session(repo, settings, progress) as session:
         summary, warnings = session.with_index(rev, lambda indexed: (_summary(indexed), indexed.warnings))
     emit(summary)
@@ -46,11 +32,9 @@ def index(
 def domains(
     repo: options.Repo = Path(),
     rev: options.Rev = None,
-    format: Annotated[Literal["text", "json"], Option("--format", help="The output's form.")] = "text",
+    format: options.TextOrJson = "text",
 ) -> None:
     """Show how the repository is divided into domains, with their sizes. Needs no index."""
-    import json
-
     from coordinator.plan import make_plan
     from io_bounded.repository import Repository
 
@@ -66,7 +50,7 @@ def domains(
             "domains": [{"name": name, **size} for name, size in sizes.items()],
             "skipped": [{"path": path, "reason": reason} for path, reason in skipped.items()],
         }
-        emit(json.dumps(document, indent=2) + "\n")
+        emit(json_text(document))
         return
     rows = [(_COLUMNS, "domain"), *((size.values(), inert(name)) for name, size in sizes.items())]
     table = "".join("".join(f"{cell:>7}" for cell in cells) + f"  {name}\n" for cells, name in rows)
@@ -97,33 +81,11 @@ def cache(
         emit(f"cleared {_megabytes(size)} from {where}\n")
 
 
-def mcp(
-    repo: options.Repo = Path(),
-    rev: options.Rev = None,
-    fusion: options.Fusion = "fitted",
-    weights: options.Weights = None,
-    without: options.Without = None,
-    no_routing: options.NoRouting = False,
-    encoder: options.Encoder = None,
-    reranker: options.Reranker = None,
-    executor: options.Executor = "auto",
-    workers: options.Workers = None,
-    ray_address: options.RayAddress = None,
-) -> None:
+@options.settings_from(options.for_queries)
+def mcp(settings: Settings, repo: options.Repo = Path(), rev: options.Rev = None) -> None:
     """Serve one repository to a coding agent, by the Model Context Protocol on stdin and stdout."""
     from wherefix.mcp_server.serving import serve
 
-    settings = options.make_settings(
-        executor=executor,
-        workers=workers,
-        ray_address=ray_address,
-        fusion=fusion,
-        weights=weights,
-        without=without,
-        encoder=encoder,
-        reranker=reranker,
-        no_routing=no_routing,
-    )
     serve(repo, rev, settings)
 
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
-from io_bounded.errors import WherefixError
-from wherefix.render.text import inert
+from wherefix.render.text import json_text
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -13,12 +12,10 @@ if TYPE_CHECKING:
     from coordinator.result import Result
     from io_bounded.snapshot import Snapshot
 
-__all__ = ["FORMATS", "inert", "render"]
-
-FORMATS = ("text", "json", "markdown", "mermaid", "html")
+Format = Literal["text", "json", "markdown", "mermaid", "html"]
 
 
-def render(result: Result, format: str, root: Path | None = None, snapshot: Snapshot | None = None) -> str:
+def render(result: Result, format: Format, root: Path | None = None, snapshot: Snapshot | None = None) -> str:
     """The whole output, ending in a newline and free of terminal escapes.
 
     The HTML page is headed with the name of `root`, and shows the code around suspect lines from `snapshot`.
@@ -29,12 +26,7 @@ def render(result: Result, format: str, root: Path | None = None, snapshot: Snap
 
             return plain_text(result)
         case "json":
-            import json
-
-            import msgspec
-
-            # ASCII only, so that no control character in a string reaches a terminal as itself.
-            return json.dumps(msgspec.to_builtins(result), indent=2, ensure_ascii=True) + "\n"
+            return json_text(result)
         case "markdown":
             from wherefix.render.markdown import markdown
 
@@ -47,4 +39,3 @@ def render(result: Result, format: str, root: Path | None = None, snapshot: Snap
             from wherefix.render.page import page
 
             return page(result, root, snapshot)
-    raise WherefixError(f"unknown format {format!r}: use one of {', '.join(FORMATS)}")

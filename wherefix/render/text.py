@@ -1,7 +1,10 @@
 """Inert text is one line that shows every character it holds and cannot steer whatever displays it."""
 
+import json
 import re
 import unicodedata
+
+import msgspec
 
 # Controls, bidi marks, invisible characters and lone surrogates. Joiners stay: scripts and emoji need them.
 _ACTIVE = re.compile(
@@ -14,6 +17,11 @@ ELLIPSIS = "…"
 def inert(text: str) -> str:
     """Tabs become spaces, and every other active character its Python escape, such as `\\n` or `\\x1b`."""
     return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\t", "    "))
+
+
+def json_text(document: object) -> str:
+    """ASCII only, so that no active character in a string reaches a terminal as itself."""
+    return json.dumps(msgspec.to_builtins(document), indent=2) + "\n"
 
 
 def cells(text: str) -> int:
