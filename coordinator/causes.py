@@ -10,12 +10,20 @@ from coordinator.expansion import Expansion
 from coordinator.findings import Findings
 from coordinator.fusion import Fused
 from coordinator.result import CausalEdge, CausalGraph, CausalNode
+from domain_workers.arrays import Floats
 from domain_workers.channels.lexical import SUB_ISSUE
-from domain_workers.messages import Site
+from domain_workers.messages import Node, Site
 
 MAX_CAUSES = 3
 _LONGEST_ROUTE = 4
 _MAX_LABEL = 120
+_GROUNDING_CHANNELS = ("trace", "coverage", "symbol", "lexical")  # the most specific first
+_SUSPICION_POWER = 0.25  # a sub-issue's own words count for more than the chance for the whole issue
+
+
+def name_of(node: Node) -> str:
+    """In a sentence, a file's path stands for the code outside its definitions."""
+    return node.name if node.site.unit else node.site.path
 
 
 def route_to(site: Site, expansion: Expansion) -> tuple[Edge, ...]:
@@ -27,13 +35,9 @@ def route_to(site: Site, expansion: Expansion) -> tuple[Edge, ...]:
 
 
 def route_in_words(route: Sequence[Edge], code: CodeGraph) -> str:
-    names = [
-        node.name if node.site.unit else node.site.path
-        for node in code.nodes([route[0].source, *(e.target for e in route)])
-    ]
-    return names[0] + ", which".join(
-        f" {edge.link.words} {name}" for edge, name in zip(route, names[1:], strict=True)
-    )
+    start, *names = map(name_of, code.nodes([route[0].source, *(edge.target for edge in route)]))
+    steps = (f"{edge.link.words} {name}" for edge, name in zip(route, names, strict=True))
+    return f"{start} {', which '.join(steps)}"
 
 
 class Grounding:
@@ -49,25 +53,17 @@ class Grounding:
     ) -> None:
         self._sub_issues, self._code = sub_issues, code
         self._causes = [findings.site(fused.units[row]) for row in fused.unit_order()[:MAX_CAUSES]]
+        self._grounds = _grounds(
+            self._causes, _likeness(len(sub_issues), findings), findings, fused, expansion
+        )
         self._edges = [edge for cause in self._causes for edge in route_to(cause, expansion)]
-        scores = np.array(
-            [findings.entities[f"{SUB_ISSUE}{n}"] for n in range(len(sub_issues))]
-        )  # [sub, unit]
-        scores = scores / np.maximum(scores.max(axis=1, keepdims=True), 1e-9)
-        first_units = dict(zip(findings.paths, findings.unit_starts.tolist(), strict=False))
 
-        self._grounds: dict[tuple[int, Site], None] = {}
-        for cause in self._causes:
-            symptom = next((edge.source for edge in route_to(cause, expansion)), cause)
-            start = symptom if symptom.path in first_units else cause
-            self._grounds[int(scores[:, first_units[start.path] + start.unit].argmax()), start] = None
-        for number in sorted(set(range(len(sub_issues))) - {number for number, _ in self._grounds}):
-            fit = scores[number, fused.units] * fused.entities**0.25
-            if fit.max() > 0:
-                self._grounds[number, findings.site(fused.units[fit.argmax()])] = None
+        # A site that no route touches is tied to a cause by its first direct edge, if it has one.
         linked = {site for edge in self._edges for site in (edge.source, edge.target)} | set(self._causes)
-        loose = [site for site in self.sites if site not in linked]
-        self._edges += {e.source: e for e in code.edges(loose)[::-1] if e.target in self._causes}.values()
+        direct = code.edges([site for site in self.sites if site not in linked])
+        self._edges += {
+            edge.source: edge for edge in reversed(direct) if edge.target in self._causes
+        }.values()
 
     @property
     def sites(self) -> list[Site]:
@@ -87,12 +83,34 @@ class Grounding:
         ]
         edges = []
         for number, site in self._grounds:
-            channels = [name for name in ("trace", "coverage", "symbol", "lexical") if name in reasons[site]]
-            edges += [
-                CausalEdge(f"s{number + 1}", ids[site], name, reasons[site][name]) for name in channels[:1]
-            ]
+            if channel := next((name for name in _GROUNDING_CHANNELS if name in reasons[site]), None):
+                edges.append(CausalEdge(f"s{number + 1}", ids[site], channel, reasons[site][channel]))
         edges += [CausalEdge(ids[e.source], ids[e.target], e.link.kind, e.link.words) for e in self._edges]
         return CausalGraph(nodes, list(dict.fromkeys(edges)))
 
     def _role(self, site: Site) -> Literal["symptom", "step", "cause"]:
         return "cause" if site in self._causes else "symptom" if site in self.sites else "step"
+
+
+def _likeness(sub_issues: int, findings: Findings) -> Floats:
+    """[sub-issue, unit]: how well their words match, as a share of that sub-issue's best."""
+    scores = np.array([findings.entities[f"{SUB_ISSUE}{number}"] for number in range(sub_issues)])
+    shares: Floats = scores / np.maximum(scores.max(axis=1, keepdims=True), 1e-9)
+    return shares
+
+
+def _grounds(
+    causes: list[Site], likeness: Floats, findings: Findings, fused: Fused, expansion: Expansion
+) -> list[tuple[int, Site]]:
+    """Sub-issues, by number, with sites. Each cause's symptom takes one; the others take their best match."""
+    first_units = dict(zip(findings.paths, findings.unit_starts.tolist(), strict=False))
+    grounds = []
+    for cause in causes:
+        symptom = next((edge.source for edge in route_to(cause, expansion)), cause)
+        start = symptom if symptom.path in first_units else cause
+        grounds.append((int(likeness[:, first_units[start.path] + start.unit].argmax()), start))
+    for number in sorted(set(range(len(likeness))) - {number for number, _ in grounds}):
+        fit = likeness[number, fused.units] * fused.entities**_SUSPICION_POWER
+        if fit.max() > 0:
+            grounds.append((number, findings.site(fused.units[fit.argmax()])))
+    return list(dict.fromkeys(grounds))

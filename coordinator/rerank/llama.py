@@ -59,9 +59,9 @@ class LlamaReranker:
         room = self._budget - sum(map(len, (before, after, opening, question, *headings)))
         each = int(room * (1 - _ISSUE_SHARE)) // len(shortlist)
         previews = [self._plain(entry.preview, each) for entry in shortlist]
-        story = self._plain(issue, room - sum(map(len, previews)))
+        told = self._plain(issue, room - sum(map(len, previews)))
         files = [token for parts in zip(headings, previews, strict=True) for part in parts for token in part]
-        return [*before, *opening, *story, *files, *question, *after]
+        return [*before, *opening, *told, *files, *question, *after]
 
     @cached_property
     def _model(self) -> Any:
