@@ -37,6 +37,11 @@ class Neighbourhood(NamedTuple):
     possible: list[tuple[Link, Node]]  # they use the name, and may mean another entity that has it
 
 
+def whole_graph(indexed: Indexed) -> CodeGraph:
+    """Unlike a query's graph, it resolves names in every domain."""
+    return CodeGraph(indexed.crew, indexed.plan.division.table, sorted(indexed.crew.held))
+
+
 def find_entities(indexed: Indexed, name: str, is_wanted: Callable[[str], bool], limit: int) -> Matches:
     """Entities and files by plain or qualified name, by wildcard or, if nothing has the name, by likeness."""
     name = name.strip().removesuffix("()").replace("::", ".")
@@ -55,7 +60,7 @@ def find_entities(indexed: Indexed, name: str, is_wanted: Callable[[str], bool],
     for group in groups:
         sites = {site for known in group for site in sites_of[known]}
         found |= dict.fromkeys(sorted(sites, key=lambda site: (roles[site.path] is not Role.SOURCE, site)))
-    return Matches(how, len(found), _graph(indexed).nodes(list(found)[:limit]))
+    return Matches(how, len(found), whole_graph(indexed).nodes(list(found)[:limit]))
 
 
 def neighbourhoods(
@@ -68,7 +73,7 @@ def neighbourhoods(
     sites = [Site(path, 0)] if name == MODULE_NAME else _sites_by_name(indexed, [path]).get(name, [])
     if not sites:
         raise WherefixError(f"{path!r} defines no {name!r}: search for the name first")
-    graph = _graph(indexed)
+    graph = whole_graph(indexed)
     # A function that is named like its file is meant, rather than the file.
     nodes = graph.nodes([site for site in sites if site.unit] or sites)
     return [_neighbourhood(indexed, graph, node, links) for node in nodes]
@@ -107,10 +112,6 @@ def _holders(indexed: Indexed, *keys: int) -> list[Site]:
     array = np.array(sorted(set(keys)), np.uint32)
     replies = indexed.crew.ask_shards(indexed.crew.held, lambda shards: Follow(array, shards, sys.maxsize))
     return [site for reply in replies for _, site, _ in reply.holders]
-
-
-def _graph(indexed: Indexed) -> CodeGraph:
-    return CodeGraph(indexed.crew, indexed.plan.division.table, sorted(indexed.crew.held))
 
 
 def _sites_by_name(indexed: Indexed, paths: list[str]) -> dict[str, list[Site]]:

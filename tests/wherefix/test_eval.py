@@ -251,6 +251,8 @@ def test_the_paired_comparison_and_its_ceiling():
         ("", "either a case file or --from-history"),
         ("cases", "add --repos DIR"),
         ("cases --oracle --out cases", "would replace the case file"),
+        ("cases --repos . --out .", "not a regular file"),
+        ("cases --repos . --out absent/found", "cannot write 'absent/found'"),
         ("cases --predictions found", "no prediction in 'found'"),
         ("cases --repos . --reranker absent.gguf", "reranker"),
         ("cases --oracle --reranker absent.gguf", "--reranker is compared by localizing"),

@@ -8,10 +8,8 @@ import wherefix
 from io_bounded.errors import WherefixError
 from wherefix.cli.evaluate import batch, evaluate
 from wherefix.cli.locate import LocateCommand, locate
-from wherefix.cli.streams import emit, report
+from wherefix.cli.streams import ERROR, emit, report
 from wherefix.cli.upkeep import cache, domains, index, mcp
-
-ERROR = 2
 
 app = typer.Typer(name="wherefix", context_settings={"help_option_names": ["-h", "--help"]})
 app.command(cls=LocateCommand)(locate)

@@ -1,60 +1,20 @@
-"""`wherefix batch` and `wherefix eval`: many cases in, predictions or scores out.
+"""`wherefix batch` and `wherefix eval`: many cases in, predictions or scores out."""
 
-Both go on after a bad line or case, and end with exit status 2 if there was one.
-"""
-
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 from msgspec import structs
-from typer import Argument, Context, Exit, Option
+from typer import Argument, Context, Option
 
-from coordinator.settings import Progress, Settings
+from coordinator.settings import Settings
 from io_bounded.errors import WherefixError
 from wherefix.cli import options
-from wherefix.cli.streams import emit, progress_line, report
+from wherefix.cli.speaking import speaking
+from wherefix.cli.streams import emit
 from wherefix.render.text import json_text
 
-_SOME_FAILED = 2
-_LOG_SECONDS = 15.0
 _CASES_HELP = "JSON Lines, plain or gzipped, with instance_id, repo, base_commit and problem_statement."
 _REPOS_HELP = "The folder that holds each repository as owner__name."
-
-
-class _Voice:
-    """Progress and messages on stderr. A log gets a line now and then in place of the bar."""
-
-    def __init__(self, bar: Progress | None) -> None:
-        self._bar = bar
-        self._due = time.monotonic() + _LOG_SECONDS
-        self.complaints = 0
-
-    def progress(self, doing: str, done: int, total: int) -> None:
-        if self._bar is not None:
-            self._bar(doing, done, total)
-        elif time.monotonic() >= self._due:
-            self._due = time.monotonic() + _LOG_SECONDS
-            report(f"{doing}: {done} of {total}")
-
-    def note(self, message: str) -> None:
-        if self._bar is not None:
-            self._bar("", 0, 0)
-        report(message)
-
-    def complain(self, message: str) -> None:
-        self.complaints += 1
-        self.note(message)
-
-
-@contextmanager
-def _speaking() -> Iterator[_Voice]:
-    with progress_line() as bar:
-        yield (voice := _Voice(bar))
-    if voice.complaints:
-        raise Exit(_SOME_FAILED)
 
 
 @options.settings_from(options.for_queries)
@@ -75,8 +35,8 @@ def batch(
     """Localize every case of a file, and write one prediction a line. Run it again to resume."""
     from wherefix.evaluation.batch import run_batch
 
-    with _speaking() as voice:
-        run_batch(cases, repos, out, settings, voice.progress, voice.note, voice.complain)
+    with speaking() as voice:
+        run_batch(cases, repos, out, settings, voice)
 
 
 @options.settings_from(options.for_queries)
@@ -114,7 +74,7 @@ def evaluate(
     """Measure accuracy on a case file, or on a repository's own fixes."""
     from wherefix.evaluation.evaluate import Evaluation
     from wherefix.evaluation.gold import oracle_prediction
-    from wherefix.evaluation.json_lines import encode_row, write_lines
+    from wherefix.evaluation.json_lines import encode_row, require_writable, write_lines
     from wherefix.evaluation.own_fixes import caveat_for, trials_from_history
     from wherefix.evaluation.tables import scores_text
     from wherefix.evaluation.trials import trials_from_file
@@ -134,11 +94,11 @@ def evaluate(
         raise WherefixError("--reranker is compared by localizing: drop it, or --predictions and --oracle")
     if out is not None and cases is not None and out.resolve() == cases.resolve():
         raise WherefixError("--out would replace the case file: choose another path")
-    if out is not None and not out.absolute().parent.is_dir():
-        raise WherefixError(f"cannot write {str(out)!r}: no such folder; choose another path")
-    with _speaking() as voice:
+    if out is not None:
+        require_writable(out)  # now, and not after the whole run
+    with speaking() as voice:
         if cases is not None:
-            trials, notes = trials_from_file(cases, repos, oracle, voice.note, voice.complain), []
+            trials, notes = trials_from_file(cases, repos, oracle, voice), []
         else:
             trials = trials_from_history(repo, rev, from_history or 0, voice.note)
             notes = [caveat_for(trials)]
@@ -149,7 +109,7 @@ def evaluate(
             else:
                 write_lines(out, lines)
             return
-        evaluation = Evaluation(trials, voice.progress, voice.note, voice.complain)
+        evaluation = Evaluation(trials, voice)
         found, comparison = (
             (evaluation.read(predictions), None) if predictions else evaluation.localize(settings)
         )

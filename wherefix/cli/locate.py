@@ -13,14 +13,13 @@ from typer.core import TyperCommand
 from coordinator.settings import MAX_TOP, Settings
 from io_bounded.errors import WherefixError
 from wherefix.cli import options
-from wherefix.cli.streams import emit, is_terminal, progress_line, read_issue, report
+from wherefix.cli.streams import NOTHING_MATCHED, emit, is_terminal, progress_line, read_issue, report
 from wherefix.questions import DEFAULT_TEST_SECONDS, DEFAULT_TOP, make_question, spectrum_source
 from wherefix.render import Format, render
 
 if TYPE_CHECKING:
     from coordinator.report import Located
 
-NOTHING_MATCHED = 1
 _GREEDY_FLAGS = ("--coverage", "--failing")
 _CANDIDATES, _TESTS = "Candidates", "Failing tests"
 

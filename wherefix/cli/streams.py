@@ -11,6 +11,8 @@ from coordinator.settings import Progress
 from io_bounded.errors import WherefixError
 from wherefix.render.text import clip, inert
 
+NOTHING_MATCHED, ERROR = 1, 2  # exit statuses
+
 _QUIET_SECONDS = 1.0  # shorter work shows no progress
 _BAR_CELLS = 24
 _MAX_MESSAGE = 2000

@@ -1,7 +1,6 @@
 """A case is an issue, with the repository and the commit at which it was open. The format is SWE-bench's."""
 
 import json
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -9,8 +8,7 @@ from msgspec import Meta
 
 from io_bounded.errors import WherefixError
 from wherefix.evaluation.json_lines import Line, Row, read_rows
-
-Report = Callable[[str], None]  # takes one line for the user
+from wherefix.evaluation.voice import Say
 
 _CUSTOMARY_KEYS = {
     *("test_patch", "hints_text", "created_at", "version", "FAIL_TO_PASS", "PASS_TO_PASS"),
@@ -36,7 +34,7 @@ class LabelledCase(Case, frozen=True):
 C = TypeVar("C", bound=Case)
 
 
-def read_cases(path: Path, kind: type[C], complain: Report) -> list[Line[C]]:
+def read_cases(path: Path, kind: type[C], complain: Say) -> list[Line[C]]:
     lines, problems = read_rows(path, kind)
     if not lines:
         first = f" (line {problems[0].line}: {problems[0].cause})" if problems else ""
@@ -49,7 +47,7 @@ def read_cases(path: Path, kind: type[C], complain: Report) -> list[Line[C]]:
     return lines
 
 
-def note_unknown_keys(path: Path, lines: list[Line[C]], note: Report) -> None:
+def note_unknown_keys(path: Path, lines: list[Line[C]], note: Say) -> None:
     keys = {key for line in lines for key in json.loads(line.text)}
     if unknown := sorted(keys - _CUSTOMARY_KEYS - set(LabelledCase.__struct_fields__)):
         named = ", ".join(repr(key[:40]) for key in unknown[:_NOTED_KEYS])

@@ -7,40 +7,38 @@ from typing import NamedTuple
 from msgspec import structs
 
 from coordinator.jobs import Outcome
-from coordinator.rerank import open_reranker
-from coordinator.settings import Progress, Settings
+from coordinator.settings import Settings
 from io_bounded.errors import WherefixError
-from wherefix.evaluation.cases import Report
 from wherefix.evaluation.comparison import Comparison, compare
+from wherefix.evaluation.depth import history_depths
+from wherefix.evaluation.distance import graph_distances
 from wherefix.evaluation.json_lines import read_rows
-from wherefix.evaluation.predictions import Prediction
-from wherefix.evaluation.running import graph_distances, history_depths, predictions_of, run_trials
+from wherefix.evaluation.localizing import localize, require_reranker
+from wherefix.evaluation.predictions import Prediction, prediction_of
 from wherefix.evaluation.scores import Scores, score
 from wherefix.evaluation.trials import Trial
+from wherefix.evaluation.voice import Voice
 
 
 class Evaluation(NamedTuple):
     trials: Sequence[Trial]
-    progress: Progress
-    note: Report
-    complain: Report
+    voice: Voice
 
     def read(self, path: Path) -> list[Prediction | None]:
         lines, problems = read_rows(path, Prediction)
         for problem in problems:
-            self.complain(problem.told(path))
+            self.voice.complain(problem.told(path))
         by_id = {line.row.instance_id: line.row for line in lines}
         predictions = [by_id.pop(trial.case.instance_id, None) for trial in self.trials]
         if not any(predictions):
             raise WherefixError(f"no prediction in {str(path)!r} is for one of these cases: check both files")
         if by_id:
-            self.note(f"{path}: predictions left out, being for no case that is scored: {len(by_id)}")
+            self.voice.note(f"{path}: predictions left out, being for no case that is scored: {len(by_id)}")
         return predictions
 
     def localize(self, settings: Settings) -> tuple[list[Prediction | None], Comparison | None]:
         """The predictions are those with the reranker, if there is one."""
-        if settings.reranker is not None:
-            open_reranker(settings.reranker)  # a bad model fails now, not after the first pass
+        require_reranker(settings)
         plain = structs.replace(settings, reranker=None)
         outcomes = self._run(self.trials, plain)
         comparison = None
@@ -52,13 +50,19 @@ class Evaluation(NamedTuple):
             comparison = compare(settings.reranker, len(self.trials), disputed, again, reranked)
             for place, outcome in zip(places, reranked, strict=True):
                 outcomes[place] = outcome
-        return predictions_of(self.trials, outcomes), comparison
+        predictions = [
+            None if outcome.result is None else prediction_of(trial.case.instance_id, outcome.result)
+            for trial, outcome in zip(self.trials, outcomes, strict=True)
+        ]
+        return predictions, comparison
 
     def score(self, predictions: Sequence[Prediction | None], with_distance: bool) -> Scores:
         distances: list[int | None] = [None] * len(self.trials)
         if with_distance:
-            distances = graph_distances(self.trials, predictions, self.progress, self.complain)
+            distances = graph_distances(self.trials, predictions, self.voice)
         return score(self.trials, predictions, distances, history_depths(self.trials))
 
     def _run(self, trials: Sequence[Trial], settings: Settings) -> list[Outcome]:
-        return run_trials(trials, settings, self.progress, self.note, self.complain)
+        jobs, names = [trial.job() for trial in trials], [trial.where for trial in trials]
+        outcomes = dict(localize(jobs, names, settings, self.voice))
+        return [outcomes[place] for place in range(len(trials))]

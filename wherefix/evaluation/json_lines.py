@@ -30,6 +30,9 @@ class Line(NamedTuple, Generic[R]):
     text: str  # with its newline, unless the file ends without one
     row: R
 
+    def where(self, path: Path) -> str:
+        return f"{path}, line {self.number}: {self.row.instance_id}"
+
 
 class Problem(NamedTuple):
     line: int
@@ -70,11 +73,19 @@ def encode_row(row: Row) -> str:
     return json.dumps(msgspec.to_builtins(row)) + "\n"
 
 
+def require_writable(path: Path) -> None:
+    """Tries the folder, and leaves the file as it is."""
+    with _writing(path):
+        draft = _draft_of(path.resolve())
+        draft.touch()
+        draft.unlink()
+
+
 def write_lines(path: Path, lines: Iterable[str]) -> None:
     """Replace the file in one step, so that an interruption leaves the old one."""
     with _writing(path):
         target = path.resolve()
-        draft = target.with_name(f".{target.name}.draft")
+        draft = _draft_of(target)
         draft.write_bytes(_packed(path, "".join(lines)))
         draft.replace(target)
 
@@ -102,6 +113,10 @@ def _other_keys(text: str, kind: type[Row]) -> str:
         return ""
     others = [repr(key[:40]) for key in row if key not in kind.__struct_fields__]
     return f"; its other keys are {', '.join(others[:12])}" if others else ""
+
+
+def _draft_of(target: Path) -> Path:
+    return target.with_name(f".{target.name}.draft")
 
 
 def _packed(path: Path, text: str) -> bytes:

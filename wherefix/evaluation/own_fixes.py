@@ -13,10 +13,11 @@ from io_bounded.fixes import Message, read_messages, read_patch
 from io_bounded.history import MAX_MESSAGE_BYTES
 from io_bounded.repository import Repository
 from partitions.roles import Role, is_changelog, role_of
-from wherefix.evaluation.cases import LabelledCase, Report
+from wherefix.evaluation.cases import LabelledCase
 from wherefix.evaluation.gold import gold_of
 from wherefix.evaluation.patches import edits_of
 from wherefix.evaluation.trials import Trial
+from wherefix.evaluation.voice import Say
 
 CAVEAT = (
     "Commit messages are easier than issues: their authors already knew where the fix was. "
@@ -40,7 +41,7 @@ class _Wording(NamedTuple):
     tickets: frozenset[str]
 
 
-def trials_from_history(path: Path, rev: str | None, count: int, note: Report) -> list[Trial]:
+def trials_from_history(path: Path, rev: str | None, count: int, note: Say) -> list[Trial]:
     repository = Repository(path)
     if (head := repository.snapshot(rev).commit) is None:
         raise WherefixError(f"{str(path)!r} has no commits: --from-history needs a git repository with some")

@@ -10,17 +10,17 @@ from coordinator.jobs import Job
 from io_bounded.errors import WherefixError
 from io_bounded.repository import Repository
 from io_bounded.snapshot import Snapshot
-from wherefix.evaluation.batch import job_of
 from wherefix.evaluation.cases import (
     Case,
     LabelledCase,
-    Report,
     note_unknown_keys,
     read_cases,
     repository_of,
     require_repos,
 )
 from wherefix.evaluation.gold import Gold, gold_of
+from wherefix.evaluation.localizing import job_of
+from wherefix.evaluation.voice import Say, Voice
 
 
 class Trial(NamedTuple):
@@ -35,36 +35,33 @@ class Trial(NamedTuple):
         return job_of(self.case, self.repository, self.hidden_commits)
 
 
-def trials_from_file(
-    path: Path, repos: Path | None, place_lines: bool, note: Report, complain: Report
-) -> list[Trial]:
+def trials_from_file(path: Path, repos: Path | None, place_lines: bool, voice: Voice) -> list[Trial]:
     """Sources are read only where labels are absent, or to `place_lines` in their entities."""
     if repos is not None:
         require_repos(repos)
-    lines = read_cases(path, LabelledCase, complain)
-    note_unknown_keys(path, lines, note)
+    lines = read_cases(path, LabelledCase, voice.complain)
+    note_unknown_keys(path, lines, voice.note)
     if repos is None and any(line.row.gold_functions is None for line in lines):
-        note("without --repos, cases that lack gold_functions count for files and lines only")
+        voice.note("without --repos, cases that lack gold_functions count for files and lines only")
     opened = lru_cache(maxsize=1)(Repository)
     trials = []
-    for number, _, case in lines:
-        where = f"{path}, line {number}: {case.instance_id}"
+    for line in lines:
+        case, where = line.row, line.where(path)
         repository = None if repos is None else repository_of(case, repos)
         try:
             snapshot = None
             if repository is not None and (place_lines or case.gold_functions is None):
                 snapshot = opened(repository).snapshot(case.base_commit)
-            trials.append(
-                Trial(where, case, _gold_despite_patch(case, snapshot, where, complain), repository)
-            )
+            gold = _gold_despite_patch(case, snapshot, where, voice.complain)
+            trials.append(Trial(where, case, gold, repository))
         except WherefixError as error:
-            complain(f"{where}: {error}")
+            voice.complain(f"{where}: {error}")
     if not trials:
         raise WherefixError(f"no case in {str(path)!r} can be scored: mend the lines named above")
     return trials
 
 
-def _gold_despite_patch(case: LabelledCase, snapshot: Snapshot | None, where: str, complain: Report) -> Gold:
+def _gold_despite_patch(case: LabelledCase, snapshot: Snapshot | None, where: str, complain: Say) -> Gold:
     """A case whose patch is malformed is still scored if it has labels."""
     try:
         return gold_of(case, snapshot)
