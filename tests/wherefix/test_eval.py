@@ -139,6 +139,13 @@ def test_gold_comes_from_the_patch(tmp_path, old, new, entities, lines):
     assert gold.lines() == [f"shop/cart.py:{line}" for line in lines]
 
 
+def test_an_import_above_the_first_function_is_no_edit_of_it(tmp_path):
+    repo, cases = make_shop(tmp_path)
+    patch = patch_for(repo, {"shop/tax.py": "import os\n" + FILES["shop/tax.py"]})
+    gold = gold_of(LabelledCase(**cases[0], patch=patch), Repository(repo.path).snapshot("HEAD"))
+    assert (gold.entities, gold.lines()) == ([], ["shop/tax.py:1"])
+
+
 def test_patches_with_odd_names_and_no_final_newline(repo):
     repo.commit("Add", {"caf\u00e9.py": b"a\nb", "two words.py": "a\n", "gone.py": "a\nb\n"})
     patch = patch_for(repo, {"caf\u00e9.py": b"a\nc", "two words.py": "b\n", "gone.py": None})

@@ -90,6 +90,8 @@ def _places(
 
 def _holds(definition: Definition, text: list[bytes], edit: Edit) -> bool:
     """What is inserted after a definition's last line continues it only if it is indented further."""
+    if edit.at_top:
+        return False
     if edit.inserted is not None and edit.line == definition.end_line:
         return _indent(edit.inserted.encode(errors="replace")) > _indent(text[0])
     return definition.start_line <= edit.line <= definition.end_line

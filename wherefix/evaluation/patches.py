@@ -13,6 +13,7 @@ from io_bounded.errors import WherefixError
 class Edit(NamedTuple):
     line: int  # of the old file: a line that is removed or replaced; for a pure insertion, the line above it
     inserted: str | None = None  # a pure insertion's first line that is not blank
+    at_top: bool = False  # inserted above line 1, which stands in for the line that is not there
 
 
 def edits_of(patch: str) -> dict[str, list[Edit]]:
@@ -42,7 +43,7 @@ def _edits_in(hunk: Hunk) -> Iterator[Edit]:
             above = old[-1]
             yield from map(Edit, () if is_context else old)
         elif added:
-            yield Edit(max(above, 1), next(filter(str.strip, added), ""))
+            yield Edit(max(above, 1), next(filter(str.strip, added), ""), at_top=above == 0)
 
 
 def _old_path(name: str) -> str:
