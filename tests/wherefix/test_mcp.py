@@ -128,6 +128,7 @@ def test_replies_keep_to_their_budgets_and_to_the_repository(shop, tmp_path):
             (".git/config", "no such file"),
         ]:
             assert reason in await agent.refusal("read", path=path)
+        assert "no lines 90 to 90 in" in await agent.refusal("read", path=CULPRIT, start_line=90)
         assert "outside the repository" in await agent.refusal("list", path="..")
         assert "defines no 'absent'" in await agent.refusal("search_edge", path=CULPRIT, name="absent")
         assert "not indexed (symbolic link)" in await agent.refusal("search_edge", path="link.txt")

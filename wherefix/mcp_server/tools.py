@@ -17,8 +17,8 @@ from coordinator.workspace import Indexed
 from domain_workers.analysis import MODULE_NAME
 from io_bounded.errors import WherefixError
 from io_bounded.listing import compact_listing
-from io_bounded.reads import read_lines
-from io_bounded.snapshot import MAX_FILE_BYTES, Snapshot
+from io_bounded.reads import Excerpt, lines_of, read_lines
+from io_bounded.snapshot import Snapshot
 from partitions.config import matcher
 from wherefix.mcp_server import replies
 from wherefix.mcp_server.replies import DEFAULT_CHARS, bounded
@@ -121,11 +121,13 @@ class Tools:
         max_chars: Budget = DEFAULT_CHARS,
     ) -> str:
         """Read numbered lines of a text file. Files that git ignores and links cannot be read."""
-        end = end_line or MAX_FILE_BYTES
-        text, cut = self._session.with_snapshot(
-            self._rev,
-            lambda snapshot: read_lines(snapshot, _inside(path, snapshot), start_line, end, max_chars),
-        )
+
+        def excerpt(snapshot: Snapshot) -> Excerpt:
+            file = _inside(path, snapshot)
+            end = end_line or max(start_line, len(lines_of(snapshot, file)))
+            return read_lines(snapshot, file, start_line, end, max_chars)
+
+        text, cut = self._session.with_snapshot(self._rev, excerpt)
         lines = (text or "the file is empty").split("\n")
         return bounded(lines, max_chars, lambda shown: f"go on with start_line {start_line + shown}", cut)
 
