@@ -18,9 +18,7 @@ Cases are tried in the order of the SHA-256 of their ids, so the choice cannot d
 """
 
 import argparse
-import gzip
 import hashlib
-import json
 import re
 import shlex
 import subprocess
@@ -35,19 +33,13 @@ from io_bounded.errors import WherefixError
 from io_bounded.repository import Repository
 from io_bounded.spectrum import Spectrum
 from io_bounded.spectrum.run import run_tests
+from wherefix.evaluation.cases import LabelledCase, read_cases, repository_of
+from wherefix.evaluation.patches import edits_of
 
 TEST_FOLDER = re.compile(r"(^|/)(tests?|testing)/")
 TEST_MODULE = re.compile(r"(^|/)(test_\w+|tests|\w+_test|unittest_\w+)\.py$")
 COMMITS_SEARCHED = 40
-
-
-class Case(msgspec.Struct):
-    instance_id: str
-    repo: str
-    base_commit: str
-    patch: str
-    gold_files: list[str]
-    gold_functions: list[str]
+SAME_FIX = 0.8  # the share of a patch's rows that a commit must have
 
 
 class Recipe(msgspec.Struct, forbid_unknown_fields=True):
@@ -66,25 +58,17 @@ def git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
     return done.stdout
 
 
-def edits(diff: str) -> set[str]:
+def changed_rows(diff: str) -> set[str]:
     return {row.rstrip() for row in diff.splitlines() if re.match(r"[+-](?!\+\+|--)\s*\S", row)}
 
 
-def find_fix(repository: Path, case: Case) -> str:
+def find_fix(repository: Path, base: str, patch: str, files: Collection[str]) -> str:
     """The first commit of the main line after the base that makes nearly all the edits of the patch."""
-    wanted = edits(case.patch)
-    later = git(
-        repository,
-        "rev-list",
-        "--first-parent",
-        "--reverse",
-        f"{case.base_commit}..HEAD",
-        "--",
-        *case.gold_files,
-    )
+    wanted = changed_rows(patch)
+    later = git(repository, "rev-list", "--first-parent", "--reverse", f"{base}..HEAD", "--", *files)
     for commit in later.decode().split()[:COMMITS_SEARCHED]:
-        made = edits(git(repository, "diff", f"{commit}^", commit).decode(errors="replace"))
-        if len(wanted & made) >= 0.8 * len(wanted):
+        made = changed_rows(git(repository, "diff", f"{commit}^", commit).decode(errors="replace"))
+        if len(wanted & made) >= SAME_FIX * len(wanted):
             return commit
     raise WherefixError("the fix commit was not found")
 
@@ -94,12 +78,13 @@ def export(repository: Path, commit: str, tree: Path, paths: Collection[str] = (
     subprocess.run(["tar", "-x", "-C", str(tree)], input=archive, check=True)
 
 
-def collect(repository: Path, case: Case, recipe: Recipe, tree: Path, seconds: float) -> Spectrum:
-    fix = find_fix(repository, case)
+def collect(repository: Path, case: LabelledCase, recipe: Recipe, tree: Path, seconds: float) -> Spectrum:
+    patch = case.patch or ""
+    fix = find_fix(repository, case.base_commit, patch, case.gold_files or edits_of(patch))
     changed = (
         git(repository, "diff", "--name-only", "-z", "--diff-filter=d", f"{fix}^", fix).decode().split("\0")
     )
-    laid_over = [path for path in changed if TEST_FOLDER.search(path) and f" b/{path}\n" not in case.patch]
+    laid_over = [path for path in changed if TEST_FOLDER.search(path) and f" b/{path}\n" not in patch]
     files = [path for path in laid_over if TEST_MODULE.search(path)]
     if not files:
         raise WherefixError("the fix changes no test module")
@@ -116,7 +101,7 @@ def collect(repository: Path, case: Case, recipe: Recipe, tree: Path, seconds: f
             raise WherefixError(before.notes[0])
         if not before.verdicts.failures:
             raise WherefixError("no test fails before the fix")
-        git(tree, "apply", given=case.patch.encode())
+        git(tree, "apply", given=patch.encode())
         # Both kinds of runner take test ids where they take files or modules.
         ids = shlex.join(sorted(before.verdicts.failures))
         rerun = recipe.command.format(python=recipe.python, files=ids, modules=ids)
@@ -148,8 +133,7 @@ def main() -> None:
     options = parser.parse_args()
 
     recipes = msgspec.convert(tomllib.loads(options.recipes.read_text()), dict[str, Recipe])
-    with (gzip.open if options.cases.suffix == ".gz" else open)(options.cases, "rb") as rows:
-        cases = [msgspec.convert(json.loads(row), Case) for row in rows]
+    cases = [line.row for line in read_cases(options.cases, LabelledCase, print)]
     cases.sort(key=lambda case: hashlib.sha256(case.instance_id.encode()).digest())
     options.out.mkdir(parents=True, exist_ok=True)
     wanted = {name: recipe.bugs for name, recipe in recipes.items()}
@@ -158,7 +142,7 @@ def main() -> None:
             continue
         target = options.out / f"{case.instance_id}.json"
         if not target.exists():
-            repository = options.repos / case.repo.replace("/", "__")
+            repository = repository_of(case, options.repos)
             try:
                 with tempfile.TemporaryDirectory() as tree:
                     spectrum = collect(

@@ -9,6 +9,7 @@ from pathlib import Path
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
+from benchmarks.tables import markdown_table
 from coordinator.rerank import PREVIEW_CHARS
 from io_bounded.listing import compact_listing, expand_listing
 from io_bounded.reads import lines_of, preview
@@ -42,19 +43,22 @@ def main() -> None:
             shown = preview(snapshot, path, [(len(lines) // 2, len(lines))], PREVIEW_CHARS).text
             sizes.append((len(lines), tokens("\n".join(lines)), tokens(shown)))
 
-    print("| what | files | whole | bounded | fewer |\n|---|--:|--:|--:|--:|")
+    rows = [["what", "files", "whole", "bounded", "fewer"]]
     for least in LEAST_LINES:
         if large := [size for size in sizes if size[0] >= least]:
             _, whole, bounded = map(sum, zip(*large, strict=True))
-            _print_row(f"previews of Python files of {least:,} lines or more", len(large), whole, bounded)
+            rows.append(
+                _row(f"previews of Python files of {least:,} lines or more", len(large), whole, bounded)
+            )
     paths = list(snapshot.blobs)
     listing = compact_listing(paths, 10**9).text
-    _print_row("compact listing of every path", len(paths), tokens("\n".join(paths)), tokens(listing))
-    print(f"\nEvery path is recoverable from the listing: {expand_listing(listing) == paths}")
+    rows.append(_row("compact listing of every path", len(paths), tokens("\n".join(paths)), tokens(listing)))
+    print(markdown_table(rows))
+    print(f"Every path is recoverable from the listing: {expand_listing(listing) == paths}")
 
 
-def _print_row(what: str, files: int, whole: int, bounded: int) -> None:
-    print(f"| {what} | {files:,} | {whole:,} | {bounded:,} | {1 - bounded / whole:.1%} |")
+def _row(what: str, files: int, whole: int, bounded: int) -> list[str]:
+    return [what, f"{files:,}", f"{whole:,}", f"{bounded:,}", f"{1 - bounded / whole:.1%}"]
 
 
 if __name__ == "__main__":
