@@ -14,13 +14,27 @@ SETTLED_NANOSECONDS = 2_000_000_000
 VANISHED = "deleted since the snapshot was taken"
 
 Stamp = tuple[int, int, int, int]
+_ABSENT: Stamp = 0, 0, 0, 0
 
 
-def settled_stamp(status: os.stat_result) -> Stamp | None:
-    """A value that changes whenever the file does, or None while the file is too young to have one."""
-    if time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns) < SETTLED_NANOSECONDS:
+def settled_stamp(status: os.stat_result, now: int) -> Stamp | None:
+    """A value that changes whenever the file does, or None while the file is too young to have one.
+
+    `now` is from `time.time_ns`, and taken before `status`.
+    """
+    modified, changed = status.st_mtime_ns, status.st_ctime_ns
+    if now - modified < SETTLED_NANOSECONDS or now - changed < SETTLED_NANOSECONDS:
         return None
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+    return modified, changed, status.st_size, status.st_ino
+
+
+def stamp_of(file: Path) -> Stamp | None:
+    """For git's own files and the user's, which may be links."""
+    now = time.time_ns()
+    try:
+        return settled_stamp(file.stat(), now)
+    except OSError:
+        return _ABSENT
 
 
 def blob_id(content: bytes) -> str:
@@ -63,28 +77,25 @@ class Disk:
                 hashed[path] = stamp, blob
         self._hashed = hashed
 
-    def stamps(self, paths: Iterable[str]) -> list[Stamp] | None:
-        """A value that changes whenever one of the files does, or None while one is too young."""
-        prefix = f"{self.root}/"
+    def stamps(self, paths: Iterable[str]) -> list[Stamp | None]:
+        prefix, now = f"{self.root}/", time.time_ns()
         stamps = []
         for path in paths:
             try:
-                stamp = settled_stamp(os.lstat(prefix + path))
+                stamps.append(settled_stamp(os.lstat(prefix + path), now))
             except OSError:
-                stamp = 0, 0, 0, 0
-            if stamp is None:
-                return None
-            stamps.append(stamp)
+                stamps.append(_ABSENT)
         return stamps
 
     def _hash(self, path: str) -> tuple[Stamp | None, str]:
+        now = time.time_ns()
         try:
             status = os.lstat(f"{self.root}/{path}")
         except OSError as error:
             raise Unreadable(path, reason_of(error)) from error
         if stat.S_ISDIR(status.st_mode):
             raise Unreadable(path, VANISHED)
-        stamp = settled_stamp(status)
+        stamp = settled_stamp(status, now)
         known = self._hashed.get(path)
         return known if known and known[0] == stamp else (stamp, blob_id(self.read(path)))
 
