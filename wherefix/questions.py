@@ -66,11 +66,23 @@ def strings(given: Strings) -> tuple[str, ...]:
 
 
 def checked_globs(given: Strings) -> tuple[str, ...]:
-    # A shell completes a folder as ./src/, which gitignore syntax spells /src/.
-    globs = tuple(glob[1:] if glob.startswith("./") else glob for glob in strings(given))
+    globs = tuple(map(_in_gitignore_syntax, strings(given)))
     for glob in globs:
         try:
             matcher([glob])
         except (ValueError, re.error):
             raise WherefixError(f"{glob!r} is not a valid glob: use gitignore syntax") from None
     return globs
+
+
+def include_warnings(question: Question, paths: Iterable[str]) -> list[str]:
+    """Without one, the user would blame the issue for an empty answer."""
+    if not question.include or any(map(matcher(question.include), paths)):
+        return []
+    globs = ", ".join(map(repr, question.include))
+    return [f"no file matches the globs to include ({globs}): they start at the repository's root"]
+
+
+def _in_gitignore_syntax(glob: str) -> str:
+    """A shell completes a folder as ./src/, which gitignore syntax spells /src/."""
+    return "*" if glob in (".", "./") else re.sub(r"^(!?)\./", r"\1/", glob)

@@ -13,6 +13,7 @@ from coordinator.workspace import Indexed
 from io_bounded.errors import WherefixError
 from io_bounded.repository import Repository
 from io_bounded.snapshot import Snapshot
+from wherefix.questions import include_warnings
 
 T = TypeVar("T")
 
@@ -38,7 +39,10 @@ class Session:
 
     def locate(self, question: Question, explain: str | None = None) -> Located:
         with self._turn() as coordinator:
-            return coordinator.locate(self.root, question, explain)
+            located = coordinator.locate(self.root, question, explain)
+        if not located.result.files:
+            located.result.warnings.extend(include_warnings(question, located.snapshot.blobs))
+        return located
 
     def with_snapshot(self, rev: str | None, work: Callable[[Snapshot], T]) -> T:
         with self._turn() as coordinator:

@@ -28,6 +28,23 @@ def test_a_locator_sees_edits_and_revisions_from_wherever_the_program_goes(shop,
         assert [file.path for file in locator.locate(ISSUE, include="cart.py").files] == ["shop/cart.py"]
 
 
+def test_globs_may_be_spelled_as_a_shell_completes_them(shared_shop):
+    with wherefix.Locator(shared_shop) as locator:
+        assert (
+            locator.locate(ISSUE, include=".") == locator.locate(ISSUE, include="./") == locator.locate(ISSUE)
+        )
+        spared = locator.locate(ISSUE, exclude=["*.py", "*.md", "!./shop/cart.py"])
+    assert [file.path for file in spared.files] == ["shop/cart.py"]
+
+
+def test_an_answer_that_a_glob_emptied_says_so(shared_shop):
+    with wherefix.Locator(shared_shop) as locator:
+        assert locator.locate(ISSUE, include="src/").warnings == [
+            "no file matches the globs to include ('src/'): they start at the repository's root"
+        ]
+        assert locator.locate("zzyzx qwfpgj", include="shop/").warnings == []
+
+
 def test_threads_share_a_locator(shared_shop):
     issues = [ISSUE, "`postage` is negative", "`GiftCart.wrap` has no bow"] * 4
     with wherefix.Locator(shared_shop) as locator, ThreadPoolExecutor(4) as threads:
