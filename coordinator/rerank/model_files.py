@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from io_bounded.errors import WherefixError
@@ -12,10 +13,12 @@ _CURE = "give --reranker or WHEREFIX_RERANKER a GGUF file, or a Hugging Face nam
 
 
 def model_file(model: str) -> Path:
-    path, name = Path(model).expanduser(), _HUB_NAME.fullmatch(model)
-    if name and not name[1].lower().endswith(".gguf") and not path.exists():
-        path = _from_hub(name[1], name[2] or _USUAL_QUANTIZATION)
+    path, name = Path(model), _HUB_NAME.fullmatch(model)
+    with suppress(RuntimeError):  # ~name is no user, so it is read as a folder
+        path = path.expanduser()
     try:
+        if name and not name[1].lower().endswith(".gguf") and not path.exists():
+            path = _from_hub(name[1], name[2] or _USUAL_QUANTIZATION)
         if path.exists() and not path.is_file():
             raise WherefixError(f"the reranker model {model!r} is not a file: {_CURE}")
         with path.open("rb") as file:

@@ -145,6 +145,8 @@ def test_any_answer_at_most_reorders_the_shortlist(weights, odds):
         ("absent", "cannot read"),
         ("notes.txt", "not in GGUF format"),
         (".", "not a file"),
+        ("~no-such-user/model.gguf", "No such file"),
+        pytest.param("a" * 300 + "/model", "name too long", id="long"),
     ],
 )
 def test_a_bad_model_path_names_the_cure(tmp_path, monkeypatch, model, cause):
