@@ -41,6 +41,10 @@ class Hired(NamedTuple):
 
 
 class Driver:
+    # Both are set by the first order, which is always Open.
+    _setup: Open
+    _actor_class: Any
+
     def __init__(self, pool: Connection, home: Path) -> None:
         self._pool, self._home = pool, home
         self._orders: SimpleQueue[tuple[int, Order]] = SimpleQueue()
@@ -72,7 +76,7 @@ class Driver:
             self._goodbye = threading.Thread(target=leave_cluster, args=(node,), daemon=True)
         ray.cloudpickle.register_pickle_by_value(actor)  # type: ignore[no-untyped-call]
         # An actor that reserved a CPU would wait forever where none is free.
-        self._actor_class: Any = ray.remote(num_cpus=0)(actor.Actor)
+        self._actor_class = ray.remote(num_cpus=0)(actor.Actor)
         cpus = int(sum(node["Resources"]["CPU"] for node in _nodes_with_cpus()))
         return list(range(order.workers or min(cpus, _MAX_DEFAULT_WORKERS)))
 

@@ -1,10 +1,9 @@
 """A small repository with cases about it, and the real program to run on them."""
 
 import json
-import subprocess
-import sys
 
 from tests.repos import Repo
+from tests.wherefix import program
 
 CART = """
     from shop.tax import vat_rate
@@ -50,5 +49,4 @@ def as_lines(rows):
 
 
 def wherefix(folder, *arguments):
-    command = [sys.executable, "-m", "wherefix", *map(str, arguments)]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    return program.wherefix(*arguments, cwd=folder)
