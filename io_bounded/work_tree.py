@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import time
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 from pathlib import Path
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 LISTING_SECONDS = 60
 LISTING_BYTES = MAX_FILES * 256
 _SECONDS_PER_STAMP = 15e-6  # what it costs Python to look at one file
+_TIMED_COMPARISONS = 3  # the quickest counts, since a busy moment says nothing about git
 _SPARE_FOLDERS = 1000  # with this many more folders than tracked files, most of a watch would be wasted
 
 # These decide whether a file counts as edited or untracked, and none can name a command.
@@ -51,10 +53,10 @@ class _Index(NamedTuple):
     """Files that need not be on disk. One that is there all the same may have been edited."""
 
 
-class _Question(NamedTuple):
+class _Conditions(NamedTuple):
     """All that git's list of untracked files depends on, apart from the folders and their ignore files."""
 
-    index: Stamp | None
+    index_stamp: Stamp | None
     settings: list[str]
     exclude_files: dict[Path, Stamp | None]
 
@@ -68,20 +70,21 @@ class WorkTree:
         self._disk = disk
         self._parsed: tuple[Stamp | None, _Index] | None = None
         self._compared: tuple[_Index, list[Stamp | None] | None, list[str]] | None = None
-        self._git_is_slow = False
+        self._comparison_seconds: deque[float] = deque(maxlen=_TIMED_COMPARISONS)
         self._watch: tuple[tuple[set[str], list[str]], FolderWatch] | None = None
-        self._listed: tuple[_Question, list[str]] | None = None
+        self._listed: tuple[_Conditions, list[str]] | None = None
 
     def inventory(self) -> Inventory:
+        # Untracked and edited files are looked for side by side.
         with ThreadPoolExecutor(1) as pool:
             if self._parsed is None:
-                # A watch pays only from the third snapshot on, and git can start at once.
+                # Most processes take one snapshot, and would gain nothing by a watch.
                 untracked = pool.submit(self._list_untracked, self._exclude_files())
                 index = self._index()[1]
             else:
                 stamp, index = self._index()
                 untracked = pool.submit(self._untracked, stamp, index)
-                if self._git_is_slow:
+                if self._git_is_slow(index):
                     wait([untracked])  # Two threads that both stamp files only slow each other down.
             differing = self._modified(index) + untracked.result()
         found = Inventory(dict(index.blobs), set(), dict(index.skipped))
@@ -106,25 +109,28 @@ class WorkTree:
         on every call: then its answer is kept while no tracked file is touched.
         """
         stamps = None
-        if self._git_is_slow and self._compared and self._compared[0] is index:
+        if self._git_is_slow(index) and self._compared and self._compared[0] is index:
             stamps = self._disk.stamps(index.blobs)
             if None not in stamps and stamps == self._compared[1]:
                 return self._compared[2]
         start = time.perf_counter()
         self._compared = index, stamps, self._list("--modified")
-        self._git_is_slow = time.perf_counter() - start > _SECONDS_PER_STAMP * len(index.blobs)
+        self._comparison_seconds.append(time.perf_counter() - start)
         return self._compared[2]
 
+    def _git_is_slow(self, index: _Index) -> bool:
+        return min(self._comparison_seconds, default=0) > _SECONDS_PER_STAMP * len(index.blobs)
+
     def _untracked(self, index_stamp: Stamp | None, index: _Index) -> list[str]:
-        """Git's answer, which is kept while the question is the same and the folders are quiet."""
+        """Git's answer, which is kept while the conditions are the same and the folders are quiet."""
         files = self._exclude_files()
-        question = _Question(index_stamp, self._settings(), {file: stamp_of(file) for file in files})
+        conditions = _Conditions(index_stamp, self._settings(), {file: stamp_of(file) for file in files})
         # The watch reports a change only once, so the old answer must not outlive a failure of git.
         listed, self._listed = self._listed, None
-        is_quiet = self._folders_are_quiet(index, question.settings)
-        is_settled = index_stamp is not None and None not in question.exclude_files.values()
-        if not (is_quiet and is_settled and listed and listed[0] == question):
-            listed = question, self._list_untracked(files)
+        is_quiet = self._folders_are_quiet(index, conditions.settings)
+        is_settled = index_stamp is not None and None not in conditions.exclude_files.values()
+        if not (is_quiet and is_settled and listed and listed[0] == conditions):
+            listed = conditions, self._list_untracked(files)
         self._listed = listed
         return listed[1]
 
