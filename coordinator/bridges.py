@@ -107,4 +107,5 @@ def _namesakes(test: str, table: PathTable) -> dict[str, float]:
     if stem in ("", "test", "tests", "main", "index") and "/" in test:
         stem = tested_stem(test.rpartition("/")[0] + ".py")
     affinity = {path: 3.0 ** len(folders & set(path.lower().split("/"))) for path in table.with_stem(stem)}
-    return {path: value / sum(affinity.values()) for path, value in affinity.items() if path != test}
+    total = sum(affinity.values())
+    return {path: value / total for path, value in affinity.items() if path != test}

@@ -143,7 +143,8 @@ class Crew:
         return self._ask({name: self.held[name].worker for name in shards}, make)
 
     def ask_paths(self, paths: Iterable[str], make: Callable[[list[str]], Request[Reply]]) -> list[Reply]:
-        return self._ask({path: self.worker_of[path] for path in paths}, make)
+        worker_of = self.worker_of
+        return self._ask({path: worker_of[path] for path in paths}, make)
 
     def _ask(self, workers: Mapping[Item, int], make: Callable[[list[Item]], Request[Reply]]) -> list[Reply]:
         shares = defaultdict(list)
@@ -153,8 +154,8 @@ class Crew:
         start = time.perf_counter()
         futures = [self.executor.submit(worker, request) for worker, request in requests.items()]
         replies = [future.result() for future in futures]
-        for request in list(requests.values())[:1]:
-            self.seconds[type(request).__name__] += time.perf_counter() - start
+        if requests:
+            self.seconds[type(next(iter(requests.values()))).__name__] += time.perf_counter() - start
         return replies
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from msgspec import structs
@@ -35,9 +36,11 @@ from partitions.config import matcher
 from partitions.roles import Role
 
 _HISTORY_NOMINEES = {SIMILAR: 15, "history.similar_both": 12, "history.similar_title": 8, "history.year": 8}
+_HISTORY_LEADERS = 200  # of which tests and files that are gone cannot be nominated
 _GRAPH_NOMINEES = 15
 _MAX_FAILURE_TEXT = 100_000
 _LEADERS_FOR_COMPANIONS = 3
+_COMPANIONS = 10
 
 
 @dataclass(frozen=True)
@@ -114,12 +117,10 @@ def _with_failures(clues: Clues, spectrum: Spectrum | None) -> Clues:
 
 
 def _candidate_test(indexed: Indexed, question: Question) -> Callable[[str], bool]:
-    roles, is_included, is_excluded = (
-        indexed.plan.division.layout.roles,
-        *map(matcher, (question.include, question.exclude)),
-    )
+    roles, searched = indexed.plan.division.layout.roles, indexed.crew.worker_of
+    is_included, is_excluded = matcher(question.include), matcher(question.exclude)
     return lambda path: (
-        path in indexed.crew.worker_of
+        path in searched
         and (question.rank_tests or roles[path] is not Role.TEST)
         and (not question.include or is_included(path))
         and not is_excluded(path)
@@ -142,11 +143,11 @@ def _candidates(
         paths += bridges.leaders(past)
     if past is not None:
         leaders = list(dict.fromkeys(site.path for _, site in rankings.merged[BEST_UNITS]))
-        paths += list(filter(is_candidate, past.companions(leaders[:_LEADERS_FOR_COMPANIONS])))[:10]
+        paths += islice(filter(is_candidate, past.companions(leaders[:_LEADERS_FOR_COMPANIONS])), _COMPANIONS)
         for feature, limit in _HISTORY_NOMINEES.items():
             # Recent activity says nothing about this issue, so it only adds to what something else found.
             if feature != "history.year" or any(map(is_candidate, paths)):
-                paths += list(filter(is_candidate, past.leaders(feature, 200)))[:limit]
+                paths += islice(filter(is_candidate, past.leaders(feature, _HISTORY_LEADERS)), limit)
     return sorted(set(filter(is_candidate, paths)))
 
 

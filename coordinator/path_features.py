@@ -14,9 +14,11 @@ from domain_workers.paths import PathTable, module_of, stem_of
 from domain_workers.tokens import term_keys, words_of
 from partitions.roles import Role, is_changelog, is_example, role_of, tested_stem
 
+_MAX_TEXT = 20_000  # characters of each part of the issue
+
 
 def _spellings(text: str) -> set[str]:
-    words = [loosely(word) for word in words_of(text[:20_000])]
+    words = [loosely(word) for word in words_of(text[:_MAX_TEXT])]
     names = {*words, *map("".join, pairwise(words))}
     return names | {name.removesuffix("s") for name in names} | {f"{name}s" for name in names}
 
@@ -24,7 +26,7 @@ def _spellings(text: str) -> set[str]:
 def path_features(paths: Sequence[str], clues: Clues, table: PathTable) -> dict[str, Floats]:
     title, prose, code = _spellings(clues.title), _spellings(clues.prose), _spellings(clues.code)
     title_terms = {key for word in words_of(clues.title) for key in term_keys(word)}
-    prose_terms = {key for word in words_of(clues.prose[:20_000]) for key in term_keys(word)} | title_terms
+    prose_terms = {key for word in words_of(clues.prose[:_MAX_TEXT]) for key in term_keys(word)} | title_terms
     pointed_at = [frame.path for frame in clues.frames] + [named.path for named in clues.paths]
     tested = {loosely(tested_stem(path)) for path in pointed_at if role_of(path) is Role.TEST}
     squeezed_title = loosely(clues.title).replace(" ", "")
@@ -65,12 +67,12 @@ def path_links(paths: Sequence[str], imports: Sequence[list[Import]], table: Pat
     numbers = {path: number for number, path in enumerate(paths)}
     importing = np.zeros((len(paths), len(paths)))
     for number, (path, statements) in enumerate(zip(paths, imports, strict=True)):
-        importing[
-            number, [numbers[found] for found in table.imported(path, statements) if found in numbers]
-        ] = 1
+        for imported in numbers.keys() & table.imported(path, statements):
+            importing[number, numbers[imported]] = 1
 
     def same(labels: list[str]) -> Floats:
-        groups = np.unique(labels, return_inverse=True)[1]
+        group_of = {label: number for number, label in enumerate(labels)}
+        groups = np.array([group_of[label] for label in labels])
         return np.asarray(groups[:, None] == groups, np.float64)
 
     return {

@@ -40,9 +40,10 @@ class Plan:
 
 
 def make_plan(snapshot: Snapshot, previous: Plan | None = None) -> Plan:
-    if previous and (previous.snapshot.blobs, previous.snapshot.on_disk) == (
-        snapshot.blobs,
-        snapshot.on_disk,
+    if (
+        previous
+        and previous.snapshot.blobs == snapshot.blobs
+        and previous.snapshot.on_disk == snapshot.on_disk
     ):
         return Plan(snapshot, previous.division, previous.shards)
     config = (

@@ -11,7 +11,7 @@ from coordinator.fusion.inputs import Inputs
 from coordinator.fusion.model import Model
 from coordinator.result import Statement
 from domain_workers.analysis import Column, Field
-from domain_workers.arrays import Floats, Ints, best, find, share_of_best, total_by
+from domain_workers.arrays import Floats, Ints, best, find, run_starts, share_of_best, total_by
 from domain_workers.channels import channel_of
 from domain_workers.channels.bm25 import rarity
 from domain_workers.channels.coverage import OCHIAI, line_suspicion
@@ -35,8 +35,7 @@ _SHAPES = {
     "closing": r"[)\]}'\",;]+$",
 }
 _SHAPE = re.compile("|".join(f"(?P<{name}_>{pattern})" for name, pattern in _SHAPES.items()))
-_CALL = re.compile(r"(\w{1,80})\(")
-_TRIPLE_QUOTE = re.compile(r'"""|\'\'\'')
+_CALL = re.compile(r"\b(\w{1,80}+)\(")
 
 
 class Lines(NamedTuple):
@@ -63,37 +62,34 @@ def read_lines(path: str, source: Sequence[str], numbers: list[int], query: Quer
     tokens, terms = tokenize("\n".join(texts).encode()), query.terms
 
     present, probes = find(terms.keys, tokens.terms)
-    term_lines, probes = np.divmod(
-        np.unique(tokens.term_lines[present] * len(terms.keys) + probes), len(terms.keys) or 1
-    )
+    pairs = np.sort(tokens.term_lines[present] * len(terms.keys) + probes)
+    term_lines, probes = np.divmod(pairs[run_starts(pairs)], len(terms.keys) or 1)
     # A term on every line of the entity singles none of them out.
     rare = rarity(terms.files[:, 0], query.totals.files)[probes] / np.sqrt(np.bincount(probes)[probes])
     weights = rare * terms.views[MAIN][probes]
     matched = total_by(term_lines, weights, count)
-    shared: list[list[str]] = [[] for _ in texts]
-    for row in best(weights, len(weights)).tolist():
-        shared[term_lines[row]].append(terms.labels[probes[row]])
+
+    def shared(row: int) -> list[str]:
+        return [terms.labels[probe] for probe in probes[best(weights * (term_lines == row), 3)]]
 
     starts, phrases = phrase_starts(query.phrases.keys, tokens.words)
     quoted = {
         name: np.log1p(total_by(tokens.word_lines[starts], view[phrases], count))
         for name, view in query.phrases.views.items()
     }
-    named = dict(zip(query.symbols.keys.tolist(), query.symbols.views["symbol.calls"].tolist(), strict=True))
-    callees = [[name for name in _CALL.findall(text) if named.get(Field.CALLS.key(name))] for text in texts]
+    named = set(query.symbols.keys[query.symbols.views["symbol.calls"] > 0].tolist())
+    callees = [[name for name in _CALL.findall(text) if Field.CALLS.key(name) in named] for text in texts]
     traced, linked = _pinned(path, lines, texts, query)
     covered = np.zeros(count)
     if spectrum := query.spectra.get(path):
         ran, rows = find(np.array(spectrum.lines), lines)
         covered[ran] = line_suspicion(spectrum, query.failing_tests)[rows]
 
-    shapes = [(match.lastgroup or "")[:-1] if (match := _SHAPE.match(text)) else "" for text in texts]
-    quotes = np.array([len(_TRIPLE_QUOTE.findall(text)) for text in texts])
+    shapes = np.array([(match.lastgroup or "")[:-1] if (match := _SHAPE.match(t)) else "" for t in texts])
+    quotes = np.array([text.count('"""') + text.count("'''") for text in texts])
     in_docstring = (quotes > 0) | (quotes.cumsum() % 2 == 1)
-    calls_named = np.array([bool(names) for names in callees], float) * (np.array(shapes) != "signature")
-    inputs: Inputs = quoted | {
-        f"prior.{shape}": (np.array(shapes) == shape).astype(float) for shape in _SHAPES
-    }
+    calls_named = np.array([bool(names) for names in callees], float) * (shapes != "signature")
+    inputs: Inputs = quoted | {f"prior.{shape}": (shapes == shape).astype(float) for shape in _SHAPES}
     inputs |= {
         "lexical.terms": share_of_best(matched),
         "lexical.code_terms": share_of_best(matched * ~in_docstring),
@@ -117,7 +113,7 @@ def read_lines(path: str, source: Sequence[str], numbers: list[int], query: Quer
         OCHIAI: lambda row: f"ran in a failing test (Ochiai {covered[row]:.2f})",
         "lexical.runs": lambda _: "quoted in the issue",
         "symbol.calls": lambda row: f"calls {', '.join(dict.fromkeys(callees[row]))}",
-        "lexical.terms": lambda row: f"shares {', '.join(shared[row][:3])}",
+        "lexical.terms": lambda row: f"shares {', '.join(shared(row))}",
     }
     return Lines(lines, texts, inputs, reasons)
 

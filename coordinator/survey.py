@@ -38,7 +38,11 @@ def survey(crew: Crew, query: Query, routing: bool) -> Surveyed:
     in_text = _total([held[:terms_end] for r in replies for held in r.keys.values()], terms_end)[:, 0] > 0
     rows = np.arange(symbols_end)
     rows[:terms_end][~in_text] += symbols_end
-    counts = {name: np.vstack([r.keys[name][rows], r.phrases[name]]) for r in replies for name in r.keys}
+    counts = {
+        name: np.concatenate([r.keys[name].take(rows, axis=0), r.phrases[name]])
+        for r in replies
+        for name in r.keys
+    }
     total = _total(list(counts.values()), symbols_end + len(query.phrases.keys))
     surveyed = structs.replace(
         query,

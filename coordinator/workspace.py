@@ -49,7 +49,7 @@ class Indexed:
             reasons |= held.loaded.skipped
         for shard in self.crew.lost:
             reasons |= dict.fromkeys(shard.paths, "its worker was lost")
-        return dict(sorted(reasons.items()))
+        return {path: reasons[path] for path in sorted(reasons)}
 
 
 class Workspace:

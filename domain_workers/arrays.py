@@ -30,7 +30,7 @@ def run_starts(*columns: Ints) -> Ints:
     changed[1:] = columns[0][1:] != columns[0][:-1]
     for column in columns[1:]:
         changed[1:] |= column[1:] != column[:-1]
-    return np.flatnonzero(changed)
+    return changed.nonzero()[0]
 
 
 def find(sorted_keys: Ints, wanted: Ints) -> tuple[Ints, Ints]:
@@ -38,7 +38,7 @@ def find(sorted_keys: Ints, wanted: Ints) -> tuple[Ints, Ints]:
     if not len(sorted_keys):
         return np.zeros(0, np.int64), np.zeros(0, np.int64)
     places = sorted_keys.searchsorted(wanted)
-    present = np.flatnonzero(sorted_keys.take(places, mode="clip") == wanted)
+    present = (sorted_keys.take(places, mode="clip") == wanted).nonzero()[0]
     return present, places[present]
 
 
@@ -49,7 +49,9 @@ def total_by(groups: Ints, values: Floats, size: int) -> Floats:
 
 def best(scores: Floats, limit: int) -> Ints:
     """The rows of the highest positive scores, best first. Ties keep their order."""
-    positive = np.flatnonzero(scores > 0)
+    positive = (scores > 0).nonzero()[0]
+    if 0 < 4 * limit < len(positive):  # sorting is slow, so first drop what cannot make the cut
+        positive = positive[scores[positive] >= np.partition(scores[positive], -limit)[-limit]]
     return positive[np.argsort(-scores[positive], kind="stable")[:limit]]
 
 

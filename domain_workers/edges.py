@@ -6,21 +6,20 @@ from domain_workers.analysis import MODULE_NAME, UNIT_KINDS, Column
 from domain_workers.arrays import Floats, Ints
 from domain_workers.index import ShardIndex
 from domain_workers.messages import Holders, Node, Site
-from partitions.roles import Role
 
 
 def describe(index: ShardIndex, file: int, unit: int, relevance: Floats) -> Node:
     """`relevance` holds a score for every unit of the index."""
     units = index.units_of(file)
     scores = relevance[index.unit_starts[file] : index.unit_starts[file + 1]]
-    entity = index.entities_of(file)[unit - 1] if unit else None
-    parent = int(units[unit, Column.PARENT])
+    entity = index.entity_of(file, unit) if unit else None
+    row, parents = units[unit].tolist(), units[:, Column.PARENT]
+    parent = row[Column.PARENT]
     callers, names, _ = index.calls_of(file)
     called = set(names[callers == unit].tolist())
 
     by_name: dict[int, list[int]] = {}
-    parents = units[:, Column.PARENT].tolist()
-    for other, name in enumerate(units[:, Column.NAME].tolist()):
+    for other, name in enumerate(units[:, Column.NAME].tolist() if called else ()):
         if name in called:
             by_name.setdefault(name, []).append(other)
     # Of several definitions of a name, those in the caller's own class are meant.
@@ -30,13 +29,13 @@ def describe(index: ShardIndex, file: int, unit: int, relevance: Floats) -> Node
         for callee in [other for other in namesakes if parents[other] == parent] or namesakes
         if callee != unit
     ]
-    members = [other for other, owner in enumerate(parents) if owner == unit and other]
+    members = [other for other in (parents == unit).nonzero()[0].tolist() if other]
     return Node(
         site=Site(index.paths[file], unit),
         name=entity.name if entity else MODULE_NAME,
-        kind=UNIT_KINDS[units[unit, Column.KIND]],
-        start_line=int(units[unit, Column.START]),
-        end_line=int(units[unit, Column.END]),
+        kind=UNIT_KINDS[row[Column.KIND]],
+        start_line=row[Column.START],
+        end_line=row[Column.END],
         relevance=float(scores[unit]),
         extends=entity.extends if entity else (),
         implements=entity.implements if entity else (),
@@ -52,10 +51,12 @@ def follow(shards: list[tuple[ShardIndex, Floats]], keys: Ints, limit: int) -> H
     counts = np.zeros(len(keys), np.int64)
     found = []
     for index, relevance in shards:
+        if not index.has_source:
+            continue
         probes, units, _ = index.lookup(keys)
         if len(probes):
             files = index.unit_starts.searchsorted(units, side="right") - 1
-            in_source = index.roles[files] == Role.SOURCE
+            in_source = index.is_source[files]
             counts += np.bincount(probes[in_source], minlength=len(keys))
             found.append((index, relevance, probes, units, files, in_source))
     holders = []

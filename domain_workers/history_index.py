@@ -1,6 +1,7 @@
 """The index of a revision's history, as flat arrays. Commits are numbered from the newest."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
@@ -43,7 +44,7 @@ class Corpus(Struct):
         return [total_by(commits, earned * (view * rare)[probes], size) for view in views]
 
 
-class HistoryIndex(Struct):
+class HistoryIndex(Struct, dict=True):
     ids: str  # 40 characters for each commit
     subjects: list[str]
     times: Ints  # [commit]
@@ -55,6 +56,16 @@ class HistoryIndex(Struct):
     change_starts: Ints  # [commit + 1]
     edits: Ints  # [edit, 3]: commit, path, and the key of the function's name
     patched: int  # how many commits' patches were read
+
+    @cached_property
+    def path_numbers(self) -> dict[str, int]:
+        return {path: number for number, path in enumerate(self.paths)}
+
+    @cached_property
+    def functions(self) -> tuple[Ints, Ints]:
+        """Each edited function as its path's number and its name's key in one integer, and each edit's."""
+        edits = self.edits.astype(np.int64)
+        return np.unique(edits[:, 1] << 32 | edits[:, 2], return_inverse=True)
 
 
 def build_history(ids: Sequence[str], patch_ids: Sequence[str], records: CommitRecords) -> HistoryIndex:

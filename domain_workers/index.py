@@ -5,6 +5,7 @@ units, lines and calls are numbered through the whole shard; each `*_starts` arr
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import msgspec
 import numpy as np
@@ -29,10 +30,12 @@ from partitions.roles import Role
 MAX_SHARD_FILES = (1 << UNIT_BITS) // MAX_UNITS
 
 _decode_entities = msgspec.msgpack.Decoder(list[Definition]).decode
+_split_entities = msgspec.msgpack.Decoder(list[msgspec.Raw]).decode
+_decode_entity = msgspec.msgpack.Decoder(Definition).decode
 _decode_imports = msgspec.msgpack.Decoder(list[Import]).decode
 
 
-class ShardIndex(Struct):
+class ShardIndex(Struct, dict=True):
     paths: list[str]
     skipped: dict[str, str]
     roles: Ints  # [file]
@@ -53,20 +56,32 @@ class ShardIndex(Struct):
     outline_starts: Ints  # [2 * file + 1]: entities, then imports
     outlines: Ints  # bytes
 
+    @cached_property
+    def is_source(self) -> Mask:
+        """[file]"""
+        is_source: Mask = self.roles == Role.SOURCE
+        return is_source
+
+    @cached_property
+    def has_source(self) -> bool:
+        return bool(self.is_source.any())
+
     def count_files(self, keys: Ints) -> Ints:
         """[len(keys), 2], like `key_files`."""
         counts = np.zeros((len(keys), 2), np.int64)
         present, places = find(self.keys, keys)
-        counts[present] = self.key_files[places]
+        counts[present] = self.key_files.take(places, axis=0)
         return counts
 
     def lookup(self, keys: Ints) -> tuple[Ints, Ints, Ints]:
         """The postings of `keys`: for each, the place in `keys`, the unit and the count."""
         present, places = find(self.keys, keys)
+        if not len(present):
+            return present, self.posting_units[:0], self.posting_counts[:0]
         starts = self.posting_starts[places]
         sizes = self.posting_starts[places + 1] - starts
         rows = spans(starts, sizes)
-        return present.repeat(sizes), self.posting_units[rows], self.posting_counts[rows]
+        return present.repeat(sizes), self.posting_units.take(rows), self.posting_counts.take(rows)
 
     def units_of(self, file: int) -> Ints:
         return self.units[self.unit_starts[file] : self.unit_starts[file + 1]]
@@ -83,6 +98,9 @@ class ShardIndex(Struct):
     def entities_of(self, file: int) -> list[Definition]:
         """The definitions of units 1 and up."""
         return _decode_entities(self._outline_part(2 * file))
+
+    def entity_of(self, file: int, unit: int) -> Definition:
+        return _decode_entity(_split_entities(self._outline_part(2 * file))[unit - 1])
 
     def imports_of(self, file: int) -> list[Import]:
         return _decode_imports(self._outline_part(2 * file + 1))

@@ -15,8 +15,10 @@ _MODULE_EXTENSIONS = _SCRIPTS | _PYTHON | {"java", "rs", "go"}
 # The stem of the file that stands for its folder, by extension. For scripts and docs it is "index".
 _PACKAGE_STEMS = dict.fromkeys(_PYTHON, "__init__") | {"rs": "mod", "java": None, "go": None}
 _MAX_PACKAGE_FILES = 30
+_REMEMBERED_IMPORTERS = 4096
 
 
+@lru_cache(maxsize=1 << 14)
 def extension_of(path: str) -> str:
     stem, _, extension = path.rpartition("/")[2].rpartition(".")
     return extension if stem.strip(".") else ""
@@ -34,6 +36,7 @@ def module_of(path: str) -> str:
     return folder if folder and stem == _PACKAGE_STEMS.get(extension_of(path), "index") else module
 
 
+@lru_cache(maxsize=1 << 14)
 def stem_of(path: str) -> str:
     return module_of(path).rpartition("/")[2]
 
@@ -51,6 +54,8 @@ class PathTable:
     def __init__(self, paths: Iterable[str]) -> None:
         self._by_name: dict[str, list[str]] = defaultdict(list)
         self._resolved = cache(self._resolve)
+        self._imported = lru_cache(_REMEMBERED_IMPORTERS)(self._resolve_all)
+        self._absolute_module = cache(self._absolute_python_module)
         for path in sorted(paths):
             self._by_name[path.rpartition("/")[2]].append(path)
         self._python_packages = {path.rpartition("/")[0] for path in self._by_name.get("__init__.py", ())}
@@ -103,6 +108,9 @@ class PathTable:
 
     def imported(self, importer: str, statements: Iterable[Import]) -> list[str]:
         """The files of this repository that a file's import statements bring in."""
+        return list(self._imported(importer, tuple(statements)))
+
+    def _resolve_all(self, importer: str, statements: tuple[Import, ...]) -> list[str]:
         folder, extension = importer.rpartition("/")[0], extension_of(importer)
         found = (self._resolved(folder, extension, s.module, s.names) for s in statements)
         return list(dict.fromkeys(path for paths in found for path in paths))
@@ -149,9 +157,12 @@ class PathTable:
         name = module.lstrip(".").replace(".", "/")
         if dots := len(module) - len(module.lstrip(".")):
             return _written_in(_PYTHON, self._module_at(posixpath.join(folder, *[".."] * (dots - 1), name)))
-        # `import json` does not mean `package/json.py`: an absolute import starts outside every package.
+        return _nearest(folder, self._absolute_module(name))
+
+    def _absolute_python_module(self, name: str) -> list[str]:
+        """`import json` does not mean `package/json.py`: an absolute import starts outside every package."""
         found = _written_in(_PYTHON, self.modules_ending(name.split("/")))
-        return _nearest(folder, [path for path in found if self.imported_as(module_of(path), name)])
+        return [path for path in found if self.imported_as(module_of(path), name)]
 
 
 def _written_in(extensions: Container[str], paths: list[str]) -> list[str]:
@@ -159,5 +170,7 @@ def _written_in(extensions: Container[str], paths: list[str]) -> list[str]:
 
 
 def _nearest(folder: str, paths: list[str]) -> list[str]:
+    if len(paths) < 2:
+        return paths
     parts = folder.split("/")
-    return sorted(paths, key=lambda path: (-_common_length(parts, path.split("/")), len(path), path))[:1]
+    return [min(paths, key=lambda path: (-_common_length(parts, path.split("/")), len(path), path))]

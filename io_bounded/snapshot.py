@@ -7,6 +7,7 @@ keyed by it is shared between branches, worktrees and commits.
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 from io_bounded.errors import WherefixError
@@ -75,7 +76,7 @@ class Inventory:
     def finish(self, repository: Repository, commit: str | None) -> Snapshot:
         if len(self.blobs) + len(self.skipped) > MAX_FILES:
             raise TooManyFiles
-        misnamed = {path for path in self.blobs if not path.isascii() and _printable(path) != path}
+        misnamed = {path for path in filterfalse(str.isascii, self.blobs) if _printable(path) != path}
         reasons = self.skipped | dict.fromkeys(misnamed, NAME_NOT_UTF8)
         return Snapshot(
             repository,

@@ -171,6 +171,7 @@ def is_media(path: str) -> bool:
     return _extension(path.rpartition("/")[2]).lower() in _MEDIA
 
 
+@lru_cache(maxsize=1 << 14)
 def is_changelog(path: str) -> bool:
     """Change logs, release notes and news fragments."""
     parent, _, name = path.lower().rpartition("/")

@@ -18,6 +18,7 @@ THIN_BELOW = 20  # commits; with fewer, counts are noise, so every score is flat
 SIMILAR = "history.similar_100"
 CHURN = "history.churn"
 _DAY = 86_400
+_ID_LENGTH, _SHORT_ID_LENGTH = 40, 10
 
 
 class PastCommits:
@@ -28,18 +29,19 @@ class PastCommits:
         self._terms = terms
         count = len(index.times)
         self._visible = np.full(count, float(count >= THIN_BELOW))
-        self._visible[[place // 40 for commit in hidden if (place := index.ids.find(commit)) >= 0]] = 0
-        self._commits, self._paths = index.changes[:, 0], index.changes[:, 1]
+        self._visible[
+            [place // _ID_LENGTH for commit in hidden if (place := index.ids.find(commit)) >= 0]
+        ] = 0
+        # Indexing by a strided column of narrow integers would convert it every time.
+        self._commits, self._paths = np.ascontiguousarray(index.changes.T, np.intp)
+        self._edit_commits = index.edits[:, 0].astype(np.intp)
         # A commit's evidence is shared among its files.
         self._focus = self._visible / np.sqrt(np.maximum(np.diff(index.change_starts), 1))
 
-    @cached_property
-    def _path_numbers(self) -> dict[str, int]:
-        return {path: number for number, path in enumerate(self.index.paths)}
-
     def _numbers(self, paths: Sequence[str]) -> Ints:
         """A path without history gets the number after the last."""
-        return np.array([self._path_numbers.get(path, len(self.index.paths)) for path in paths], np.int64)
+        numbers, unknown = self.index.path_numbers, len(self.index.paths)
+        return np.array([numbers.get(path, unknown) for path in paths], np.int64)
 
     @cached_property
     def _commit_weights(self) -> dict[str, Floats]:
@@ -69,35 +71,37 @@ class PastCommits:
             "history.year": self._focus * 0.5 ** (days / 365),
         }
 
-    def _path_scores(self, feature: str) -> Floats:
-        return total_by(self._paths, self._commit_weights[feature][self._commits], len(self.index.paths) + 1)
-
     def leaders(self, feature: str, limit: int) -> list[str]:
-        return [self.index.paths[path] for path in best(self._path_scores(feature), limit)]
+        scores = total_by(self._paths, self._commit_weights[feature][self._commits], len(self.index.paths))
+        return [self.index.paths[path] for path in best(scores, limit).tolist()]
 
     def file_features(self, paths: Sequence[str]) -> dict[str, Floats]:
-        numbers = self._numbers(paths)
-        features = {name: self._path_scores(name)[numbers] for name in self._commit_weights}
-        return features | self._vocabulary(numbers)
+        commits, places = self._changes_to(paths)
+        features = {
+            name: total_by(places, weights[commits], len(paths))
+            for name, weights in self._commit_weights.items()
+        }
+        return features | self._vocabulary(commits, places, len(paths))
 
-    def _changes_to(self, numbers: Ints) -> tuple[Ints, Ints]:
-        """Each change to one of these paths: its commit, and the path's place in `numbers`."""
+    def _changes_to(self, paths: Sequence[str]) -> tuple[Ints, Ints]:
+        """Each change to one of these distinct paths: its commit, and the path's place among them."""
         places = np.full(len(self.index.paths) + 1, -1)
-        places[numbers] = np.arange(len(numbers))
-        rows = np.flatnonzero(places[self._paths] >= 0)
+        places[self._numbers(paths)] = np.arange(len(paths))
+        rows = np.flatnonzero((places >= 0)[self._paths])
         return self._commits[rows], places[self._paths[rows]]
 
-    def _vocabulary(self, numbers: Ints) -> dict[str, Floats]:
+    def _vocabulary(self, changed: Ints, places: Ints, size: int) -> dict[str, Floats]:
         """How much more often the issue's words appear in a file's commits than in all commits."""
         terms, count = self._terms, len(self.index.times)
         probes, commits, _ = self.index.messages.lookup(terms.keys)
-        changed, places = self._changes_to(numbers)
         touched, rows = np.unique(changed, return_inverse=True)
-        touches = np.zeros((len(touched), len(numbers)), np.float32)
+        touches = np.zeros((len(touched), size), np.float32)
         touches[rows, places] = self._visible[changed]
-        present, word_rows = find(touched, commits)
+        row_of = np.full(count, -1)
+        row_of[touched] = np.arange(len(touched))
+        present = np.flatnonzero(row_of[commits] >= 0)
         says = np.zeros((len(touched), len(terms.keys)), np.float32)
-        says[word_rows, probes[present]] = 1
+        says[row_of[commits[present]], probes[present]] = 1
         together = (touches.T @ says).astype(float)  # [path, term], whole numbers and so exact
         holders = np.bincount(probes, minlength=len(terms.keys))
         expected = np.outer(touches.sum(axis=0, dtype=float), holders / max(count, 1))
@@ -109,37 +113,29 @@ class PastCommits:
 
     def unit_features(self, paths: Sequence[str], unit_files: Ints, names: Ints) -> dict[str, Floats]:
         """For units given by their file's place in `paths` and the key of their name."""
-        edits, (functions, groups) = self.index.edits, self._functions
+        functions, groups = self.index.functions
         present, places = find(functions, self._numbers(paths)[unit_files] << 32 | names)
         features: dict[str, Floats] = {}
         for name, weights in self._commit_weights.items():
             features[name] = np.zeros(len(names))
-            features[name][present] = total_by(groups, weights[edits[:, 0]], len(functions))[places]
+            features[name][present] = total_by(groups, weights[self._edit_commits], len(functions))[places]
         return features
-
-    @cached_property
-    def _functions(self) -> tuple[Ints, Ints]:
-        """Each edited function as its path's number and its name's key in one integer, and each edit's."""
-        edits = self.index.edits.astype(np.int64)
-        return np.unique(edits[:, 1] << 32 | edits[:, 2], return_inverse=True)
 
     def follow_functions(self, feature: str, anchors: Mapping[tuple[str, int], float]) -> None:
         """Add a feature: what changed together with these functions, given by path and name key."""
-        functions, groups = self._functions
+        functions, groups = self.index.functions
         keys = self._numbers([path for path, _ in anchors]) << 32 | np.array(
             [n for _, n in anchors], np.int64
         )
         present, places = find(functions, keys)
         strengths = total_by(places, np.array(list(anchors.values()))[present], len(functions))
         shares = (strengths / np.sqrt(np.bincount(groups, minlength=len(functions))))[groups]
-        self._commit_weights[feature] = (
-            total_by(self.index.edits[:, 0], shares, len(self._focus)) * self._focus
-        )
+        self._commit_weights[feature] = total_by(self._edit_commits, shares, len(self._focus)) * self._focus
 
     def co_change(self, given: Sequence[str], paths: Sequence[str]) -> Floats:
         """[given, path]: the share of one file's commits that also changed the other."""
-        commits, rows = self._changes_to(self._numbers(given))
-        other_commits, columns = self._changes_to(self._numbers(paths))
+        commits, rows = self._changes_to(given)
+        other_commits, columns = self._changes_to(paths)
         # Both lists are in commit order, so each change pairs with a run of the other list.
         starts = other_commits.searchsorted(commits)
         sizes = other_commits.searchsorted(commits, side="right") - starts
@@ -151,10 +147,10 @@ class PastCommits:
     def companions(self, given: Sequence[str]) -> dict[str, float]:
         """Every file that changed with any of `given`, and the share of their commits in which it did."""
         weights = np.zeros(len(self._focus))
-        commits = self._changes_to(self._numbers(given))[0]
+        commits = self._changes_to(given)[0]
         weights[commits] = self._focus[commits]
         shares = total_by(self._paths, weights[self._commits], len(self.index.paths)) / (weights.sum() + 1)
-        return {self.index.paths[path]: float(shares[path]) for path in best(shares, 200)}
+        return {self.index.paths[path]: float(shares[path]) for path in best(shares, 200).tolist()}
 
     def recent_fixes(self, limit: int) -> list[list[str]]:
         """The paths of the latest commits that changed tests."""
@@ -171,10 +167,10 @@ class PastCommits:
             commits = edits[(edits[:, 1] == number) & (edits[:, 2] == name), 0]
         commits = commits[self._visible[commits] > 0]
         weights = self._commit_weights
-        similarity = (weights["history.similar_both"] + weights[SIMILAR])[commits]
+        similarity = weights["history.similar_both"][commits] + weights[SIMILAR][commits]
         if similarity.max(initial=0) > 0:
             commit = int(commits[similarity.argmax()])
-            short_id = self.index.ids[40 * commit :][:10]
+            short_id = self.index.ids[_ID_LENGTH * commit : _ID_LENGTH * commit + _SHORT_ID_LENGTH]
             return f'changed by a similar commit, {short_id} "{self.index.subjects[commit]}"'
         depth = len(self.index.times) if name is None else self.index.patched
         return f"changed in {len(commits)} of the last {depth} commits" if len(commits) > 1 else ""

@@ -13,7 +13,6 @@ from domain_workers.index import ShardIndex
 from domain_workers.query import Probes, Query
 from domain_workers.scope import PhraseHits, Scope
 from domain_workers.tokens import STOP_WORDS, word_key, words_of
-from partitions.roles import Role
 
 _MAX_WORDS = 1500  # of each part of the issue
 _FILTER_BITS = 18
@@ -95,6 +94,8 @@ class PhraseFinder:
         """Where the phrases are, and their counts like those of `ShardIndex.count_files`."""
         words = index.words
         likely = np.flatnonzero(self._may_start.take(_slots(words[:-1], words[1:])))
+        if not len(likely):
+            return PhraseHits(self._keys[:0], likely, likely), np.zeros((len(self._keys), 2), np.int64)
         starts, probes = phrase_starts(self._keys, words, likely)
         sizes = np.where(self._keys[probes] >= _RUN_BIT, 2, 4)
         lines = index.word_starts.searchsorted(starts.astype(np.int32), side="right") - 1
@@ -106,7 +107,7 @@ class PhraseFinder:
         probes, units = hits >> 32, hits & 0xFFFFFFFF
         files = index.unit_starts.searchsorted(units, side="right") - 1
         firsts = run_starts(probes, files)
-        in_source = probes[firsts][index.roles[files[firsts]] == Role.SOURCE]
+        in_source = probes[firsts][index.is_source[files[firsts]]]
         holders = [np.bincount(held, minlength=len(self._keys)) for held in (probes[firsts], in_source)]
         return PhraseHits(self._keys[probes], units, counts), np.stack(holders, axis=1)
 

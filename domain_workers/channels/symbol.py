@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from domain_workers.analysis import Field, loosely
-from domain_workers.arrays import best, find
+from domain_workers.arrays import best, find, run_starts
 from domain_workers.channels import Reading
 from domain_workers.channels.pins import read_pins
 from domain_workers.clues import Clues
@@ -149,9 +149,10 @@ def read(scope: Scope, query: Query) -> Reading:
     pinned = read_pins(scope, query.pins, _PINNED)
 
     def reason(span: slice) -> str:
-        probes = np.unique(hits.probes[(hits.places >= span.start) & (hits.places < span.stop)])
+        probes = hits.probes[(hits.places >= span.start) & (hits.places < span.stop)]
+        probes = probes[run_starts(probes)]
         reasons = [pinned.reason(span)]
-        for view, verb in _WORDING:
+        for view, verb in _WORDING if len(probes) else ():
             if len(leading := best(weights[view][probes], 3)):
                 names = ", ".join(symbols.labels[probe] for probe in probes[leading])
                 reasons.append(f"{verb} {names}, which the issue names")
