@@ -110,15 +110,14 @@ def read(scope: Scope, query: Query) -> Reading:
         (files, "path", paths, scope.path_lengths, totals.path_length / totals.files),
     ):
         features |= {f"{v}_{suffix}": s for v, s in bm25(hits, lengths, mean_length, short_views).items()}
-    for view in short_views:
-        # Presence alone: one place that holds all the terms beats many repeats of a few.
-        share = weights[view] / (weights[view].sum() or 1)
-        units[f"{view}_covered"] = text.total(share, len(scope.units))
-        files[f"{view}_covered"] = file_text.total(share, len(scope.paths))
-        matched = names.total((weights[view] > 0).astype(float), len(scope.units))
-        units[f"{view}_name_share"] = matched / np.maximum(name_lengths, 1)
     if query.in_detail:
         for view in short_views:
+            # Presence alone: one place that holds all the terms beats many repeats of a few.
+            share = weights[view] / (weights[view].sum() or 1)
+            units[f"{view}_covered"] = text.total(share, len(scope.units))
+            files[f"{view}_covered"] = file_text.total(share, len(scope.paths))
+            matched = names.total((weights[view] > 0).astype(float), len(scope.units))
+            units[f"{view}_name_share"] = matched / np.maximum(name_lengths, 1)
             units[f"{view}_local"] = _within_file(scope, text, terms.views[view] * np.sqrt(rare))
             units[f"{view}_name_local"] = _within_file(scope, names, terms.views[view] * np.sqrt(rare))
             # Repeats saturate late here, which tells what a file is about from what it mentions.
