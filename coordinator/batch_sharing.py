@@ -50,7 +50,7 @@ class Dealer:
 def share_out(
     settings: Settings, jobs: Sequence[Job], runs: list[list[int]]
 ) -> Generator[tuple[int, Outcome], None, None]:
-    service = partial(_serve_jobs, structs.replace(settings, executor="local"), Path.cwd())
+    service = partial(_serve_jobs, structs.replace(settings, executor="local", workers=1), Path.cwd())
     dealer, retried = Dealer(runs), set[int]()
     running: dict[Future[Outcome], tuple[int, int]] = {}  # a worker, and its job
 

@@ -1,6 +1,5 @@
 """The change set: the files that must change together, and apart from them the tests and the changelog."""
 
-import re
 from collections import Counter
 from collections.abc import Collection
 
@@ -10,7 +9,7 @@ from coordinator.bridges import Bridges
 from coordinator.findings import Findings
 from coordinator.fusion import Fused, ranked
 from coordinator.fusion.context import related_inputs
-from coordinator.fusion.inputs import Inputs, file_inputs, ranks
+from coordinator.fusion.inputs import Inputs, plain_file_inputs, ranks
 from coordinator.fusion.model import Model
 from coordinator.fusion.opinions import best_of_file, source_share
 from coordinator.result import Change
@@ -22,7 +21,6 @@ from domain_workers.paths import stem_of
 from partitions.roles import Role, is_changelog, tested_stem
 
 MAX_CHANGES = 12
-_OWN_FORMS = re.compile(r"[\w.]+(/best|/entity)?")  # the finer forms only help to pick the leader
 _UNFITTED_SIZE = 3  # without a model, no cut-off beats a fixed number
 _UNSEEN_FILES = 0.3  # files of the fix that are not among the candidates, on average
 _RECENT_FIXES = 100
@@ -35,8 +33,7 @@ def change_inputs(findings: Findings, fused: Fused) -> Inputs:
     order, place = fused.file_order(), ranks(fused.files)
     leader_only = np.zeros(size)
     leader_only[order[0]] = 1
-    own = {name: values for name, values in file_inputs(findings).items() if _OWN_FORMS.fullmatch(name)}
-    inputs = own | related_inputs(findings, chances)
+    inputs = plain_file_inputs(findings) | related_inputs(findings, chances)
     inputs |= {f"{name}_leader": values for name, values in related_inputs(findings, leader_only).items()}
 
     # How well each file answers a sub-issue, and how much better than the leader does.

@@ -1,6 +1,6 @@
 """One query, from an issue to a result."""
 
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from msgspec import structs
@@ -17,10 +17,11 @@ from coordinator.intake import read_clues
 from coordinator.report import Located, Report
 from coordinator.rerank import Reranker, open_reranker
 from coordinator.rerank.consultation import Consultation
-from coordinator.semantic import weigh_meaning
+from coordinator.result import ChannelStatus
+from coordinator.semantic import compare_shortlist, weigh_meaning
 from coordinator.settings import Progress, Question, Settings
 from coordinator.workspace import Indexed, Workspace
-from domain_workers.channels.semantic.encoder import identify, open_encoder
+from domain_workers.channels.semantic.encoder import Encoder, identify, open_encoder
 from domain_workers.clues import Clues
 from io_bounded.snapshot import Snapshot
 from io_bounded.spectrum import Spectrum, load_spectrum
@@ -34,10 +35,16 @@ class Coordinator:
     ) -> None:
         self.settings = settings
         self._reranker = open_reranker(settings.reranker) if settings.reranker else reranker
-        encoder = None if "semantic" in settings.without else settings.encoder
-        self._encoder = open_encoder(identify(encoder)) if encoder else None
+        if settings.encoder:
+            _ = self._encoder  # so that a wrong one is refused before any indexing
         self.workspace = Workspace(settings, progress)
         self._weights = load_weights(settings.weights)
+
+    @cached_property
+    def _encoder(self) -> Encoder | None:
+        if "semantic" in self.settings.without:
+            return None
+        return open_encoder(identify(self.settings.encoder or None))
 
     def close(self) -> None:
         self.workspace.close()
@@ -78,19 +85,19 @@ class Coordinator:
 
         fitted = settings.fusion == "fitted"
         fused = fuse_fitted(findings, weights) if fitted else fuse_by_rank(findings)
-        if self._encoder is not None:
-            findings, fused, status = weigh_meaning(self._encoder, indexed, gathered, findings, fused)
-            report.channels["semantic"] = status
+        if (encoder := self._encoder) is not None:
+            cosines = compare_shortlist(encoder, indexed, gathered, findings, fused)
+            findings, fused = weigh_meaning(findings, fused, cosines)
+            note = f"{encoder.identity} read the {len(cosines)} leading entities"
+            report.channels["semantic"] = ChannelStatus("active", note)
 
         opinions = file_opinions(findings)
         calibration = weights.confidence if fitted else weights.rrf_confidence
         gate = decide(findings, fused, opinions, calibration)
         if gate.decision == "disagree":
             if blended := consultation.rerank(clues, indexed.plan.snapshot, findings, fused):
-                fused, gate = (
-                    blended,
-                    decide(findings, blended, opinions, calibration),
-                )  # about the new leader
+                fused = blended
+                gate = decide(findings, fused, opinions, calibration)  # about the new leader
                 gate = structs.replace(gate, decision="disagree", reranked=True)
             report.warnings += consultation.warnings
 

@@ -1,6 +1,6 @@
 """The semantic channel's step: the encoder reads a shortlist of entities, and shifts their chances."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -9,27 +9,32 @@ from msgspec import structs
 from coordinator.findings import Findings
 from coordinator.fusion import Fused
 from coordinator.gathering import Gathered
-from coordinator.rerank.consultation import issue_text
-from coordinator.result import ChannelStatus
 from coordinator.statements import own_lines
 from coordinator.workspace import Indexed
 from domain_workers.arrays import Floats, Ints, total_by
 from domain_workers.channels.semantic import SIMILARITY
-from domain_workers.channels.semantic.encoder import MAX_CHARACTERS, Encoder
-from domain_workers.messages import Compare
+from domain_workers.channels.semantic.encoder import Encoder
+from domain_workers.channels.semantic.texts import MAX_CHARACTERS, Passage
+from domain_workers.messages import Compare, Site
 from io_bounded.reads import lines_of
 from io_bounded.snapshot import Unreadable
 
 SHORTLIST = 30
-# Log-odds for one standard deviation of similarity. On the dev cases, less gains fewer first files,
-# and more loses functions (benchmarks/encoder_gain.py).
-WEIGHT = 0.8
+# Log-odds for one standard deviation of similarity, chosen on the dev cases. An entity shares much of
+# its meaning with its neighbours, so closeness says more about its file than about itself.
+_FILE_WEIGHT = 1.0
+_ENTITY_WEIGHT = 0.5
 
 
-def weigh_meaning(
+def shortlist(fused: Fused) -> Ints:
+    """Places in `fused.units`."""
+    return fused.unit_order()[:SHORTLIST]
+
+
+def compare_shortlist(
     encoder: Encoder, indexed: Indexed, gathered: Gathered, findings: Findings, fused: Fused
-) -> tuple[Findings, Fused, ChannelStatus]:
-    """The findings with the channel's feature, and the new chances."""
+) -> Floats:
+    """The cosine of each entity, from the worker that holds it."""
 
     @cache
     def source_of(path: str) -> list[str]:
@@ -38,51 +43,51 @@ def weigh_meaning(
         except Unreadable:  # edited while the query ran
             return []
 
-    rows = fused.unit_order()[:SHORTLIST]
-    units: list[int] = fused.units[rows].tolist()
-    sites = [findings.site(unit) for unit in units]
+    sites = list(map(findings.site, fused.units[shortlist(fused)].tolist()))
     passages = {
-        node.site: passage(findings, unit, node.name, source_of)
-        for unit, node in zip(units, gathered.code.nodes(sites), strict=True)
+        node.site: passage_of(findings, node.site, node.name, source_of(node.site.path))
+        for node in gathered.code.nodes(sites)
     }
-    issue = encoder.issue_vector(issue_text(gathered.clues))
+    issue = encoder.issue_vector(gathered.clues)
     replies = indexed.crew.ask_paths(
         [site.path for site in sites],
         lambda own: Compare(encoder.identity, issue, [(s, passages[s]) for s in sites if s.path in own]),
     )
     cosines = dict(pair for reply in replies for pair in reply.cosines)
-    scores = standardised(np.array([cosines[site] for site in sites]))
+    return np.array([cosines[site] for site in sites])
+
+
+def passage_of(findings: Findings, site: Site, name: str, source: Sequence[str]) -> Passage:
+    numbers = own_lines(source, findings.units_of(findings.paths.index(site.path)), site.unit)
+    body = "\n".join(source[number - 1].strip() for number in numbers)
+    return Passage(site.path, name if site.unit else "", body[:MAX_CHARACTERS])
+
+
+def weigh_meaning(
+    findings: Findings, fused: Fused, cosines: Floats, strength: float = 1.0
+) -> tuple[Findings, Fused]:
+    """The findings with the channel's feature, and the new chances."""
+    rows = shortlist(fused)
+    # Models differ in the range of their cosines, so the weights suit them only after this.
+    scores = (cosines - cosines.mean()) / max(cosines.std(), 1e-6)
     feature = np.zeros(len(findings.units))
-    feature[units] = scores.clip(0)
-    return (
-        structs.replace(findings, entities=findings.entities | {SIMILARITY: feature}),
-        blend(findings, fused, rows, WEIGHT * scores),
-        ChannelStatus("active", f"{encoder.identity.name} read the {len(rows)} leading entities"),
-    )
+    feature[fused.units[rows]] = scores.clip(0)
+    read = structs.replace(findings, entities=findings.entities | {SIMILARITY: feature})
+    entities = _shifted(fused.entities, rows, strength * _ENTITY_WEIGHT * scores)
 
-
-def passage(findings: Findings, unit: int, name: str, source_of: Callable[[str], Sequence[str]]) -> str:
-    path, place = findings.site(unit)
-    source, first = source_of(path), unit - place
-    units = findings.units[first : findings.unit_starts[findings.paths.index(path) + 1]]
-    lines = (source[number - 1].strip() for number in own_lines(source, units, place))
-    return "\n".join([f"{path} {name}" if place else path, *lines])[:MAX_CHARACTERS]
-
-
-def standardised(cosines: Floats) -> Floats:
-    """Models differ in the range of their cosines, so one weight suits them only after this."""
-    scores: Floats = (cosines - cosines.mean()) / max(cosines.std(), 1e-6)
-    return scores
-
-
-def blend(findings: Findings, fused: Fused, rows: Ints, log_odds: Floats) -> Fused:
-    """The shortlist's entities share out their joint chance anew, and each file moves with its entities."""
-    entities, shifted = fused.entities.copy(), fused.entities[rows] * np.exp(log_odds)
-    entities[rows] = shifted * fused.entities[rows].sum() / shifted.sum()
+    # A file grows or shrinks as the sum of its entities would.
     owners, count = findings.unit_files()[fused.units], len(fused.files)
-    before, after = total_by(owners, fused.entities, count), total_by(owners, entities, count)
+    before = total_by(owners, fused.entities, count)
+    after = total_by(owners, _shifted(fused.entities, rows, strength * _FILE_WEIGHT * scores), count)
     files = fused.files * np.divide(after, before, out=np.ones(count), where=before > 0)
-    return Fused(files / files.sum(), fused.units, entities)
+    return read, Fused(files / files.sum(), fused.units, entities)
+
+
+def _shifted(chances: Floats, rows: Ints, log_odds: Floats) -> Floats:
+    """The given rows share out their joint chance anew."""
+    shifted, weights = chances.copy(), chances[rows] * np.exp(log_odds)
+    shifted[rows] = weights * chances[rows].sum() / weights.sum()
+    return shifted
 
 
 def semantic_reason(findings: Findings, units: slice) -> str:

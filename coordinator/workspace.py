@@ -31,6 +31,7 @@ from io_bounded.snapshot import Snapshot
 T = TypeVar("T")
 
 _MAX_LOSSES = 3  # of one worker, in one query
+_RUNS_PER_TRIM = 50  # a warm query only adds a few vectors, and measuring the cache visits all its files
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ class Workspace:
         self._plan: Plan | None = None
         self._history: tuple[str, HistoryIndex] | None = None
         self._commits = CommitRecords({}, {})
+        self._runs_until_trim = 0
 
     def start_ray(self) -> None:
         """Start the workers ahead of the first query, if they are sure to be Ray's."""
@@ -77,6 +79,16 @@ class Workspace:
     def run(self, snapshot: Snapshot, work: Callable[[Indexed], T]) -> T:
         """Index the snapshot and do `work`. If a worker is lost on the way, replace it and start again."""
         plan = self._plan = make_plan(snapshot, self._plan)
+        limit = size_limit()
+        try:
+            return self._run_until_done(plan, work)
+        finally:
+            self._runs_until_trim -= 1
+            if self._runs_until_trim <= 0:
+                self._runs_until_trim = _RUNS_PER_TRIM
+                trim(cache_root(), limit)
+
+    def _run_until_done(self, plan: Plan, work: Callable[[Indexed], T]) -> T:
         losses: Counter[int] = Counter()  # by worker, since a dead machine takes many with it
         while max(losses.values(), default=0) < _MAX_LOSSES:
             indexed = self._index(plan)
@@ -93,7 +105,7 @@ class Workspace:
             crew.executor.close()
 
     def _index(self, plan: Plan) -> Indexed:
-        snapshot, keep, limit = plan.snapshot, self._settings.keep_indexes, size_limit()
+        snapshot, keep = plan.snapshot, self._settings.keep_indexes
         root, folder = cache_root(), folder_name(snapshot.repository.common_dir)
         cache, here = Cache(root / folder), Source(folder, str(root), str(snapshot.repository.root))
         crew = self._crew_for(plan, cache)
@@ -109,7 +121,7 @@ class Workspace:
             except NoHistory as error:
                 history = str(error)
         if crew.loads or jobs:
-            trim(root, limit)
+            self._runs_until_trim = 0
 
         troubles = {cache.trouble, *(held.loaded.cache_trouble for held in crew.held.values())} - {""}
         warnings = [

@@ -49,3 +49,7 @@ class Clues(Struct, frozen=True):
     frames: tuple[Frame, ...] = ()
     steps: tuple[str, ...] = ()  # reproduction steps
     sub_issues: tuple[str, ...] = ()  # separate asks or symptoms; at least one
+
+    def text(self) -> str:
+        """For a model to read. The most telling parts come first, since the end may be cut."""
+        return "\n\n".join(filter(None, map(str.strip, (self.title, self.prose, self.code, self.output))))

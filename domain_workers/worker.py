@@ -39,7 +39,8 @@ CHANNELS: tuple[tuple[str, Channel], ...] = (
 
 
 class Worker:
-    def __init__(self) -> None:
+    def __init__(self, threads: int = 1) -> None:
+        self._threads = threads  # for the encoder, the only work here that releases Python's lock
         self._indexes: dict[str, ShardIndex] = {}
         self._places: dict[str, tuple[str, int]] = {}  # path -> shard, and number in it
         self._phrases: dict[str, PhraseHits] = {}  # by shard, from the last survey
@@ -147,7 +148,7 @@ class Worker:
         for path in paths:
             name, file = self._places[path]
             files[name].append(file)
-        return self._scope_of({name: np.unique(numbers) for name, numbers in files.items()})
+        return self._scope_of({name: np.array(sorted(set(numbers))) for name, numbers in files.items()})
 
     def _scope_of(self, files: dict[str, Ints]) -> Scope:
         return Scope([(self._indexes[name], self._phrases[name], chosen) for name, chosen in files.items()])
@@ -162,7 +163,8 @@ class Worker:
     def _compare(self, request: m.Compare) -> m.Cosines:
         assert self._source is not None, "a worker is only asked about files that it has loaded"
         sites, passages = zip(*request.passages, strict=True)
-        cosines = similarities(open_encoder(request.encoder), request.issue, passages, _cache(self._source))
+        encoder = open_encoder(request.encoder)
+        cosines = similarities(encoder, request.issue, passages, _cache(self._source), self._threads)
         return m.Cosines(list(zip(sites, cosines.tolist(), strict=True)))
 
     def _explain(self, request: m.Explain) -> m.Reasons:

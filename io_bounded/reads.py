@@ -32,8 +32,12 @@ class Hits(NamedTuple):
 
 
 def lines_of(snapshot: Snapshot, path: str) -> list[str]:
+    return lines_in(snapshot.read(path))
+
+
+def lines_in(content: bytes) -> list[str]:
     """Only "\\n" ends a line, which is how git and the parsers count."""
-    lines = _decode(snapshot.read(path)).split("\n")
+    lines = _decode(content).split("\n")
     return lines if lines[-1] else lines[:-1]
 
 

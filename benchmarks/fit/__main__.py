@@ -8,6 +8,7 @@ import msgspec
 from msgspec import structs
 
 from benchmarks.fit.examples import gather_examples, load_examples, read_cases
+from benchmarks.fit.reading import Reader
 from benchmarks.fit.spectra import fit_coverage, with_coverage
 from benchmarks.fit.stages import fit_weights
 from benchmarks.fit.validation import cross_validate
@@ -22,6 +23,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--repos", type=Path, required=True, help="holds each repository as owner__name")
     parser.add_argument("--examples", type=Path, required=True, help="keeps the features between runs")
     parser.add_argument("--spectra", type=Path, help="from collect_spectra, to fit coverage's weights anew")
+    parser.add_argument("--encoder", help="that the weights will be used with; default: the shipped one")
     parser.add_argument("--out", type=Path, default=SHIPPED)
     parser.add_argument("--folds", type=int, help="write nothing, and report on held-out repositories")
     return parser.parse_args()
@@ -29,7 +31,11 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     arguments = parse_arguments()
-    case_files = list(map(read_cases, arguments.cases))
+    reader = Reader(arguments.repos, arguments.encoder)
+    # The encoder knows the answers to its own cases, so on them it would look better than it is.
+    case_files = [
+        [c for c in read_cases(path) if c.instance_id not in reader.taught] for path in arguments.cases
+    ]
     cases = [case for listed in case_files for case in listed]
     gather_examples(cases, arguments.repos, arguments.examples, usable_cores())
     shares: Sequence[float] = arguments.shares or [1.0] * len(case_files)
@@ -38,11 +44,11 @@ def main() -> None:
         for listed, share in zip(case_files, shares, strict=True)
     ]
     if arguments.folds:
-        print(cross_validate(groups, arguments.folds))
+        print(cross_validate(groups, arguments.folds, reader))
         return
-    weights = fit_weights([example for group in groups for example in group])
+    weights = fit_weights([example for group in groups for example in group], reader)
     if arguments.spectra:
-        weights, table = fit_coverage(cases, arguments.repos, arguments.spectra, weights)
+        weights, table = fit_coverage(cases, arguments.repos, arguments.spectra, weights, reader)
         print(table)
     else:
         shipped = load_weights()

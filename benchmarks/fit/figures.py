@@ -1,56 +1,55 @@
-"""The figures of a fusion on examples, as the shared scorer defines them, without running any query."""
+"""The figures of a ranking on examples, as `wherefix eval` defines them, without running any query."""
 
-from collections.abc import Callable, Sequence
-
-import numpy as np
+from collections.abc import Mapping, Sequence
 
 from benchmarks.fit.examples import Example
 from coordinator.change_set import choose_files
+from coordinator.findings import Findings
 from coordinator.fusion import Fused
-from coordinator.fusion.fitted import fuse_fitted
 from coordinator.fusion.model import Weights
 from coordinator.fusion.opinions import file_opinions
-from coordinator.fusion.rrf import fuse_by_rank
 from coordinator.gate import decide
 from domain_workers.analysis import UNIT_KINDS, Column
+from wherefix.evaluation.figures import Share, Shares, figure_of, shares_of
+from wherefix.evaluation.gold import Gold
+from wherefix.evaluation.predictions import TOP, Place, Prediction, entity_names
 
-HEADING = ["cases", "file@1", "file@5", "function@10", "set F1", "agree", "file@1 if agree"]
-_NOT_CODE = (UNIT_KINDS.index("module"), UNIT_KINDS.index("section"))
-
-
-def holds(found: Sequence[str], gold: set[str], k: int) -> bool:
-    return len(gold.intersection(found[:k])) == min(k, len(gold))
+RANKING = {"file@1": "file_acc@1", "file@5": "file_acc@5", "function@10": "function_acc@10"}
 
 
-def entity_names(example: Example, fused: Fused) -> list[str]:
-    """Only the gold files' names are kept, which is all that scoring needs."""
-    findings, names = example.findings, []
-    for unit in fused.units[fused.unit_order()[:30]].tolist():
-        if findings.units[unit, Column.KIND] not in _NOT_CODE:
-            path, place = findings.site(unit)
-            name = example.names[path][place] if path in example.names else place
-            names.append(f"{path}:{name}".removesuffix(".__init__"))
-    return list(dict.fromkeys(names))
+def outcome(
+    example: Example, findings: Findings, fused: Fused, weights: Weights, fitted: bool = True
+) -> Shares:
+    case, calibration = example.case, weights.confidence if fitted else weights.rrf_confidence
+    changed = choose_files(findings, fused, weights.change if fitted else None)
+    prediction = Prediction(
+        case.instance_id,
+        found_files=[findings.paths[file] for file in fused.file_order()],
+        found_entities=entity_names(_place(example, unit) for unit in fused.units[fused.unit_order()[:TOP]]),
+        change_set=[findings.paths[file] for file in changed],
+        gate=decide(findings, fused, file_opinions(findings), calibration).decision,
+    )
+    return shares_of(prediction, Gold(case.gold_files, case.gold_functions, []), None, {"change_set", "gate"})
 
 
-def figures(
-    examples: Sequence[Example], weights_for: Callable[[Example], Weights], fitted: bool = True
-) -> list[str]:
-    first, top_five, functions, agreed = [], [], [], []
-    right = sizes = 0
-    for example in examples:
-        findings, weights, gold = example.findings, weights_for(example), set(example.case.gold_files)
-        fused = fuse_fitted(findings, weights) if fitted else fuse_by_rank(findings)
-        files = [findings.paths[file] for file in fused.file_order()]
-        first.append(holds(files, gold, 1))
-        top_five.append(holds(files, gold, 5))
-        if wanted := {name.removesuffix(".__init__") for name in example.case.gold_functions}:
-            functions.append(holds(entity_names(example, fused), wanted, 10))
-        chosen = [
-            findings.paths[file] for file in choose_files(findings, fused, weights.change if fitted else None)
-        ]
-        right, sizes = right + len(gold.intersection(chosen)), sizes + len(gold) + len(chosen)
-        confidence = weights.confidence if fitted else weights.rrf_confidence
-        agreed.append(decide(findings, fused, file_opinions(findings), confidence).decision == "agree")
-    shares = (first, top_five, functions, [2 * right / sizes], agreed, np.array(first)[agreed].tolist())
-    return [str(len(examples)), *(f"{100 * np.mean(values):.1f}" if values else "" for values in shares)]
+def _place(example: Example, unit: int) -> Place:
+    """An example keeps the names in gold files only, which is all that scoring needs."""
+    path, number = example.findings.site(unit)
+    name = example.names[path][number] if path in example.names else str(number)
+    return Place(path, name, UNIT_KINDS[example.findings.units[unit, Column.KIND]], [])
+
+
+def levels(outcomes: Sequence[Shares], columns: Mapping[str, str]) -> list[str]:
+    """One cell for each column, which maps a heading to a figure."""
+    found = ([shares[name] for shares in outcomes if name in shares] for name in columns.values())
+    return [f"{figure_of(shares).value:.1f}" if shares else "" for shares in found]
+
+
+def gains(before: Sequence[Shares], after: Sequence[Shares], columns: Mapping[str, str]) -> list[str]:
+    """In points, paired by case, with 95% intervals."""
+    cells = []
+    for name in columns.values():
+        pairs = ((old[name], new[name]) for old, new in zip(before, after, strict=True) if name in old)
+        gain = figure_of([Share(float(new.part - old.part)) for old, new in pairs])
+        cells.append(f"{gain.value:+.1f} ({gain.low:+.1f} to {gain.high:+.1f})")
+    return cells

@@ -10,8 +10,9 @@ import numpy as np
 from msgspec import structs
 
 from benchmarks.fit.examples import SETTINGS, Example, LabelledCase, example_of
-from benchmarks.fit.figures import entity_names, holds
+from benchmarks.fit.figures import levels, outcome
 from benchmarks.fit.labels import file_labels, unit_labels
+from benchmarks.fit.reading import Reader
 from benchmarks.fit.regression import Listing, fit_softmax
 from benchmarks.tables import markdown_table
 from coordinator.fusion.fitted import fuse_fitted
@@ -24,6 +25,7 @@ from wherefix.evaluation.cases import repository_of
 
 _FIT_EVERY = 3
 _PENALTY = 0.3
+_COLUMNS = {"file@1": "file_acc@1", "function@1": "function_acc@1", "function@5": "function_acc@5"}
 _VARIANTS = ("no coverage", "the spectrum alone", "with the tests' tracebacks")
 
 
@@ -59,22 +61,14 @@ def with_coverage(weights: Weights, files: Model, entities: Model) -> Weights:
 
 
 def fit_coverage(
-    cases: Sequence[LabelledCase], repos: Path, spectra: Path, weights: Weights
+    cases: Sequence[LabelledCase], repos: Path, spectra: Path, weights: Weights, reader: Reader
 ) -> tuple[Weights, str]:
     bugs = _examples(cases, repos, spectra)
     weights = _fit([variants[1] for variants in bugs[::_FIT_EVERY]], weights)
     reported = [variants for number, variants in enumerate(bugs) if number % _FIT_EVERY]
     repositories = len({variants[0].case.repo for variants in reported})
-    rows = [[f"{len(reported)} bugs in {repositories} repositories", "file@1", "function@1", "function@5"]]
+    rows = [[f"{len(reported)} bugs in {repositories} repositories", *_COLUMNS]]
     for label, examples in zip(_VARIANTS, zip(*reported, strict=True), strict=True):
-        outcomes = []
-        for example in examples:
-            fused, case = fuse_fitted(example.findings, weights), example.case
-            names, gold = (
-                entity_names(example, fused),
-                {n.removesuffix(".__init__") for n in case.gold_functions},
-            )
-            leader = example.findings.paths[fused.file_order()[0]]
-            outcomes.append((leader in case.gold_files, holds(names, gold, 1), holds(names, gold, 5)))
-        rows.append([label, *(f"{100 * share:.1f}" for share in np.mean(outcomes, axis=0))])
+        outcomes = [outcome(example, *reader.rank(example, weights), weights) for example in examples]
+        rows.append([label, *levels(outcomes, _COLUMNS)])
     return weights, markdown_table(rows)

@@ -9,11 +9,12 @@ from msgspec import structs
 
 from benchmarks.fit.examples import Example
 from benchmarks.fit.labels import file_labels, unit_labels
+from benchmarks.fit.reading import Reader
 from benchmarks.fit.regression import Listing, fit_logistic, fit_softmax
 from coordinator.change_set import change_inputs
 from coordinator.findings import Findings
 from coordinator.fusion import Fused, ranked, softmax
-from coordinator.fusion.fitted import fuse_fitted, second_entity_inputs, second_file_inputs
+from coordinator.fusion.fitted import second_entity_inputs, second_file_inputs
 from coordinator.fusion.inputs import (
     Inputs,
     entity_inputs,
@@ -22,7 +23,6 @@ from coordinator.fusion.inputs import (
 )
 from coordinator.fusion.model import WEIGHTS_VERSION, Model, Weights
 from coordinator.fusion.opinions import file_opinions
-from coordinator.fusion.rrf import fuse_by_rank
 from coordinator.gate import confidence_inputs
 from domain_workers.arrays import Floats, Ints
 
@@ -79,7 +79,7 @@ def fit_ranking(examples: Sequence[Example]) -> tuple[Model, Model, Model, Model
     return files, entities, neighbours, fit_softmax(listings, PENALTY, SPREAD)
 
 
-def fit_weights(examples: Sequence[Example]) -> Weights:
+def fit_weights(examples: Sequence[Example], reader: Reader) -> Weights:
     weights = case_weights(examples)
     unfitted = Model({})
     lines = [
@@ -88,27 +88,27 @@ def fit_weights(examples: Sequence[Example]) -> Weights:
         for found in example.lines
     ]
     ranking = Weights(WEIGHTS_VERSION, *fit_ranking(examples), unfitted, unfitted, unfitted, unfitted)
-    fused = [fuse_fitted(example.findings, ranking) for example in examples]
+    rankings = [reader.rank(example, ranking) for example in examples]
     changes = [
         Listing.of(
-            change_inputs(example.findings, found),
+            change_inputs(*found),
             file_labels(example),
             1 / max(1, len(example.case.gold_files) / _SPRAWLING_FILES),
         )
-        for example, found in zip(examples, fused, strict=True)
+        for example, found in zip(examples, rankings, strict=True)
     ]
     return structs.replace(
         ranking,
         lines=fit_softmax(lines, PENALTY / 5) if lines else unfitted,
         change=fit_logistic(changes, 3 * PENALTY),
-        confidence=_fit_confidence(examples, fused),
-        rrf_confidence=_fit_confidence(examples, [fuse_by_rank(example.findings) for example in examples]),
+        confidence=_fit_confidence(examples, rankings),
+        rrf_confidence=_fit_confidence(examples, [reader.rank(example, None) for example in examples]),
     )
 
 
-def _fit_confidence(examples: Sequence[Example], rankings: Sequence[Fused]) -> Model:
+def _fit_confidence(examples: Sequence[Example], rankings: Sequence[tuple[Findings, Fused]]) -> Model:
     listings = []
-    for example, fused in zip(examples, rankings, strict=True):
-        inputs = confidence_inputs(example.findings, fused, file_opinions(example.findings))
+    for example, (findings, fused) in zip(examples, rankings, strict=True):
+        inputs = confidence_inputs(findings, fused, file_opinions(findings))
         listings.append(Listing.of(inputs, file_labels(example)[fused.file_order()[:1]], example.weight))
     return fit_logistic(listings, 2.0)

@@ -6,17 +6,24 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from benchmarks.fit.examples import Example
-from benchmarks.fit.figures import HEADING, figures
+from benchmarks.fit.figures import RANKING, gains, levels, outcome
+from benchmarks.fit.reading import Reader
 from benchmarks.fit.stages import fit_weights
 from benchmarks.tables import markdown_table
-from coordinator.fusion.model import Weights
+from coordinator.fusion.fitted import fuse_fitted
 from domain_workers.parsing import language_of
+from wherefix.evaluation.figures import Shares
 
-_ABLATED = ("lexical", "symbol", "trace", "graph", "history")
+_COLUMNS = RANKING | {
+    "set micro-F1": "set_micro_f1",
+    "gate agrees": "gate_agree_share",
+    "file@1 if so": "file_acc@1_agree",
+}
+_ABLATED = ("lexical", "symbol", "trace", "graph", "history", "semantic")
 _FEWEST_CASES = 20  # for a language to get a row
 
 
-def cross_validate(groups: Sequence[Sequence[Example]], folds: int) -> str:
+def cross_validate(groups: Sequence[Sequence[Example]], folds: int, reader: Reader) -> str:
     """Ablations on the last group, and all groups by language.
 
     An ablation drops a channel's features but keeps its candidates and the weights.
@@ -27,23 +34,34 @@ def cross_validate(groups: Sequence[Sequence[Example]], folds: int) -> str:
         for group in groups
         for place, (repository, _) in enumerate(Counter(e.case.repo for e in group).most_common())
     }
-    fits = [fit_weights([e for e in examples if fold_of[e.case.repo] != fold]) for fold in range(folds)]
+    fits = [fit_weights([e for e in examples if fold_of[e.case.repo] != k], reader) for k in range(folds)]
 
-    def weights_for(example: Example) -> Weights:
-        return fits[fold_of[example.case.repo]]
+    def score(example: Example, without: str = "", fitted: bool = True) -> Shares:
+        weights = fits[fold_of[example.case.repo]]
+        example = structs.replace(example, findings=example.findings.without([without]))
+        if without == "semantic":
+            return outcome(example, example.findings, fuse_fitted(example.findings, weights), weights)
+        return outcome(example, *reader.rank(example, weights if fitted else None), weights, fitted)
 
-    rows = [["", *HEADING], ["fitted", *figures(groups[-1], weights_for)]]
-    rows.append(["`--fusion rrf`", *figures(groups[-1], weights_for, fitted=False)])
-    for channel in _ABLATED:
-        ablated = [structs.replace(e, findings=e.findings.without([channel])) for e in groups[-1]]
-        rows.append([f"without {channel}", *figures(ablated, weights_for)])
-
+    variants = {"fitted": list(map(score, groups[-1]))}
+    variants["`--fusion rrf`"] = [score(example, fitted=False) for example in groups[-1]]
+    variants |= {f"without `{name}`": [score(example, name) for example in groups[-1]] for name in _ABLATED}
     by_language = defaultdict(list)
     for example in examples:
-        languages = Counter(
-            language_of(path).replace("tsx", "typescript") for path in example.case.gold_files
-        )
-        by_language[languages.most_common(1)[0][0]].append(example)
+        by_language[_language(example)].append(score(example))
     common = {name: found for name, found in sorted(by_language.items()) if len(found) >= _FEWEST_CASES}
-    by_name = [[name, *figures(found, weights_for)] for name, found in common.items()]
-    return markdown_table(rows) + "\n" + markdown_table([["language", *HEADING], *by_name])
+
+    def table(rows: dict[str, list[Shares]]) -> str:
+        cells = [[name, str(len(found)), *levels(found, _COLUMNS)] for name, found in rows.items()]
+        return markdown_table([["", "cases", *_COLUMNS], *cells])
+
+    gain = gains(variants["without `semantic`"], variants["fitted"], RANKING)
+    return "\n".join(
+        [table(variants), table(common), markdown_table([["", *RANKING], ["the encoder", *gain]])]
+    )
+
+
+def _language(example: Example) -> str:
+    """Of most of the fix's files."""
+    languages = Counter(language_of(path).replace("tsx", "typescript") for path in example.case.gold_files)
+    return languages.most_common(1)[0][0]

@@ -35,7 +35,7 @@ def _wants_ray(settings: Settings, work: float) -> bool:
 
 def start_executor(settings: Settings, on_ray: bool) -> Executor:
     if not on_ray:
-        return LocalExecutor()
+        return LocalExecutor(worker_count(settings))
     from coordinator.executors.ray_actors import RayExecutor
 
     return RayExecutor(settings)

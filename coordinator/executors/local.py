@@ -12,9 +12,10 @@ Reply = TypeVar("Reply")
 class LocalExecutor:
     shares_filesystem = True
 
-    def __init__(self) -> None:
+    def __init__(self, threads: int = 1) -> None:
         self.workers = [0]
-        self._worker = Worker()
+        self._threads = threads
+        self._worker = Worker(threads)
 
     def submit(self, worker: int, request: Request[Reply]) -> Future[Reply]:
         answered: Future[Reply] = Future()
@@ -22,7 +23,7 @@ class LocalExecutor:
         return answered
 
     def replace(self, worker: int) -> None:
-        self._worker = Worker()
+        self._worker = Worker(self._threads)
 
     def close(self) -> None:
         self.replace(0)

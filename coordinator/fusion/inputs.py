@@ -3,6 +3,7 @@
 Raw scores vary with the issue and the repository, so most enter as a share of the query's best.
 """
 
+from collections.abc import Iterator
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -60,7 +61,7 @@ def surviving_units(findings: Findings, files: Floats) -> Ints:
 
 
 def _is_fitted(name: str) -> bool:
-    """Coverage and an encoder are seldom given, so they shift the scores afterwards."""
+    """Coverage is seldom given, and the encoder reads the leaders only, so both shift the scores later."""
     return not name.startswith(SUB_ISSUE) and channel_of(name) not in ("coverage", "semantic")
 
 
@@ -84,26 +85,15 @@ def _products(inputs: Inputs) -> Inputs:
     return {f"{a} * {b}": inputs[a] * inputs[b] for a, b in combinations_with_replacement(inputs, 2)}
 
 
-def file_inputs(findings: Findings) -> Inputs:
-    is_docs, is_config = (np.equal(findings.roles, role).astype(float) for role in (Role.DOCS, Role.CONFIG))
-    is_code = 1 - is_docs - is_config
+def plain_file_inputs(findings: Findings) -> Inputs:
+    """Each feature in one form. The finer forms of `file_inputs` only help to pick the leader."""
+    is_code = _is_code(findings)
     inputs = {name: raw for name, raw in findings.files.items() if channel_of(name) in _ABSOLUTE}
-    relative = [(name, "best", raw) for name, raw in findings.files.items() if _is_relative(name)]
-    relative += [
-        (name, "entity", best_of_file(findings, raw).astype(float))
-        for name, raw in findings.entities.items()
-        if _is_relative(name)
-    ]
-    for name, form, raw in relative:
-        inputs[f"{name}/{form}"] = _share(raw, is_code)
-        # Near 1 only if no other file comes close.
-        inputs[f"{name}/{form}_alone"] = raw * is_code / np.sqrt((raw * raw * is_code).sum() + 1e-9)
-        if name in _RANKED:
-            inputs[f"{name}/{form}_rank"] = _nearness(raw, is_code)
+    inputs |= {f"{name}/{form}": _share(raw, is_code) for name, form, raw in _relative_features(findings)}
     lengths = np.add.reduceat(findings.units[:, Column.LENGTH], findings.unit_starts[:-1])
     inputs |= {
-        "prior.docs": is_docs,
-        "prior.config": is_config,
+        "prior.docs": np.equal(findings.roles, Role.DOCS).astype(float),
+        "prior.config": np.equal(findings.roles, Role.CONFIG).astype(float),
         "prior.length": np.log1p(lengths) / 4,
         "prior.entities": np.log(np.diff(findings.unit_starts)) / 2,
         "prior.no_entities": (np.diff(findings.unit_starts) == 1).astype(float),
@@ -111,9 +101,29 @@ def file_inputs(findings: Findings) -> Inputs:
     if (imports := findings.links.get("graph.imports")) is not None:
         inputs["graph.in_degree"] = np.log1p(imports.sum(axis=0, dtype=float))
         inputs["graph.out_degree"] = np.log1p(imports.sum(axis=1, dtype=float))
+    return inputs | {f"{c}.opinion": scores for c, scores in file_opinions(findings).items() if _is_fitted(c)}
 
-    opinions = {f"{c}.opinion": scores for c, scores in file_opinions(findings).items() if _is_fitted(c)}
-    inputs |= opinions | _products(opinions)
+
+def _is_code(findings: Findings) -> Floats:
+    return np.isin(findings.roles, (Role.DOCS, Role.CONFIG), invert=True).astype(float)
+
+
+def _relative_features(findings: Findings) -> Iterator[tuple[str, str, Floats]]:
+    """With its form: a file's own score, or that of its best entity."""
+    yield from ((name, "best", raw) for name, raw in findings.files.items() if _is_relative(name))
+    for name in filter(_is_relative, findings.entities):
+        yield name, "entity", best_of_file(findings, findings.entities[name]).astype(float)
+
+
+def file_inputs(findings: Findings) -> Inputs:
+    inputs, is_code = plain_file_inputs(findings), _is_code(findings)
+    for name, form, raw in _relative_features(findings):
+        # Near 1 only if no other file comes close.
+        inputs[f"{name}/{form}_alone"] = raw * is_code / np.sqrt((raw * raw * is_code).sum() + 1e-9)
+        if name in _RANKED:
+            inputs[f"{name}/{form}_rank"] = _nearness(raw, is_code)
+    opinions = {name: scores for name, scores in inputs.items() if name.endswith(".opinion")}
+    inputs |= _products(opinions)
     inputs |= {f"{name}/rank": _nearness(scores, np.ones(len(scores))) for name, scores in opinions.items()}
     kinds = {
         "issue.trace": float("trace.opinion" in opinions),

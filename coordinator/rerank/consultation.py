@@ -34,7 +34,7 @@ class Consultation:
         paths = [findings.paths[file] for file in files]
         if self._odds is None:
             shortlist = [_entry(snapshot, findings, fused, file) for file in files]
-            self._odds = self._ask(self._reranker, issue_text(clues), shortlist)
+            self._odds = self._ask(self._reranker, clues.text(), shortlist)
         if not self._odds:
             return None
         neutral = float(np.median(list(self._odds.values())))  # for a file that a later attempt brought
@@ -53,11 +53,6 @@ class Consultation:
             self.warnings.append(f"the reranker failed, so this is the order without it: {cause}")
             return {}
         return odds
-
-
-def issue_text(clues: Clues) -> str:
-    """The most telling parts first, since the end may be cut."""
-    return "\n\n".join(filter(None, map(str.strip, (clues.title, clues.prose, clues.code, clues.output))))
 
 
 def blend(chances: Floats, shortlist: Ints, odds: Floats) -> Floats:

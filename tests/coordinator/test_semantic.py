@@ -1,4 +1,4 @@
-"""The semantic channel, with a real encoder from the Hugging Face hub."""
+"""The semantic channel, with the shipped encoder and with a real one from the Hugging Face hub."""
 
 import json
 import os
@@ -15,8 +15,10 @@ from msgspec import structs
 from coordinator.query import Coordinator
 from coordinator.settings import Question, Settings
 from domain_workers.actor import serve_worker
-from domain_workers.channels.semantic import similarities
+from domain_workers.channels.semantic import files, similarities
 from domain_workers.channels.semantic.encoder import identify, open_encoder
+from domain_workers.channels.semantic.texts import Passage
+from domain_workers.clues import Clues
 from domain_workers.messages import Compare, Cosines, Load, Shard, Site, Source
 from io_bounded.cache import Cache
 from io_bounded.errors import WherefixError
@@ -31,6 +33,7 @@ FILES = {
     "app/b.py": "def report_weather(rain):\n    return rain.forecast\n",
     "app/c.py": "def report_music(audio):\n    return audio.sound\n",
 }
+MUSIC = Passage("music", "", "")
 
 
 @pytest.fixture(scope="module")
@@ -41,13 +44,18 @@ def identity():
         pytest.skip(f"the hub cannot be reached: {error}")
 
 
+@pytest.fixture(params=["shipped", "hub"])
+def either(request):
+    return identify(None) if request.param == "shipped" else request.getfixturevalue("identity")
+
+
 @pytest.fixture
 def variant(identity, tmp_path):
     """Makes a folder with the model, and with the given files written over it."""
 
-    def make(files):
+    def make(written):
         folder = shutil.copytree(identity.folder, tmp_path / "model", copy_function=link)
-        for name, content in files.items():
+        for name, content in written.items():
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).unlink(missing_ok=True)
             (folder / name).write_text(json.dumps(content))
@@ -64,22 +72,24 @@ def locate(repo, issue=ISSUE, **settings):
         return coordinator.locate(repo.path, Question(issue=issue)).result
 
 
-def test_meaning_decides_between_equal_candidates(repo, identity):
+def test_meaning_decides_between_equal_candidates(repo, either):
     repo.commit("Start", FILES)
-    plain, read = locate(repo), locate(repo, encoder=MODEL)
+    plain, read = locate(repo, without=("semantic",)), locate(repo, encoder=either.name)
     assert plain.files[0].path == "app/a.py"
-    assert plain.channels["semantic"].status == "idle"
     assert (read.files[0].path, read.entities[0].name) == ("app/c.py", "report_music")
-    assert read.channels["semantic"].note == f"{MODEL} read the 6 leading entities"
+    assert (
+        read.channels["semantic"].note
+        == f"{either.name or 'the shipped encoder'} read the 6 leading entities"
+    )
     for leader in (read.files[0], read.entities[0]):
         assert "place 1 " in {found.channel: found.detail for found in leader.evidence}["semantic"]
     assert sum(file.score for file in read.files) == pytest.approx(1, abs=1e-5)
 
 
-def test_the_answer_is_the_same_from_the_cache(repo, identity):
+def test_the_answer_is_the_same_from_the_cache(repo, either):
     repo.commit("Start", FILES)
-    cold = locate(repo, encoder=MODEL)
-    assert locate(repo, encoder=MODEL) == cold
+    cold = locate(repo, encoder=either.name)
+    assert locate(repo, encoder=either.name) == cold
 
 
 def test_a_worker_without_the_source_compares_the_passages_sent(identity):
@@ -93,45 +103,54 @@ def test_a_worker_without_the_source_compares_the_passages_sent(identity):
             )
         )
     )
-    request = Compare(identity, encoder.issue_vector("music"), [(Site("a.py", 1), "music")])
+    request = Compare(identity, encoder.issue_vector(Clues("music")), [(Site("a.py", 1), MUSIC)])
     assert unpack(serve(pack(request)), Cosines).cosines == [(Site("a.py", 1), pytest.approx(1))]
 
 
-def test_only_the_shortlist_is_read(repo, identity):
+def test_only_the_shortlist_is_read(repo):
     repo.commit("Start", {"app.py": "".join(f"def report_{n}():\n    pass\n" for n in range(80))})
-    assert locate(repo, encoder=MODEL).channels["semantic"].note.endswith("the 30 leading entities")
+    assert locate(repo).channels["semantic"].note.endswith("the 30 leading entities")
 
 
-def test_it_says_when_it_did_nothing(repo, identity):
+def test_it_says_when_it_did_nothing(repo):
     repo.commit("Start", FILES)
-    assert locate(repo, "zebra", encoder=MODEL).channels["semantic"].note == "no candidate to read"
+    assert locate(repo, "zebra").channels["semantic"].note == "no candidate to read"
     assert locate(repo, encoder="/absent", without=("semantic",)).channels["semantic"].status == "off"
 
 
-def test_a_cosine_does_not_depend_on_its_company(identity, tmp_path):
-    encoder, passages = open_encoder(identity), [*FILES.values(), "", "odd \udcff name " * 900]
-    issue = encoder.issue_vector(ISSUE)
-    together = similarities(encoder, issue, passages, Cache(tmp_path / "all"))
+def test_a_cosine_does_not_depend_on_its_company_or_on_threads(either, tmp_path):
+    bodies = [
+        *FILES.values(),
+        "",
+        "odd \udcff name " * 250,
+        "数据 базы",
+        *(f"step_{'ab' * n}" for n in range(40)),
+    ]
+    encoder, passages = open_encoder(either), [Passage("a\udcff.py", "f", body) for body in bodies]
+    issue = encoder.issue_vector(Clues(ISSUE))
+    together = similarities(encoder, issue, passages, Cache(tmp_path / "all"), threads=4)
     alone = [similarities(encoder, issue, [text], Cache(tmp_path / "each"))[0] for text in passages]
     assert together.tolist() == alone
 
 
 def test_a_cached_vector_serves_its_own_model_only(identity, variant, tmp_path):
     encoder, cache = open_encoder(identity), Cache(tmp_path / "cache")
-    issue = encoder.issue_vector("music")
-    assert similarities(encoder, issue, ["music"], cache)[0] == pytest.approx(1)
+    issue = encoder.issue_vector(Clues("music"))
+    assert similarities(encoder, issue, [MUSIC], cache)[0] == pytest.approx(1)
     other = open_encoder(identify(variant({"1_Pooling/config.json": {"pooling_mode_cls_token": True}})))
-    assert similarities(other, issue, ["music"], cache)[0] < 0.9
+    assert similarities(other, issue, [MUSIC], cache)[0] < 0.9
     twin = open_encoder(structs.replace(identity, name="twin"))
     twin.passage_vector = None  # so it can answer from the cache alone
-    assert similarities(twin, issue, ["music"], cache)[0] == pytest.approx(1)
+    assert similarities(twin, issue, [MUSIC], cache)[0] == pytest.approx(1)
 
 
 def test_the_issue_is_read_past_the_tokenizers_own_limit(identity):
     encoder = open_encoder(identity)
 
     def ending_counts(words):
-        return not np.array_equal(*(encoder.issue_vector("cat " * words + end) for end in ("dog", "sun")))
+        return not np.array_equal(
+            *(encoder.issue_vector(Clues("cat " * words + end)) for end in ("dog", "sun"))
+        )
 
     assert ending_counts(200)
     assert not ending_counts(300)
@@ -140,39 +159,53 @@ def test_the_issue_is_read_past_the_tokenizers_own_limit(identity):
 def test_prefixes_are_honoured(identity, variant):
     plain, prompts = open_encoder(identity), {"prompts": {"query": "query: ", "document": "passage: "}}
     prefixed = open_encoder(identify(variant({"config_sentence_transformers.json": prompts})))
-    assert np.array_equal(prefixed.issue_vector("music"), plain.issue_vector("query: music"))
+    assert np.array_equal(prefixed.issue_vector(Clues("music")), plain.issue_vector(Clues("query: music")))
     assert np.array_equal(prefixed.passage_vector("music"), plain.passage_vector("passage: music"))
 
 
 @pytest.mark.parametrize(
-    ("files", "cause"),
+    ("written", "cause"),
     [
         ({"onnx/model_quantized.onnx": "text"}, "(?i)protobuf"),
         ({"tokenizer.json": []}, "tokenizer"),
         ({"1_Pooling/config.json": {"pooling_mode_weightedmean_tokens": True}}, "pools by weightedmean"),
         ({"modules.json": [{"type": "sentence_transformers.models.Dense"}]}, "lacks its last layer"),
+        ({"gists.json": {"issue_tokens": "many"}}, "issue_tokens"),
     ],
 )
-def test_a_broken_model_is_refused_before_any_query(variant, files, cause):
+def test_a_broken_model_is_refused_before_any_query(variant, written, cause):
     with pytest.raises(WherefixError, match=f"{cause}.*: give --encoder") as caught:
-        Coordinator(Settings(encoder=variant(files)))
+        Coordinator(Settings(encoder=variant(written)))
     assert "\n" not in str(caught.value)
 
 
 def test_what_is_no_model_is_refused(tmp_path):
-    for model, cause in ((tmp_path, "no ONNX model"), (tmp_path / "absent", "not a folder")):
+    absent = (tmp_path / "absent", "~no-such-user/model", "/" + "x" * 5000)
+    for model, cause in ((tmp_path, "no ONNX model"), *((name, "not a folder") for name in absent)):
         with pytest.raises(WherefixError, match=cause):
             Coordinator(Settings(encoder=str(model)))
 
 
-def test_a_worker_with_other_files_refuses(identity):
+def test_a_worker_with_other_files_refuses(either):
     with pytest.raises(WherefixError, match="give every machine the same"):
-        open_encoder(structs.replace(identity, fingerprint="other"))
+        open_encoder(structs.replace(either, fingerprint="other"))
 
 
-def test_a_worker_without_the_folder_goes_by_the_name(identity):
-    elsewhere = open_encoder(structs.replace(identity, folder="/absent"))
-    assert np.array_equal(elsewhere.issue_vector(ISSUE), open_encoder(identity).issue_vector(ISSUE))
+def test_a_worker_without_the_folder_goes_by_the_name(either):
+    elsewhere = open_encoder(structs.replace(either, folder="/absent"))
+    assert np.array_equal(elsewhere.passage_vector(ISSUE), open_encoder(either).passage_vector(ISSUE))
+
+
+def test_the_shipped_encoder_is_at_most_25_megabytes():
+    assert 0 < sum(path.stat().st_size for path in files.SHIPPED.iterdir()) <= 25_000_000
+
+
+def test_a_lost_shipped_encoder_is_an_error_with_its_cure(repo, monkeypatch, tmp_path):
+    repo.commit("Start", FILES)
+    monkeypatch.setattr(files, "SHIPPED", tmp_path / "lost")
+    with pytest.raises(WherefixError, match="reinstall wherefix, or pass --without semantic"):
+        locate(repo)
+    assert locate(repo, without=("semantic",)).files
 
 
 def test_offline_only_a_downloaded_model_works(repo, identity):

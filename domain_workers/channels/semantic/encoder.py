@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
@@ -12,12 +13,10 @@ import numpy as np
 
 from domain_workers.arrays import Floats
 from domain_workers.channels.semantic import files
+from domain_workers.channels.semantic.texts import GistTexts, PlainTexts, Texts
+from domain_workers.clues import Clues
 from io_bounded.cache import digest
 from io_bounded.errors import WherefixError
-
-ISSUE_TOKENS = 256
-PASSAGE_TOKENS = 128
-MAX_CHARACTERS = 4000  # more than those tokens can cover
 
 _VERSION = 1  # raise it with any change to how a passage becomes a vector
 _POOLED_OUTPUT = "sentence_embedding"
@@ -32,9 +31,12 @@ _POOLINGS: dict[str, Callable[[Floats], Floats]] = {
 class Identity(msgspec.Struct, frozen=True):
     """What a worker needs to open the same encoder as the coordinator."""
 
-    name: str  # as the user gave it
+    name: str | None  # as the user gave it; None for the shipped one
     folder: str
     fingerprint: str  # of its files
+
+    def __str__(self) -> str:
+        return self.name or "the shipped encoder"
 
 
 class Encoder:
@@ -55,25 +57,27 @@ class Encoder:
             outputs = [output.name for output in self._session.get_outputs()]
             self._output = _POOLED_OUTPUT if _POOLED_OUTPUT in outputs else outputs[0]
             self._pool = None if _POOLED_OUTPUT in outputs else _pooling(folder)
-            self._max_tokens = int(_stated(folder, files.LIMITS).get("max_seq_length") or ISSUE_TOKENS)
+            gists = _stated(folder, files.GISTS)
+            self.texts: Texts = msgspec.convert(gists, GistTexts) if gists else PlainTexts()
+            self._max_tokens = int(_stated(folder, files.LIMITS).get("max_seq_length") or sys.maxsize)
             prompts = _stated(folder, files.PROMPTS).get("prompts") or {}
             self._issue_prefix = str(prompts.get("query", ""))
             self._passage_prefix = str(prompts.get("document") or prompts.get("passage", ""))
         except Exception as error:  # onnxruntime's failures have no base class of their own
             raise files.unusable(name, error) from error
-        self.issue_vector("a trial")  # a graph can load and still be no encoder
+        self.passage_vector("a trial")  # a graph can load and still be no encoder
 
-    def issue_vector(self, text: str) -> Floats:
-        return self._vector(self._issue_prefix + text, ISSUE_TOKENS)
+    def issue_vector(self, clues: Clues) -> Floats:
+        return self._vector(self._issue_prefix + self.texts.of_issue(clues), self.texts.issue_tokens)
 
     def passage_vector(self, text: str) -> Floats:
-        return self._vector(self._passage_prefix + text, PASSAGE_TOKENS)
+        return self._vector(self._passage_prefix + text, self.texts.passage_tokens)
 
     def _vector(self, text: str, limit: int) -> Floats:
         """Of length 1. Each text runs alone and unpadded: an 8-bit model scales its numbers by the batch."""
         from tokenizers import Truncation
 
-        text = text[:MAX_CHARACTERS].encode(errors="replace").decode()  # a path can hold lone surrogates
+        text = text.encode(errors="replace").decode()  # a path can hold lone surrogates
         try:
             truncation = Truncation(min(limit, self._max_tokens))
             ids = np.array([self._tokenizer.encode(text, padding=None, truncation=truncation).ids], np.int64)
@@ -98,7 +102,7 @@ class Encoder:
         return unit
 
 
-def identify(model: str) -> Identity:
+def identify(model: str | None) -> Identity:
     """Downloads the model if need be."""
     folder, parts = files.model_folder(model), [str(_VERSION)]
     try:
@@ -113,11 +117,10 @@ def identify(model: str) -> Identity:
 @lru_cache(maxsize=1)
 def open_encoder(identity: Identity) -> Encoder:
     """A machine that lacks the coordinator's folder gets the model by its name."""
-    here = identify(identity.folder if Path(identity.folder).is_dir() else identity.name)
+    has_folder = identity.name is not None and Path(identity.folder).is_dir()
+    here = identify(identity.folder if has_folder else identity.name)
     if here.fingerprint != identity.fingerprint:
-        raise WherefixError(
-            f"a worker has other files for the encoder {identity.name!r}: give every machine the same ones"
-        )
+        raise WherefixError(f"a worker has other files for {identity}: give every machine the same ones")
     return Encoder(identity, Path(here.folder))
 
 
