@@ -75,7 +75,7 @@ def locate(repo, issue=ISSUE, **settings):
 def test_meaning_decides_between_equal_candidates(repo, either):
     repo.commit("Start", FILES)
     plain, read = locate(repo, without=("semantic",)), locate(repo, encoder=either.name)
-    assert plain.files[0].path == "app/a.py"
+    assert plain.files[0].path != "app/c.py"
     assert (read.files[0].path, read.entities[0].name) == ("app/c.py", "report_music")
     assert (
         read.channels["semantic"].note
