@@ -69,8 +69,9 @@ def median_timing(timings: Sequence[Timing]) -> Timing:
 
 
 def scaling_tables(timings: Sequence[Timing]) -> list[Table]:
-    """The first timing is in process, and the second on one Ray worker."""
-    local, one = timings[:2]
+    """Without a timing on one Ray worker, the first stands in for it."""
+    first = timings[0]
+    one = next((timing for timing in timings if timing.workers == 1), first)
     speeds = [
         [
             "",
@@ -78,7 +79,7 @@ def scaling_tables(timings: Sequence[Timing]) -> list[Table]:
             "cold index",
             "serial share",
             "speed-up on one worker",
-            "on in process",
+            "speed-up on the first row",
             "warm query",
         ]
     ]
@@ -89,7 +90,7 @@ def scaling_tables(timings: Sequence[Timing]) -> list[Table]:
             f"{t.cold:.1f} s",
             f"{1 - t.cold_in_workers / t.cold:.0%}",
             f"{one.cold / t.cold:.2f}",
-            f"{local.cold / t.cold:.2f}",
+            f"{first.cold / t.cold:.2f}",
             f"{t.warm:.3f} s",
         ]
         for t in timings
