@@ -95,7 +95,7 @@ def scaling_tables(timings: Sequence[Timing]) -> list[Table]:
         ]
         for t in timings
     ]
-    shares = [["share of a warm query", *local.stages]]
+    shares = [["share of a warm query", *first.stages]]
     shares += [[_label(t.workers), *(f"{share:.0%}" for share in t.stages.values())] for t in timings]
     return [speeds, shares]
 
