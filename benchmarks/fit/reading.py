@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from benchmarks.fit.examples import Example
+from benchmarks.semantic.taught import taught_file
 from coordinator.executors.cores import usable_cores
 from coordinator.findings import Findings
 from coordinator.fusion import Fused
@@ -20,7 +21,6 @@ from domain_workers.analysis import MODULE_NAME, Analysis, analyse, analysis_key
 from domain_workers.arrays import Floats
 from domain_workers.channels.semantic import similarities
 from domain_workers.channels.semantic.encoder import identify, open_encoder
-from domain_workers.channels.semantic.files import TAUGHT
 from domain_workers.channels.semantic.texts import Passage
 from domain_workers.parsing.outline import Definition
 from io_bounded.cache import Cache, cache_root, folder_name
@@ -60,7 +60,7 @@ class Reader:
         self._repos, self._encoder = repos, open_encoder(identify(model))
         self._issues: dict[str, Floats] = {}
         self._cosines: dict[tuple[str, int], float] = {}  # by case and unit, since shortlists overlap
-        listed = Path(self._encoder.identity.folder, TAUGHT)
+        listed = taught_file(Path(self._encoder.identity.folder))
         self.taught = frozenset(listed.read_text().split() if listed.is_file() else ())
 
     def cosines(self, example: Example, fused: Fused) -> Floats:

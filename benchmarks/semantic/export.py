@@ -8,6 +8,7 @@ from pathlib import Path
 from safetensors.numpy import load_file
 
 from benchmarks.semantic.graph import bert_graph
+from benchmarks.semantic.taught import TAUGHT, taught_file
 from domain_workers.channels.semantic import files
 
 
@@ -19,8 +20,8 @@ def export(network: Path, out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
     (out / "model.onnx").write_bytes(graph.SerializeToString())
     (out / files.TOKENIZER).write_text(json.dumps(tokenizer, separators=(",", ":")) + "\n")
-    for name in (files.GISTS, files.TAUGHT):
-        shutil.copyfile(network / name, out / name)
+    shutil.copyfile(network / files.GISTS, out / files.GISTS)
+    shutil.copyfile(network / TAUGHT, taught_file(out))
 
 
 def main() -> None:

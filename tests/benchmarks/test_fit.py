@@ -9,6 +9,7 @@ import pytest
 
 from benchmarks.semantic import courses, prepare
 from benchmarks.semantic.issue_course import is_taught
+from benchmarks.semantic.taught import TAUGHT
 from domain_workers.channels.semantic import files
 from tests.sample_project import MONEY, STOCK, TAX, TRACE_ISSUE, locate
 
@@ -50,7 +51,7 @@ def test_the_encoder_is_taught_a_part_of_the_real_issues(sample, tmp_path, place
 
 def test_a_fit_leaves_out_what_the_encoder_saw(sample, tmp_path, places):
     encoder = shutil.copytree(files.SHIPPED, tmp_path / "encoder")
-    (encoder / files.TAUGHT).write_text("seen\n")
+    (encoder / TAUGHT).write_text("seen\n")
     cases = [
         ("trace", TRACE_ISSUE, f"{TAX}:compute_tax"),
         ("cents", ROUNDING, f"{MONEY}:round_cents"),

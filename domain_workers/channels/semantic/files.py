@@ -15,7 +15,6 @@ LIMITS = "sentence_bert_config.json"
 MODULES = "modules.json"
 GISTS = "gists.json"  # marks an encoder that was trained on gists, and says how many tokens it reads
 SETTINGS = (TOKENIZER, POOLING, PROMPTS, LIMITS, MODULES, GISTS)
-TAUGHT = "taught.txt"  # the ids of the cases that it was trained on, which a fit leaves out
 # In order of preference: 8-bit weights are a quarter of the download, and faster on a CPU.
 _GRAPHS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
