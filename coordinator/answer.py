@@ -1,7 +1,6 @@
 """The answer: the fused ranking put into words. Every sentence restates evidence that was computed."""
 
-from collections.abc import Callable, Collection, Sequence
-from functools import cache, partial
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from coordinator.causes import Grounding, name_of, route_in_words, route_to
@@ -20,8 +19,6 @@ from coordinator.workspace import Indexed
 from domain_workers.analysis import Column
 from domain_workers.arrays import Floats
 from domain_workers.messages import Explain, Site
-from io_bounded.reads import lines_of
-from io_bounded.snapshot import Unreadable
 
 _STORIES = 3  # the leading files, and the leading entities, that get one
 _DIGITS = 6
@@ -89,14 +86,13 @@ class Answer:
 
     def entities(self, lines_model: Model) -> list[EntityCandidate]:
         opinions = unit_opinions(self._findings)
-        source_of = cache(partial(lines_of, self._indexed.plan.snapshot))
         nodes = self._gathered.code.nodes(self._sites)
         entities = []
         for rank, (row, node) in enumerate(zip(self._rows, nodes, strict=True)):
             unit, site = int(self._fused.units[row]), node.site
             support = {channel: float(scores[unit]) for channel, scores in opinions.items()}
             evidence = strongest_first(self._entity_reasons(site, unit), support)
-            statements = self._statements(site, source_of, lines_model)
+            statements = self._statements(site, lines_model)
             entities.append(
                 EntityCandidate(
                     path=site.path,
@@ -154,11 +150,8 @@ class Answer:
         entered.sort(key=lambda site: (-expansion.scores[REACH][site], site))
         return next(filter(None, map(self._route, entered)), "")
 
-    def _statements(self, site: Site, source_of: Callable[[str], list[str]], model: Model) -> list[Statement]:
-        try:
-            source = source_of(site.path)
-        except Unreadable:  # edited while the query ran
-            return []
+    def _statements(self, site: Site, model: Model) -> list[Statement]:
+        source = self._gathered.source_of(site.path)
         units = self._findings.units_of(self._findings.paths.index(site.path))
         if not (numbers := own_lines(source, units, site.unit)):
             return []

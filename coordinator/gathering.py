@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import islice
 
 import numpy as np
@@ -31,6 +32,8 @@ from domain_workers.messages import Facts, Inspect
 from domain_workers.paths import PathTable
 from domain_workers.query import Query
 from domain_workers.tokens import key_of
+from io_bounded.reads import lines_of
+from io_bounded.snapshot import Snapshot, Unreadable
 from io_bounded.spectrum import Spectrum
 from partitions.config import matcher
 from partitions.roles import Role
@@ -54,6 +57,7 @@ class Gathered:
     code: CodeGraph
     bridges: Bridges
     past: PastCommits | None
+    source_of: Callable[[str], list[str]]  # a file's lines, read once in a query
 
 
 def build_query(clues: Clues, spectrum: Spectrum | None, table: PathTable, without: Collection[str]) -> Query:
@@ -99,7 +103,15 @@ def gather(
     if paths:
         facts = merge_facts(crew.ask_paths(paths, lambda own: Inspect(surveyed.query, own)))
         findings = _findings(facts, clues, surveyed.query, indexed, expansion, bridges, past).without(without)
-    return Gathered(findings, clues, surveyed, expansion, code, bridges, past)
+    source_of = cache(partial(_source, indexed.plan.snapshot))
+    return Gathered(findings, clues, surveyed, expansion, code, bridges, past, source_of)
+
+
+def _source(snapshot: Snapshot, path: str) -> list[str]:
+    try:
+        return lines_of(snapshot, path)
+    except Unreadable:  # edited while the query ran
+        return []
 
 
 def _with_failures(clues: Clues, spectrum: Spectrum | None) -> Clues:

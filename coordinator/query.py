@@ -86,7 +86,7 @@ class Coordinator:
         fitted = settings.fusion == "fitted"
         fused = fuse_fitted(findings, weights) if fitted else fuse_by_rank(findings)
         if (encoder := self._encoder) is not None:
-            cosines = compare_shortlist(encoder, indexed, gathered, findings, fused)
+            cosines = compare_shortlist(encoder, indexed.crew, gathered, findings, fused)
             findings, fused = weigh_meaning(findings, fused, cosines)
             note = f"{encoder.identity} read the {len(cosines)} leading entities"
             report.channels["semantic"] = ChannelStatus("active", note)

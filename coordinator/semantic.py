@@ -1,23 +1,20 @@
 """The semantic channel's step: the encoder reads a shortlist of entities, and shifts their chances."""
 
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 from msgspec import structs
 
+from coordinator.crew import Crew
 from coordinator.findings import Findings
 from coordinator.fusion import Fused
 from coordinator.gathering import Gathered
 from coordinator.statements import own_lines
-from coordinator.workspace import Indexed
 from domain_workers.arrays import Floats, Ints, total_by
 from domain_workers.channels.semantic import SIMILARITY
 from domain_workers.channels.semantic.encoder import Encoder
 from domain_workers.channels.semantic.texts import MAX_CHARACTERS, Passage
 from domain_workers.messages import Compare, Site
-from io_bounded.reads import lines_of
-from io_bounded.snapshot import Unreadable
 
 SHORTLIST = 30
 # Log-odds for one standard deviation of similarity, chosen on the dev cases. An entity shares much of
@@ -32,24 +29,16 @@ def shortlist(fused: Fused) -> Ints:
 
 
 def compare_shortlist(
-    encoder: Encoder, indexed: Indexed, gathered: Gathered, findings: Findings, fused: Fused
+    encoder: Encoder, crew: Crew, gathered: Gathered, findings: Findings, fused: Fused
 ) -> Floats:
     """The cosine of each entity, from the worker that holds it."""
-
-    @cache
-    def source_of(path: str) -> list[str]:
-        try:
-            return lines_of(indexed.plan.snapshot, path)
-        except Unreadable:  # edited while the query ran
-            return []
-
     sites = list(map(findings.site, fused.units[shortlist(fused)].tolist()))
     passages = {
-        node.site: passage_of(findings, node.site, node.name, source_of(node.site.path))
+        node.site: passage_of(findings, node.site, node.name, gathered.source_of(node.site.path))
         for node in gathered.code.nodes(sites)
     }
     issue = encoder.issue_vector(gathered.clues)
-    replies = indexed.crew.ask_paths(
+    replies = crew.ask_paths(
         [site.path for site in sites],
         lambda own: Compare(encoder.identity, issue, [(s, passages[s]) for s in sites if s.path in own]),
     )
