@@ -25,7 +25,7 @@ def is_taught(instance_id: str) -> bool:
 
 
 def issue_course(examples: Iterable[Example], repos: Path) -> Course:
-    course = Course([], [], [])
+    course, weights = Course([], [], []), load_weights()
     numbers: dict[tuple[str, str], int] = {}
 
     def add(example: Example, units: Ints) -> list[int]:
@@ -38,7 +38,7 @@ def issue_course(examples: Iterable[Example], repos: Path) -> Course:
     for example in examples:
         if not (labels := unit_labels(example)).any():
             continue
-        fused = fuse_fitted(example.findings, load_weights())
+        fused = fuse_fitted(example.findings, weights)
         order = fused.units[fused.unit_order()]
         unchanged = order[labels[order] == 0]
         is_sibling = file_labels(example)[example.findings.unit_files()[unchanged]] > 0

@@ -1,7 +1,6 @@
 """Fitted weights: a JSON file with one small model for each stage. Applying them needs only numpy."""
 
 from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -34,8 +33,13 @@ class Model(Struct, frozen=True):
         return chances
 
 
-class Weights(Struct, frozen=True):
+class _Versioned(Struct, frozen=True):
+    """All that a later release's file is sure to hold."""
+
     version: int
+
+
+class Weights(_Versioned, frozen=True):
     files: Model  # from the files' own features
     entities: Model
     neighbours: Model  # entities again, given the chances of their callers and siblings
@@ -48,12 +52,11 @@ class Weights(Struct, frozen=True):
     covered_entities: Model = Model({})
 
 
-@cache
 def load_weights(path: Path | None = None) -> Weights:
     try:
-        weights = msgspec.json.decode((path or SHIPPED).read_text("utf-8-sig"), type=Weights)
+        text = (path or SHIPPED).read_text("utf-8-sig")
+        if msgspec.json.decode(text, type=_Versioned).version > WEIGHTS_VERSION:
+            raise WherefixError(f"the weights in {str(path)!r} are of a later release: upgrade wherefix")
+        return msgspec.json.decode(text, type=Weights)
     except (OSError, UnicodeError, msgspec.DecodeError) as error:
         raise WherefixError(f"cannot read the weights in {str(path)!r}: {error}") from error
-    if weights.version > WEIGHTS_VERSION:
-        raise WherefixError(f"the weights in {str(path)!r} are of a later release: upgrade wherefix")
-    return weights
