@@ -112,6 +112,15 @@ def test_refusals_are_one_line_and_harm_nothing(tmp_path, cases, arguments, caus
     assert rows_in(tmp_path / "cases.jsonl") == cases
 
 
+@pytest.mark.parametrize("flag", ["--encoder", "--weights"])
+def test_a_bad_model_is_refused_before_anything_is_written(tmp_path, cases, flag):
+    arguments = ("cases.jsonl", "--repos", "repos", "--out", "out.jsonl", "--executor", "ray")
+    done = wherefix(tmp_path, "batch", *arguments, flag, "cases.jsonl")
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert f"the {flag.removeprefix('--')}" in done.stderr
+    assert not (tmp_path / "out.jsonl").exists()
+
+
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
 def test_case_files_are_read_in_any_usual_encoding(tmp_path, encoding, pack):

@@ -6,7 +6,7 @@ from coordinator.settings import Settings
 from io_bounded.errors import WherefixError
 from wherefix.evaluation.cases import Case, note_unknown_keys, read_cases, repository_of, require_repos
 from wherefix.evaluation.json_lines import append_line, encode_row, read_rows, write_lines
-from wherefix.evaluation.localizing import job_of, localize, require_reranker
+from wherefix.evaluation.localizing import job_of, localize, require_models
 from wherefix.evaluation.predictions import Prediction, prediction_of
 from wherefix.evaluation.voice import Voice
 
@@ -14,7 +14,7 @@ from wherefix.evaluation.voice import Voice
 def run_batch(cases: Path, repos: Path, out: Path, settings: Settings, voice: Voice) -> None:
     """A case that fails gets no prediction, so the next run tries it again."""
     require_repos(repos)
-    require_reranker(settings)
+    require_models(settings)
     lines = read_cases(cases, Case, voice.complain)
     note_unknown_keys(cases, lines, voice.note)
     done = _earlier_predictions(out)

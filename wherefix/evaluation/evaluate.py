@@ -13,7 +13,7 @@ from wherefix.evaluation.comparison import Comparison, compare
 from wherefix.evaluation.depth import history_depths
 from wherefix.evaluation.distance import graph_distances
 from wherefix.evaluation.json_lines import read_rows
-from wherefix.evaluation.localizing import localize, require_reranker
+from wherefix.evaluation.localizing import localize, require_models
 from wherefix.evaluation.predictions import Prediction, prediction_of
 from wherefix.evaluation.scores import Scores, score
 from wherefix.evaluation.trials import Trial
@@ -38,7 +38,7 @@ class Evaluation(NamedTuple):
 
     def localize(self, settings: Settings) -> tuple[list[Prediction | None], Comparison | None]:
         """The predictions are those with the reranker, if there is one."""
-        require_reranker(settings)
+        require_models(settings)
         plain = structs.replace(settings, reranker=None)
         outcomes = self._run(self.trials, plain)
         comparison = None

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from coordinator.batch import locate_all
 from coordinator.jobs import Job, Outcome
-from coordinator.rerank import open_reranker
+from coordinator.query import Coordinator
 from coordinator.settings import Question, Settings
 from wherefix.evaluation.cases import Case
 from wherefix.evaluation.predictions import TOP
@@ -19,10 +19,9 @@ def job_of(case: Case, repository: Path, hidden_commits: tuple[str, ...] = ()) -
     return Job(repository, question)
 
 
-def require_reranker(settings: Settings) -> None:
+def require_models(settings: Settings) -> None:
     """A model fails, or downloads, once and before any work, rather than in every worker."""
-    if settings.reranker is not None:
-        open_reranker(settings.reranker)
+    Coordinator(settings).close()
 
 
 def localize(
