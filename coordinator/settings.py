@@ -14,7 +14,7 @@ ExecutorName = Literal["auto", "ray", "local"]
 FusionName = Literal["fitted", "rrf"]
 Progress = Callable[[str, int, int], None]  # what is being done, how much is done, and of how much
 
-MAX_TOP = 100
+DEFAULT_TOP, MAX_TOP = 10, 100
 
 
 class Settings(Struct, frozen=True, kw_only=True):
@@ -43,7 +43,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 class Question(Struct, frozen=True, kw_only=True):
     issue: str
     rev: str | None = None
-    top: int = 10
+    top: int = DEFAULT_TOP
     include: tuple[str, ...] = ()  # globs that candidates must match
     exclude: tuple[str, ...] = ()
     rank_tests: bool = False

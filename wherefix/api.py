@@ -5,17 +5,9 @@ from pathlib import Path
 from typing import Self
 
 from coordinator.result import Result
-from coordinator.settings import ExecutorName, FusionName, Settings
-from wherefix.questions import (
-    DEFAULT_TEST_SECONDS,
-    DEFAULT_TOP,
-    PathLike,
-    Strings,
-    default_reranker,
-    make_question,
-    spectrum_source,
-    strings,
-)
+from coordinator.settings import DEFAULT_TOP, ExecutorName, FusionName, Settings
+from io_bounded.spectrum import DEFAULT_TEST_SECONDS
+from wherefix.questions import PathLike, Strings, default_reranker, make_question, spectrum_source, strings
 from wherefix.session import Session
 
 

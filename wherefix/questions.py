@@ -13,9 +13,6 @@ from partitions.config import matcher
 PathLike = str | os.PathLike[str]
 Strings = str | Iterable[str]
 
-DEFAULT_TOP = 10
-DEFAULT_TEST_SECONDS = 600.0
-
 
 def make_question(
     issue: str,

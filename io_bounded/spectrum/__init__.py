@@ -2,9 +2,9 @@
 
 from io_bounded.errors import WherefixError
 from io_bounded.snapshot import Snapshot
-from io_bounded.spectrum.types import FileSpectrum, Spectrum, SpectrumSource
+from io_bounded.spectrum.types import DEFAULT_TEST_SECONDS, FileSpectrum, Spectrum, SpectrumSource
 
-__all__ = ["FileSpectrum", "Spectrum", "SpectrumSource", "load_spectrum"]
+__all__ = ["DEFAULT_TEST_SECONDS", "FileSpectrum", "Spectrum", "SpectrumSource", "load_spectrum"]
 
 
 def load_spectrum(source: SpectrumSource, snapshot: Snapshot) -> Spectrum:

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
+DEFAULT_TEST_SECONDS = 600.0
+
 
 class FileSpectrum(Struct):
     """Parallel lists over the lines of one file that some failing test ran, in ascending order."""
@@ -31,4 +33,4 @@ class SpectrumSource(Struct, frozen=True):
     failing: tuple[str, ...] = ()
     junit: Path | None = None
     command: str | None = None
-    seconds: float = 600
+    seconds: float = DEFAULT_TEST_SECONDS

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from coordinator.browse import Neighbourhood, find_entities, neighbourhoods
 from coordinator.code_graph import Link
-from coordinator.settings import MAX_TOP
+from coordinator.settings import DEFAULT_TOP, MAX_TOP
 from coordinator.workspace import Indexed
 from domain_workers.analysis import MODULE_NAME
 from io_bounded.errors import WherefixError
@@ -22,7 +22,7 @@ from io_bounded.snapshot import Snapshot
 from partitions.config import matcher
 from wherefix.mcp_server import replies
 from wherefix.mcp_server.replies import DEFAULT_CHARS, bounded
-from wherefix.questions import DEFAULT_TOP, checked_globs, make_question
+from wherefix.questions import checked_globs, make_question
 from wherefix.session import Session
 
 EdgeType = Literal["HasMember", "ImportedBy", "UsedBy", "ExtendedBy", "ImplementedBy"]
