@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 import torch
 import transformers
 
@@ -24,18 +23,13 @@ class Network:
             )
             self.model.config.num_hidden_layers = layers
 
-    def tokens(self, texts: Sequence[str], limit: int) -> torch.Tensor:
-        """[text, limit], padded."""
+    def vectors(self, texts: Sequence[str], limit: int) -> torch.Tensor:
+        """Of the first `limit` tokens of each."""
         encoded = self.tokenizer(list(texts), truncation=True, max_length=limit)["input_ids"]
-        table = np.full((len(texts), limit), _PADDING, np.int32)
-        for row, ids in zip(table, encoded, strict=True):
-            row[: len(ids)] = ids
-        return torch.from_numpy(table)
-
-    def vectors(self, tokens: torch.Tensor) -> torch.Tensor:
+        tokens = torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, encoded)), True, _PADDING)
         lengths, order = (tokens != _PADDING).sum(dim=1).sort()
         parts = [
-            self._pooled(tokens[rows, : sizes[-1]].to(DEVICE, torch.long))
+            self._pooled(tokens[rows, : sizes[-1]].to(DEVICE))
             for rows, sizes in zip(order.split(_CHUNK), lengths.split(_CHUNK), strict=True)
         ]
         return torch.nn.functional.normalize(torch.cat(parts))[order.argsort()]
