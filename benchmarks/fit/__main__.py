@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 from msgspec import structs
 
-from benchmarks.fit.examples import gather_examples, load_examples, read_cases
+from benchmarks.fit.examples import Example, LabelledCase, gather_examples, load_examples, read_cases
 from benchmarks.fit.reading import Reader
 from benchmarks.fit.spectra import fit_coverage, with_coverage
 from benchmarks.fit.stages import fit_weights
@@ -15,11 +15,14 @@ from benchmarks.fit.validation import cross_validate
 from coordinator.executors.cores import usable_cores
 from coordinator.fusion.model import SHIPPED, load_weights
 
+_COMMIT_SHARE = 0.5  # what a commit counts for, against a case's 1
+
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.fit", description=__doc__)
     parser.add_argument("cases", type=Path, nargs="+", help="case files to fit on")
     parser.add_argument("--shares", type=float, nargs="+", help="how much a case of each file counts")
+    parser.add_argument("--commits", type=Path, help="from benchmarks.fit.commits, to enlarge the fit")
     parser.add_argument("--repos", type=Path, required=True, help="holds each repository as owner__name")
     parser.add_argument("--examples", type=Path, required=True, help="keeps the features between runs")
     parser.add_argument("--spectra", type=Path, help="from collect_spectra, to fit coverage's weights anew")
@@ -37,16 +40,19 @@ def main() -> None:
         [c for c in read_cases(path) if c.instance_id not in reader.taught] for path in arguments.cases
     ]
     cases = [case for listed in case_files for case in listed]
-    gather_examples(cases, arguments.repos, arguments.examples, usable_cores())
+    commit_cases = read_cases(arguments.commits) if arguments.commits else []
+    gather_examples(cases + commit_cases, arguments.repos, arguments.examples, usable_cores())
+
+    def examples_of(listed: Sequence[LabelledCase], share: float) -> list[Example]:
+        return [structs.replace(found, weight=share) for found in load_examples(listed, arguments.examples)]
+
     shares: Sequence[float] = arguments.shares or [1.0] * len(case_files)
-    groups = [
-        [structs.replace(example, weight=share) for example in load_examples(listed, arguments.examples)]
-        for listed, share in zip(case_files, shares, strict=True)
-    ]
+    groups = [examples_of(listed, share) for listed, share in zip(case_files, shares, strict=True)]
+    commits = examples_of(commit_cases, _COMMIT_SHARE)
     if arguments.folds:
-        print(cross_validate(groups, arguments.folds, reader))
+        print(cross_validate(groups, commits, arguments.folds, reader))
         return
-    weights = fit_weights([example for group in groups for example in group], reader)
+    weights = fit_weights([example for group in groups for example in group], commits, reader)
     if arguments.spectra:
         weights, table = fit_coverage(cases, arguments.repos, arguments.spectra, weights, reader)
         print(table)

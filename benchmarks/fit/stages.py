@@ -79,7 +79,8 @@ def fit_ranking(examples: Sequence[Example]) -> tuple[Model, Model, Model, Model
     return files, entities, neighbours, fit_softmax(listings, PENALTY, SPREAD)
 
 
-def fit_weights(examples: Sequence[Example], reader: Reader) -> Weights:
+def fit_weights(examples: Sequence[Example], commits: Sequence[Example], reader: Reader) -> Weights:
+    """Commits are easier than issues, so they help to rank but would spoil the calibration."""
     weights = case_weights(examples)
     unfitted = Model({})
     lines = [
@@ -87,7 +88,8 @@ def fit_weights(examples: Sequence[Example], reader: Reader) -> Weights:
         for example, weight in zip(examples, weights, strict=True)
         for found in example.lines
     ]
-    ranking = Weights(WEIGHTS_VERSION, *fit_ranking(examples), unfitted, unfitted, unfitted, unfitted)
+    stages = fit_ranking([*examples, *commits])
+    ranking = Weights(WEIGHTS_VERSION, *stages, unfitted, unfitted, unfitted, unfitted)
     rankings = [reader.rank(example, ranking) for example in examples]
     changes = [
         Listing.of(

@@ -23,7 +23,9 @@ _ABLATED = ("lexical", "symbol", "trace", "graph", "history", "semantic")
 _FEWEST_CASES = 20  # for a language to get a row
 
 
-def cross_validate(groups: Sequence[Sequence[Example]], folds: int, reader: Reader) -> str:
+def cross_validate(
+    groups: Sequence[Sequence[Example]], commits: Sequence[Example], folds: int, reader: Reader
+) -> str:
     """Ablations on the last group, and all groups by language.
 
     An ablation drops a channel's features but keeps its candidates and the weights.
@@ -34,7 +36,11 @@ def cross_validate(groups: Sequence[Sequence[Example]], folds: int, reader: Read
         for group in groups
         for place, (repository, _) in enumerate(Counter(e.case.repo for e in group).most_common())
     }
-    fits = [fit_weights([e for e in examples if fold_of[e.case.repo] != k], reader) for k in range(folds)]
+
+    def others(given: Sequence[Example], fold: int) -> list[Example]:
+        return [example for example in given if fold_of.get(example.case.repo) != fold]
+
+    fits = [fit_weights(others(examples, k), others(commits, k), reader) for k in range(folds)]
 
     def score(example: Example, without: str = "", fitted: bool = True) -> Shares:
         weights = fits[fold_of[example.case.repo]]

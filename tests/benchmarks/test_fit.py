@@ -63,3 +63,16 @@ def test_a_fit_leaves_out_what_the_encoder_saw(sample, tmp_path, places):
     subprocess.run(command, check=True, cwd=files.SHIPPED.parents[3])
     assert sorted(path.name for path in (tmp_path / "examples").iterdir()) == ["cents", "trace"]
     assert locate(sample, ROUNDING, weights=out).entities[0].name == "round_cents"
+
+
+def test_commits_teach_the_ranking(sample, tmp_path, places):
+    write_cases(sample, tmp_path, [(f"commit-{n}", TRACE_ISSUE, f"{STOCK}:restock") for n in range(40)])
+    commits = (tmp_path / "cases.jsonl").rename(tmp_path / "commits.jsonl")
+    write_cases(sample, tmp_path, [("trace", TRACE_ISSUE, f"{TAX}:compute_tax")])
+    leaders = []
+    for name, more in (("plain.json", []), ("taught.json", ["--commits", commits])):
+        command = [sys.executable, "-m", "benchmarks.fit", *places, "--out", tmp_path / name, *more]
+        subprocess.run(command, check=True, cwd=files.SHIPPED.parents[3])
+        result = locate(sample, TRACE_ISSUE, weights=tmp_path / name, without=("semantic",))
+        leaders.append(result.files[0].path)
+    assert leaders == [TAX, STOCK]

@@ -58,7 +58,7 @@ def trials_from_history(path: Path, rev: str | None, count: int, note: Say) -> l
         if _CHORE.search(subject) or len(wording.whole) < _LEAST_TERMS:
             continue
         try:
-            trial = _trial(repository, message)
+            trial = trial_of(repository, message)
         except WherefixError as error:
             note(f"passing over commit {message.commit[:12]}: {error}")
             continue
@@ -82,7 +82,8 @@ def caveat_for(trials: Sequence[Trial]) -> str:
     return f"{CAVEAT} Earlier commits hidden because their text overlaps a case: {hidden}."
 
 
-def _trial(repository: Repository, message: Message) -> Trial | None:
+def trial_of(repository: Repository, message: Message) -> Trial | None:
+    """None for a commit that edits no source, or too many files."""
     patch = read_patch(repository, message)
     roles = {path: role_of(path) for path in edits_of(patch) if not is_changelog(path)}
     files = [path for path, role in roles.items() if role in (Role.SOURCE, Role.DOCS, Role.CONFIG)]
