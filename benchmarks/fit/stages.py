@@ -27,7 +27,7 @@ from coordinator.gate import confidence_inputs
 from domain_workers.arrays import Floats, Ints
 
 PENALTY = 5.0
-SPREAD = 0.35
+SPREAD = 0.12
 _HARD_ROWS = 150  # entities that always stay in a listing; of the others, one in _SAMPLING does
 _SAMPLING = 8
 _SPRAWLING_FILES = 8  # a larger fix counts as one of this size
