@@ -1,39 +1,75 @@
 """What an encoder adds to the fusion, paired by case, at several strengths. It reuses the fit's examples."""
 
 import argparse
+from functools import cache
 from pathlib import Path
 
-from benchmarks.fit.examples import load_examples, read_cases
+import msgspec
+from msgspec import structs
+
+from benchmarks.fit.examples import Example, gather_examples, load_examples, read_cases
 from benchmarks.fit.figures import RANKING, gains, levels, outcome
-from benchmarks.fit.reading import Reader
 from benchmarks.tables import markdown_table
+from coordinator.executors.cores import usable_cores
+from coordinator.fusion import Fused
 from coordinator.fusion.fitted import fuse_fitted
 from coordinator.fusion.model import load_weights
-from coordinator.semantic import weigh_meaning
+from coordinator.intake import read_clues
+from coordinator.semantic import passage_of, shortlist, weigh_meaning
+from domain_workers.analysis import MODULE_NAME, Analysis, analyse, analysis_key
+from domain_workers.arrays import Floats
+from domain_workers.channels.semantic import similarities
+from domain_workers.channels.semantic.encoder import Encoder, identify, open_encoder
+from domain_workers.parsing.outline import Definition
+from io_bounded.cache import Cache, cache_root, folder_name
+from io_bounded.reads import lines_in
+from io_bounded.repository import Repository
+from wherefix.evaluation.cases import repository_of
 from wherefix.evaluation.figures import Shares
 
-_STRENGTHS = (0.0, 0.4, 0.6, 0.8, 1.0, 1.2)  # multiples of the weights that a query uses
+_STRENGTHS = (0.0, 0.5, 1.0, 1.5, 2.0)  # multiples of the weights that a query uses
+
+
+def cosines_of(example: Example, fused: Fused, encoder: Encoder, repos: Path) -> Floats:
+    """Of the shortlist. An example keeps no text, so its entities are read from the repository."""
+    findings, repository = example.findings, Repository(repository_of(example.case, repos))
+    store = Cache(cache_root() / folder_name(repository.common_dir))
+
+    @cache
+    def lines_and_names(path: str) -> tuple[list[str], list[str]]:
+        blob = example.blobs[findings.paths.index(path)]
+        content, key = repository.read_blob(path, blob, False), analysis_key(path, blob)
+        analysis = store.load_records([key], Analysis).get(key) or analyse(path, content)
+        definitions = msgspec.msgpack.decode(analysis.entities, type=list[Definition])
+        return lines_in(content), [MODULE_NAME, *(found.name for found in definitions)]
+
+    passages = []
+    for site in map(findings.site, fused.units[shortlist(fused)].tolist()):
+        source, names = lines_and_names(site.path)
+        passages.append(passage_of(findings, site, names[site.unit], source))
+    issue = encoder.issue_vector(read_clues(example.case.problem_statement))
+    return similarities(encoder, issue, passages, store, usable_cores())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.encoder_gain", description=__doc__)
     parser.add_argument("cases", type=Path)
-    parser.add_argument("--encoder", help="default: the shipped one")
+    parser.add_argument("--encoder", required=True)
     parser.add_argument("--repos", type=Path, required=True, help="holds each repository as owner__name")
-    parser.add_argument("--examples", type=Path, required=True, help="as benchmarks.fit left it")
+    parser.add_argument("--examples", type=Path, required=True, help="shared with benchmarks.fit")
     parser.add_argument("--weights", type=Path, help="of a fusion that was not fitted on these cases")
     arguments = parser.parse_args()
 
-    reader, weights = Reader(arguments.repos, arguments.encoder), load_weights(arguments.weights)
-    cases = [case for case in read_cases(arguments.cases) if case.instance_id not in reader.taught]
+    cases, weights = read_cases(arguments.cases), load_weights(arguments.weights)
+    gather_examples(cases, arguments.repos, arguments.examples, usable_cores())
+    encoder = open_encoder(identify(arguments.encoder))
     outcomes: dict[float, list[Shares]] = {strength: [] for strength in _STRENGTHS}
     for example in load_examples(cases, arguments.examples):
         fused = fuse_fitted(example.findings, weights)
-        cosines = reader.cosines(example, fused)
+        cosines = cosines_of(example, fused, encoder, arguments.repos)
         for strength, found in outcomes.items():
-            found.append(
-                outcome(example, *weigh_meaning(example.findings, fused, cosines, strength), weights)
-            )
+            findings, shifted = weigh_meaning(example.findings, fused, cosines, strength)
+            found.append(outcome(structs.replace(example, findings=findings), shifted, weights))
     rows = [
         [str(w), *levels(found, RANKING), *gains(outcomes[0], found, RANKING)]
         for w, found in outcomes.items()

@@ -10,7 +10,7 @@ from coordinator.result import Gate
 from domain_workers.arrays import Floats
 
 _BACKS = 0.7  # the leader's share of a channel's top score
-_DOUBT = 0.7  # below this confidence, a channel that prefers another file contradicts strongly
+_DOUBT = 0.75  # below this confidence, a channel that prefers another file contradicts strongly
 
 
 def confidence_inputs(findings: Findings, fused: Fused, opinions: dict[str, Floats]) -> Inputs:

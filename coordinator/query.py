@@ -1,6 +1,6 @@
 """One query, from an issue to a result."""
 
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
 from msgspec import structs
@@ -21,7 +21,7 @@ from coordinator.result import ChannelStatus
 from coordinator.semantic import compare_shortlist, weigh_meaning
 from coordinator.settings import Progress, Question, Settings
 from coordinator.workspace import Indexed, Workspace
-from domain_workers.channels.semantic.encoder import Encoder, identify, open_encoder
+from domain_workers.channels.semantic.encoder import identify, open_encoder
 from domain_workers.clues import Clues
 from io_bounded.snapshot import Snapshot
 from io_bounded.spectrum import Spectrum, load_spectrum
@@ -35,16 +35,11 @@ class Coordinator:
     ) -> None:
         self.settings = settings
         self._reranker = open_reranker(settings.reranker) if settings.reranker else reranker
-        if settings.encoder:
-            _ = self._encoder  # so that a wrong one is refused before any indexing
-        self.workspace = Workspace(settings, progress)
+        self._encoder = None
+        if settings.encoder and "semantic" not in settings.without:
+            self._encoder = open_encoder(identify(settings.encoder))
         self._weights = load_weights(settings.weights)
-
-    @cached_property
-    def _encoder(self) -> Encoder | None:
-        if "semantic" in self.settings.without:
-            return None
-        return open_encoder(identify(self.settings.encoder or None))
+        self.workspace = Workspace(settings, progress)
 
     def close(self) -> None:
         self.workspace.close()
@@ -88,7 +83,7 @@ class Coordinator:
         if (encoder := self._encoder) is not None:
             cosines = compare_shortlist(encoder, indexed.crew, gathered, findings, fused)
             findings, fused = weigh_meaning(findings, fused, cosines)
-            note = f"{encoder.identity} read the {len(cosines)} leading entities"
+            note = f"{encoder.identity.name} read the {len(cosines)} leading entities"
             report.channels["semantic"] = ChannelStatus("active", note)
 
         opinions = file_opinions(findings)

@@ -12,15 +12,14 @@ from coordinator.gathering import Gathered
 from coordinator.statements import own_lines
 from domain_workers.arrays import Floats, Ints, total_by
 from domain_workers.channels.semantic import SIMILARITY
-from domain_workers.channels.semantic.encoder import Encoder
-from domain_workers.channels.semantic.texts import MAX_CHARACTERS, Passage
+from domain_workers.channels.semantic.encoder import MAX_CHARACTERS, Encoder
 from domain_workers.messages import Compare, Site
 
 SHORTLIST = 30
-# Log-odds for one standard deviation of similarity, chosen on the dev cases. An entity shares much of
-# its meaning with its neighbours, so closeness says more about its file than about itself.
-_FILE_WEIGHT = 1.0
-_ENTITY_WEIGHT = 0.5
+# Log-odds for one standard deviation of similarity, chosen by log-loss on the dev cases. An entity shares
+# much of its meaning with its neighbours, so closeness says more about its file than about itself.
+_FILE_WEIGHT = 0.6
+_ENTITY_WEIGHT = 0.3
 
 
 def shortlist(fused: Fused) -> Ints:
@@ -46,10 +45,11 @@ def compare_shortlist(
     return np.array([cosines[site] for site in sites])
 
 
-def passage_of(findings: Findings, site: Site, name: str, source: Sequence[str]) -> Passage:
+def passage_of(findings: Findings, site: Site, name: str, source: Sequence[str]) -> str:
     numbers = own_lines(source, findings.units_of(findings.paths.index(site.path)), site.unit)
     body = "\n".join(source[number - 1].strip() for number in numbers)
-    return Passage(site.path, name if site.unit else "", body[:MAX_CHARACTERS])
+    heading = f"{site.path} {name}" if site.unit else site.path
+    return f"{heading}\n{body[:MAX_CHARACTERS]}"
 
 
 def weigh_meaning(

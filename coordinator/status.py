@@ -29,7 +29,9 @@ def channel_statuses(
         "graph": _status(reached, "entities reached from the symptoms", "no edge leads on from a symptom"),
         "history": _history_status(indexed),
         "coverage": _coverage_status(spectrum),
-        "semantic": ChannelStatus("idle", "no candidate to read"),
+        "semantic": ChannelStatus(
+            "idle", "no candidate to read" if settings.encoder else "no encoder was given"
+        ),
     }
     return statuses | dict.fromkeys(settings.without, ChannelStatus("off", "switched off"))
 

@@ -6,7 +6,6 @@ from msgspec import Struct
 
 from domain_workers.arrays import Floats, Ints
 from domain_workers.channels.semantic.encoder import Identity
-from domain_workers.channels.semantic.texts import Passage
 from domain_workers.commits import CommitRecords
 from domain_workers.parsing.outline import Import
 from domain_workers.query import Query, Totals
@@ -185,7 +184,7 @@ class Compare(Request[Cosines]):
     reply: ClassVar[type] = Cosines
     encoder: Identity
     issue: Floats
-    passages: list[tuple[Site, Passage]]
+    passages: list[tuple[Site, str]]
 
 
 class Reasons(Struct):

@@ -8,7 +8,6 @@ import msgspec
 from msgspec import structs
 
 from benchmarks.fit.examples import Example, LabelledCase, gather_examples, load_examples, read_cases
-from benchmarks.fit.reading import Reader
 from benchmarks.fit.spectra import fit_coverage, with_coverage
 from benchmarks.fit.stages import fit_weights
 from benchmarks.fit.validation import cross_validate
@@ -26,7 +25,6 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--repos", type=Path, required=True, help="holds each repository as owner__name")
     parser.add_argument("--examples", type=Path, required=True, help="keeps the features between runs")
     parser.add_argument("--spectra", type=Path, help="from collect_spectra, to fit coverage's weights anew")
-    parser.add_argument("--encoder", help="that the weights will be used with; default: the shipped one")
     parser.add_argument("--out", type=Path, default=SHIPPED)
     parser.add_argument("--folds", type=int, help="write nothing, and report on held-out repositories")
     return parser.parse_args()
@@ -34,11 +32,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     arguments = parse_arguments()
-    reader = Reader(arguments.repos, arguments.encoder)
-    # The encoder knows the answers to its own cases, so on them it would look better than it is.
-    case_files = [
-        [c for c in read_cases(path) if c.instance_id not in reader.taught] for path in arguments.cases
-    ]
+    case_files = list(map(read_cases, arguments.cases))
     cases = [case for listed in case_files for case in listed]
     commit_cases = read_cases(arguments.commits) if arguments.commits else []
     gather_examples(cases + commit_cases, arguments.repos, arguments.examples, usable_cores())
@@ -50,11 +44,11 @@ def main() -> None:
     groups = [examples_of(listed, share) for listed, share in zip(case_files, shares, strict=True)]
     commits = examples_of(commit_cases, _COMMIT_SHARE)
     if arguments.folds:
-        print(cross_validate(groups, commits, arguments.folds, reader))
+        print(cross_validate(groups, commits, arguments.folds))
         return
-    weights = fit_weights([example for group in groups for example in group], commits, reader)
+    weights = fit_weights([example for group in groups for example in group], commits)
     if arguments.spectra:
-        weights, table = fit_coverage(cases, arguments.repos, arguments.spectra, weights, reader)
+        weights, table = fit_coverage(cases, arguments.repos, arguments.spectra, weights)
         print(table)
     else:
         shipped = load_weights()

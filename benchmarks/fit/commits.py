@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from benchmarks.semantic.messages import cleaned, is_chore
+from benchmarks.fit.messages import cleaned, is_chore
 from io_bounded.errors import WherefixError
 from io_bounded.fixes import read_messages
 from io_bounded.repository import Repository
@@ -17,8 +17,7 @@ from wherefix.evaluation.cases import LabelledCase
 from wherefix.evaluation.json_lines import encode_row, write_lines
 from wherefix.evaluation.own_fixes import trial_of
 
-# None of these was mined for the encoder, and none is an evaluation's.
-REPOSITORIES = Path(__file__).with_name("repositories.txt")
+_REPOSITORIES = Path(__file__).with_name("repositories.txt")  # none holds an evaluation case
 
 _SEARCHED_COMMITS = 10_000
 _CHARACTERS = range(300, 3000)  # a shorter message mostly names the place, which few issues do
@@ -49,14 +48,14 @@ def commit_cases(name: str, path: Path) -> Iterator[LabelledCase]:
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.fit.commits", description=__doc__)
     add = parser.add_argument
-    add("names", nargs="*", metavar="OWNER/NAME", help=f"default: those in {REPOSITORIES.name}")
+    add("names", nargs="*", metavar="OWNER/NAME", help=f"default: those in {_REPOSITORIES.name}")
     add("--repos", type=Path, required=True, help="holds each repository as owner__name")
     add("--each", type=int, default=80, help="the most cases from one repository")
     add("--out", type=Path, required=True)
     options = parser.parse_args(arguments)
     cases = (
         case
-        for name in options.names or REPOSITORIES.read_text().split()
+        for name in options.names or _REPOSITORIES.read_text().split()
         for case in islice(commit_cases(name, options.repos / name.replace("/", "__")), options.each)
     )
     write_lines(options.out, map(encode_row, cases))

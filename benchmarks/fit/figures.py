@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 from benchmarks.fit.examples import Example
 from coordinator.change_set import choose_files
-from coordinator.findings import Findings
 from coordinator.fusion import Fused
 from coordinator.fusion.model import Weights
 from coordinator.fusion.opinions import file_opinions
@@ -17,10 +16,9 @@ from wherefix.evaluation.predictions import TOP, Place, Prediction, entity_names
 RANKING = {"file@1": "file_acc@1", "file@5": "file_acc@5", "function@10": "function_acc@10"}
 
 
-def outcome(
-    example: Example, findings: Findings, fused: Fused, weights: Weights, fitted: bool = True
-) -> Shares:
-    case, calibration = example.case, weights.confidence if fitted else weights.rrf_confidence
+def outcome(example: Example, fused: Fused, weights: Weights, fitted: bool = True) -> Shares:
+    case, findings = example.case, example.findings
+    calibration = weights.confidence if fitted else weights.rrf_confidence
     changed = choose_files(findings, fused, weights.change if fitted else None)
     prediction = Prediction(
         case.instance_id,

@@ -12,7 +12,6 @@ from msgspec import structs
 from benchmarks.fit.examples import SETTINGS, Example, LabelledCase, example_of
 from benchmarks.fit.figures import levels, outcome
 from benchmarks.fit.labels import file_labels, unit_labels
-from benchmarks.fit.reading import Reader
 from benchmarks.fit.regression import Listing, fit_softmax
 from benchmarks.tables import markdown_table
 from coordinator.fusion.fitted import fuse_fitted
@@ -61,7 +60,7 @@ def with_coverage(weights: Weights, files: Model, entities: Model) -> Weights:
 
 
 def fit_coverage(
-    cases: Sequence[LabelledCase], repos: Path, spectra: Path, weights: Weights, reader: Reader
+    cases: Sequence[LabelledCase], repos: Path, spectra: Path, weights: Weights
 ) -> tuple[Weights, str]:
     bugs = _examples(cases, repos, spectra)
     weights = _fit([variants[1] for variants in bugs[::_FIT_EVERY]], weights)
@@ -69,6 +68,6 @@ def fit_coverage(
     repositories = len({variants[0].case.repo for variants in reported})
     rows = [[f"{len(reported)} bugs in {repositories} repositories", *_COLUMNS]]
     for label, examples in zip(_VARIANTS, zip(*reported, strict=True), strict=True):
-        outcomes = [outcome(example, *reader.rank(example, weights), weights) for example in examples]
+        outcomes = [outcome(example, fuse_fitted(example.findings, weights), weights) for example in examples]
         rows.append([label, *levels(outcomes, _COLUMNS)])
     return weights, markdown_table(rows)

@@ -9,20 +9,15 @@ from msgspec import structs
 
 from benchmarks.fit.examples import Example
 from benchmarks.fit.labels import file_labels, unit_labels
-from benchmarks.fit.reading import Reader
 from benchmarks.fit.regression import Listing, fit_logistic, fit_softmax
 from coordinator.change_set import change_inputs
 from coordinator.findings import Findings
 from coordinator.fusion import Fused, ranked, softmax
-from coordinator.fusion.fitted import second_entity_inputs, second_file_inputs
-from coordinator.fusion.inputs import (
-    Inputs,
-    entity_inputs,
-    file_inputs,
-    surviving_units,
-)
+from coordinator.fusion.fitted import fuse_fitted, second_entity_inputs, second_file_inputs
+from coordinator.fusion.inputs import Inputs, entity_inputs, file_inputs, surviving_units
 from coordinator.fusion.model import WEIGHTS_VERSION, Model, Weights
 from coordinator.fusion.opinions import file_opinions
+from coordinator.fusion.rrf import fuse_by_rank
 from coordinator.gate import confidence_inputs
 from domain_workers.arrays import Floats, Ints
 
@@ -79,7 +74,7 @@ def fit_ranking(examples: Sequence[Example]) -> tuple[Model, Model, Model, Model
     return files, entities, neighbours, fit_softmax(listings, PENALTY, SPREAD)
 
 
-def fit_weights(examples: Sequence[Example], commits: Sequence[Example], reader: Reader) -> Weights:
+def fit_weights(examples: Sequence[Example], commits: Sequence[Example]) -> Weights:
     """Commits are easier than issues, so they help to rank but would spoil the calibration."""
     weights = case_weights(examples)
     unfitted = Model({})
@@ -90,27 +85,27 @@ def fit_weights(examples: Sequence[Example], commits: Sequence[Example], reader:
     ]
     stages = fit_ranking([*examples, *commits])
     ranking = Weights(WEIGHTS_VERSION, *stages, unfitted, unfitted, unfitted, unfitted)
-    rankings = [reader.rank(example, ranking) for example in examples]
+    rankings = [fuse_fitted(example.findings, ranking) for example in examples]
     changes = [
         Listing.of(
-            change_inputs(*found),
+            change_inputs(example.findings, fused),
             file_labels(example),
             1 / max(1, len(example.case.gold_files) / _SPRAWLING_FILES),
         )
-        for example, found in zip(examples, rankings, strict=True)
+        for example, fused in zip(examples, rankings, strict=True)
     ]
     return structs.replace(
         ranking,
         lines=fit_softmax(lines, PENALTY / 5) if lines else unfitted,
         change=fit_logistic(changes, 3 * PENALTY),
         confidence=_fit_confidence(examples, rankings),
-        rrf_confidence=_fit_confidence(examples, [reader.rank(example, None) for example in examples]),
+        rrf_confidence=_fit_confidence(examples, [fuse_by_rank(example.findings) for example in examples]),
     )
 
 
-def _fit_confidence(examples: Sequence[Example], rankings: Sequence[tuple[Findings, Fused]]) -> Model:
+def _fit_confidence(examples: Sequence[Example], rankings: Sequence[Fused]) -> Model:
     listings = []
-    for example, (findings, fused) in zip(examples, rankings, strict=True):
-        inputs = confidence_inputs(findings, fused, file_opinions(findings))
+    for example, fused in zip(examples, rankings, strict=True):
+        inputs = confidence_inputs(example.findings, fused, file_opinions(example.findings))
         listings.append(Listing.of(inputs, file_labels(example)[fused.file_order()[:1]], example.weight))
     return fit_logistic(listings, 2.0)

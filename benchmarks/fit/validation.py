@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from benchmarks.fit.examples import Example
-from benchmarks.fit.figures import RANKING, gains, levels, outcome
-from benchmarks.fit.reading import Reader
+from benchmarks.fit.figures import RANKING, levels, outcome
 from benchmarks.fit.stages import fit_weights
 from benchmarks.tables import markdown_table
 from coordinator.fusion.fitted import fuse_fitted
+from coordinator.fusion.rrf import fuse_by_rank
 from domain_workers.parsing import language_of
 from wherefix.evaluation.figures import Shares
 
@@ -19,13 +19,11 @@ _COLUMNS = RANKING | {
     "gate agrees": "gate_agree_share",
     "file@1 if so": "file_acc@1_agree",
 }
-_ABLATED = ("lexical", "symbol", "trace", "graph", "history", "semantic")
+_ABLATED = ("lexical", "symbol", "trace", "graph", "history")
 _FEWEST_CASES = 20  # for a language to get a row
 
 
-def cross_validate(
-    groups: Sequence[Sequence[Example]], commits: Sequence[Example], folds: int, reader: Reader
-) -> str:
+def cross_validate(groups: Sequence[Sequence[Example]], commits: Sequence[Example], folds: int) -> str:
     """Ablations on the last group, and all groups by language.
 
     An ablation drops a channel's features but keeps its candidates and the weights.
@@ -40,14 +38,13 @@ def cross_validate(
     def others(given: Sequence[Example], fold: int) -> list[Example]:
         return [example for example in given if fold_of.get(example.case.repo) != fold]
 
-    fits = [fit_weights(others(examples, k), others(commits, k), reader) for k in range(folds)]
+    fits = [fit_weights(others(examples, k), others(commits, k)) for k in range(folds)]
 
     def score(example: Example, without: str = "", fitted: bool = True) -> Shares:
         weights = fits[fold_of[example.case.repo]]
         example = structs.replace(example, findings=example.findings.without([without]))
-        if without == "semantic":
-            return outcome(example, example.findings, fuse_fitted(example.findings, weights), weights)
-        return outcome(example, *reader.rank(example, weights if fitted else None), weights, fitted)
+        fused = fuse_fitted(example.findings, weights) if fitted else fuse_by_rank(example.findings)
+        return outcome(example, fused, weights, fitted)
 
     variants = {"fitted": list(map(score, groups[-1]))}
     variants["`--fusion rrf`"] = [score(example, fitted=False) for example in groups[-1]]
@@ -61,10 +58,7 @@ def cross_validate(
         cells = [[name, str(len(found)), *levels(found, _COLUMNS)] for name, found in rows.items()]
         return markdown_table([["", "cases", *_COLUMNS], *cells])
 
-    gain = gains(variants["without `semantic`"], variants["fitted"], RANKING)
-    return "\n".join(
-        [table(variants), table(common), markdown_table([["", *RANKING], ["the encoder", *gain]])]
-    )
+    return f"{table(variants)}\n{table(common)}"
 
 
 def _language(example: Example) -> str:

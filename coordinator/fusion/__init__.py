@@ -21,9 +21,9 @@ class Fused(NamedTuple):
         """Places in `units`, best first."""
         return ranked(self.entities)
 
-    def with_files(self, files: Floats, unit_files: Ints, strength: float = 1.0) -> "Fused":
+    def with_files(self, files: Floats, unit_files: Ints) -> "Fused":
         """New chances for the files. Each entity moves with its file."""
-        entities = self.entities * (files / self.files)[unit_files[self.units]] ** strength
+        entities = self.entities * (files / self.files)[unit_files[self.units]]
         return Fused(files, self.units, entities / entities.sum())
 
 

@@ -1,17 +1,16 @@
 """Fitted fusion: files, then the entities of the surviving files, then both again given each other."""
 
+import numpy as np
+
 from coordinator.findings import Findings
 from coordinator.fusion import Fused, softmax
 from coordinator.fusion.context import lifted_inputs, neighbour_inputs, related_inputs
-from coordinator.fusion.inputs import (
-    Inputs,
-    coverage_inputs,
-    entity_inputs,
-    file_inputs,
-    surviving_units,
-)
+from coordinator.fusion.inputs import Inputs, coverage_inputs, entity_inputs, file_inputs, surviving_units
 from coordinator.fusion.model import Model, Weights
-from domain_workers.arrays import Floats, Ints
+from domain_workers.arrays import Floats, Ints, total_by
+
+# How far the entities of a file go towards sharing out its final chance; chosen by log-loss.
+_FOLLOWING = 0.75
 
 
 def fuse_fitted(findings: Findings, weights: Weights) -> Fused:
@@ -25,6 +24,9 @@ def fuse_fitted(findings: Findings, weights: Weights) -> Fused:
     entity_scores = weights.neighbours.scores(second_entity_inputs(findings, files, units, weights.entities))
     inputs = own | second_file_inputs(findings, Fused(files, units, softmax(entity_scores)))
     file_scores = weights.files_again.scores(inputs)
+    owners = findings.unit_files()[units]
+    held = total_by(owners, softmax(entity_scores), len(files))[owners]
+    entity_scores += _FOLLOWING * np.log(softmax(file_scores)[owners] / held)
     return Fused(softmax(file_scores + file_shift), units, softmax(entity_scores + unit_shift[units]))
 
 

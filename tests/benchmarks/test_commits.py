@@ -1,10 +1,10 @@
 """Commits as cases for the fit."""
 
-from pathlib import Path
+import pytest
 
 from benchmarks.fit import commits
 from benchmarks.fit.examples import read_cases
-from benchmarks.semantic import mine
+from benchmarks.fit.messages import cleaned, is_chore
 from tests.repos import Repo
 
 STORY = "Checkout shows long fractions where buyers expect whole cents, and the bank rejects them. " * 4
@@ -32,8 +32,19 @@ def test_only_a_fix_that_is_told_at_length_becomes_a_case(tmp_path):
     assert (case.gold_files, case.gold_functions) == (["cart.py"], ["cart.py:Cart.total"])
 
 
-def test_the_encoder_saw_none_of_the_repositories():
-    ours = set(commits.REPOSITORIES.read_text().lower().split())
-    theirs = set(Path(mine.__file__).with_name("repositories.txt").read_text().lower().split())
-    assert ours
-    assert ours.isdisjoint(theirs)
+@pytest.mark.parametrize(
+    ("raw", "expected"),
+    [
+        ("Keep order. Thanks to A. Name for the report.", "Keep order."),
+        ("Keep order.  Pull request courtesy A\nName.", "Keep order."),
+        ("Keep order, see https://example.invalid/1\n\nChange-Id: I0a\nCloses #3", "Keep order, see"),
+        ("Accept @property in a@example.invalid", "Accept @property in"),
+    ],
+)
+def test_cleaning(raw, expected):
+    assert cleaned(raw) == expected
+
+
+def test_a_chore_is_told_from_a_fix_with_the_same_words():
+    assert all(map(is_chore, ["Fix lint errors", "Fix formatting (#2)", "Bump x from 1 to 2", "DOC: more"]))
+    assert not any(map(is_chore, ["Fix formatting of negative dates", "Keep the index in a merge"]))

@@ -1,4 +1,4 @@
-"""The semantic channel, with the shipped encoder and with a real one from the Hugging Face hub."""
+"""The semantic channel, with a real encoder from the Hugging Face hub."""
 
 import json
 import os
@@ -15,9 +15,8 @@ from msgspec import structs
 from coordinator.query import Coordinator
 from coordinator.settings import Question, Settings
 from domain_workers.actor import serve_worker
-from domain_workers.channels.semantic import files, similarities
+from domain_workers.channels.semantic import similarities
 from domain_workers.channels.semantic.encoder import identify, open_encoder
-from domain_workers.channels.semantic.texts import Passage
 from domain_workers.clues import Clues
 from domain_workers.messages import Compare, Cosines, Load, Shard, Site, Source
 from io_bounded.cache import Cache
@@ -33,7 +32,7 @@ FILES = {
     "app/b.py": "def report_weather(rain):\n    return rain.forecast\n",
     "app/c.py": "def report_music(audio):\n    return audio.sound\n",
 }
-MUSIC = Passage("music", "", "")
+MUSIC = "music"
 
 
 @pytest.fixture(scope="module")
@@ -42,11 +41,6 @@ def identity():
         return identify(MODEL)
     except WherefixError as error:
         pytest.skip(f"the hub cannot be reached: {error}")
-
-
-@pytest.fixture(params=["shipped", "hub"])
-def either(request):
-    return identify(None) if request.param == "shipped" else request.getfixturevalue("identity")
 
 
 @pytest.fixture
@@ -72,24 +66,21 @@ def locate(repo, issue=ISSUE, **settings):
         return coordinator.locate(repo.path, Question(issue=issue)).result
 
 
-def test_meaning_decides_between_equal_candidates(repo, either):
+def test_meaning_decides_between_equal_candidates(repo, identity):
     repo.commit("Start", FILES)
-    plain, read = locate(repo, without=("semantic",)), locate(repo, encoder=either.name)
+    plain, read = locate(repo), locate(repo, encoder=MODEL)
     assert plain.files[0].path != "app/c.py"
     assert (read.files[0].path, read.entities[0].name) == ("app/c.py", "report_music")
-    assert (
-        read.channels["semantic"].note
-        == f"{either.name or 'the shipped encoder'} read the 6 leading entities"
-    )
+    assert read.channels["semantic"].note == f"{MODEL} read the 6 leading entities"
     for leader in (read.files[0], read.entities[0]):
         assert "place 1 " in {found.channel: found.detail for found in leader.evidence}["semantic"]
     assert sum(file.score for file in read.files) == pytest.approx(1, abs=1e-5)
 
 
-def test_the_answer_is_the_same_from_the_cache(repo, either):
+def test_the_answer_is_the_same_from_the_cache(repo, identity):
     repo.commit("Start", FILES)
-    cold = locate(repo, encoder=either.name)
-    assert locate(repo, encoder=either.name) == cold
+    cold = locate(repo, encoder=MODEL)
+    assert locate(repo, encoder=MODEL) == cold
 
 
 def test_a_worker_without_the_source_compares_the_passages_sent(identity):
@@ -107,18 +98,19 @@ def test_a_worker_without_the_source_compares_the_passages_sent(identity):
     assert unpack(serve(pack(request)), Cosines).cosines == [(Site("a.py", 1), pytest.approx(1))]
 
 
-def test_only_the_shortlist_is_read(repo):
+def test_only_the_shortlist_is_read(repo, identity):
     repo.commit("Start", {"app.py": "".join(f"def report_{n}():\n    pass\n" for n in range(80))})
-    assert locate(repo).channels["semantic"].note.endswith("the 30 leading entities")
+    assert locate(repo, encoder=MODEL).channels["semantic"].note.endswith("the 30 leading entities")
 
 
-def test_it_says_when_it_did_nothing(repo):
+def test_it_says_when_it_did_nothing(repo, identity):
     repo.commit("Start", FILES)
-    assert locate(repo, "zebra").channels["semantic"].note == "no candidate to read"
+    assert locate(repo).channels["semantic"].note == "no encoder was given"
+    assert locate(repo, "zebra", encoder=MODEL).channels["semantic"].note == "no candidate to read"
     assert locate(repo, encoder="/absent", without=("semantic",)).channels["semantic"].status == "off"
 
 
-def test_a_cosine_does_not_depend_on_its_company_or_on_threads(either, tmp_path):
+def test_a_cosine_does_not_depend_on_its_company_or_on_threads(identity, tmp_path):
     bodies = [
         *FILES.values(),
         "",
@@ -126,7 +118,7 @@ def test_a_cosine_does_not_depend_on_its_company_or_on_threads(either, tmp_path)
         "数据 базы",
         *(f"step_{'ab' * n}" for n in range(40)),
     ]
-    encoder, passages = open_encoder(either), [Passage("a\udcff.py", "f", body) for body in bodies]
+    encoder, passages = open_encoder(identity), [f"a\udcff.py f\n{body}" for body in bodies]
     issue = encoder.issue_vector(Clues(ISSUE))
     together = similarities(encoder, issue, passages, Cache(tmp_path / "all"), threads=4)
     alone = [similarities(encoder, issue, [text], Cache(tmp_path / "each"))[0] for text in passages]
@@ -170,7 +162,6 @@ def test_prefixes_are_honoured(identity, variant):
         ({"tokenizer.json": []}, "tokenizer"),
         ({"1_Pooling/config.json": {"pooling_mode_weightedmean_tokens": True}}, "pools by weightedmean"),
         ({"modules.json": [{"type": "sentence_transformers.models.Dense"}]}, "lacks its last layer"),
-        ({"gists.json": {"issue_tokens": "many"}}, "issue_tokens"),
     ],
 )
 def test_a_broken_model_is_refused_before_any_query(variant, written, cause):
@@ -186,26 +177,14 @@ def test_what_is_no_model_is_refused(tmp_path):
             Coordinator(Settings(encoder=str(model)))
 
 
-def test_a_worker_with_other_files_refuses(either):
+def test_a_worker_with_other_files_refuses(identity):
     with pytest.raises(WherefixError, match="give every machine the same"):
-        open_encoder(structs.replace(either, fingerprint="other"))
+        open_encoder(structs.replace(identity, fingerprint="other"))
 
 
-def test_a_worker_without_the_folder_goes_by_the_name(either):
-    elsewhere = open_encoder(structs.replace(either, folder="/absent"))
-    assert np.array_equal(elsewhere.passage_vector(ISSUE), open_encoder(either).passage_vector(ISSUE))
-
-
-def test_the_shipped_encoder_is_at_most_25_megabytes():
-    assert 0 < sum(path.stat().st_size for path in files.SHIPPED.iterdir()) <= 25_000_000
-
-
-def test_a_lost_shipped_encoder_is_an_error_with_its_cure(repo, monkeypatch, tmp_path):
-    repo.commit("Start", FILES)
-    monkeypatch.setattr(files, "SHIPPED", tmp_path / "lost")
-    with pytest.raises(WherefixError, match="reinstall wherefix, or pass --without semantic"):
-        locate(repo)
-    assert locate(repo, without=("semantic",)).files
+def test_a_worker_without_the_folder_goes_by_the_name(identity):
+    elsewhere = open_encoder(structs.replace(identity, folder="/absent"))
+    assert np.array_equal(elsewhere.passage_vector(ISSUE), open_encoder(identity).passage_vector(ISSUE))
 
 
 def test_offline_only_a_downloaded_model_works(repo, identity):

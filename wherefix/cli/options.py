@@ -79,7 +79,7 @@ Encoder = Annotated[
     Option(
         "--encoder",
         metavar="MODEL",
-        help="An ONNX model in place of the shipped encoder: a folder or a Hugging Face name.",
+        help="The semantic channel's ONNX model: a folder or a Hugging Face name.",
         rich_help_panel=RANKING,
     ),
 ]

@@ -10,20 +10,18 @@ import numpy as np
 
 from domain_workers.arrays import Floats
 from domain_workers.channels.semantic.encoder import Encoder
-from domain_workers.channels.semantic.texts import Passage
 from io_bounded.cache import Cache, digest
 
 SIMILARITY = "semantic.similarity"
 
 
 def similarities(
-    encoder: Encoder, issue: Floats, passages: Sequence[Passage], cache: Cache, threads: int = 1
+    encoder: Encoder, issue: Floats, passages: Sequence[str], cache: Cache, threads: int = 1
 ) -> Floats:
     """Cosines. A vector is cached by its text, so it outlives edits to the rest of its file."""
-    texts = list(map(encoder.texts.of_passage, passages))
-    keys = [f"{digest(encoder.identity.fingerprint, text)}.vector" for text in texts]
+    keys = [f"{digest(encoder.identity.fingerprint, text)}.vector" for text in passages]
     vectors = cache.load_records(keys, bytes)
-    unread = {key: text for key, text in zip(keys, texts, strict=True) if key not in vectors}
+    unread = {key: text for key, text in zip(keys, passages, strict=True) if key not in vectors}
     with ThreadPoolExecutor(threads) as pool:
         read = pool.map(encoder.passage_vector, unread.values())
         fresh = {key: vector.tobytes() for key, vector in zip(unread, read, strict=True)}

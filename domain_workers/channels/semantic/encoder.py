@@ -13,11 +13,13 @@ import numpy as np
 
 from domain_workers.arrays import Floats
 from domain_workers.channels.semantic import files
-from domain_workers.channels.semantic.texts import GistTexts, PlainTexts, Texts
 from domain_workers.clues import Clues
 from io_bounded.cache import digest
 from io_bounded.errors import WherefixError
 
+MAX_CHARACTERS = 4000  # more than the tokens below cover
+
+_ISSUE_TOKENS, _PASSAGE_TOKENS = 256, 128
 _VERSION = 1  # raise it with any change to how a passage becomes a vector
 _POOLED_OUTPUT = "sentence_embedding"
 _POOLINGS: dict[str, Callable[[Floats], Floats]] = {
@@ -31,12 +33,9 @@ _POOLINGS: dict[str, Callable[[Floats], Floats]] = {
 class Identity(msgspec.Struct, frozen=True):
     """What a worker needs to open the same encoder as the coordinator."""
 
-    name: str | None  # as the user gave it; None for the shipped one
+    name: str  # as the user gave it
     folder: str
     fingerprint: str  # of its files
-
-    def __str__(self) -> str:
-        return self.name or "the shipped encoder"
 
 
 class Encoder:
@@ -57,8 +56,6 @@ class Encoder:
             outputs = [output.name for output in self._session.get_outputs()]
             self._output = _POOLED_OUTPUT if _POOLED_OUTPUT in outputs else outputs[0]
             self._pool = None if _POOLED_OUTPUT in outputs else _pooling(folder)
-            gists = _stated(folder, files.GISTS)
-            self.texts: Texts = msgspec.convert(gists, GistTexts) if gists else PlainTexts()
             self._max_tokens = int(_stated(folder, files.LIMITS).get("max_seq_length") or sys.maxsize)
             prompts = _stated(folder, files.PROMPTS).get("prompts") or {}
             self._issue_prefix = str(prompts.get("query", ""))
@@ -68,10 +65,10 @@ class Encoder:
         self.passage_vector("a trial")  # a graph can load and still be no encoder
 
     def issue_vector(self, clues: Clues) -> Floats:
-        return self._vector(self._issue_prefix + self.texts.of_issue(clues), self.texts.issue_tokens)
+        return self._vector(self._issue_prefix + clues.text()[:MAX_CHARACTERS], _ISSUE_TOKENS)
 
     def passage_vector(self, text: str) -> Floats:
-        return self._vector(self._passage_prefix + text, self.texts.passage_tokens)
+        return self._vector(self._passage_prefix + text, _PASSAGE_TOKENS)
 
     def _vector(self, text: str, limit: int) -> Floats:
         """Of length 1. Each text runs alone and unpadded: an 8-bit model scales its numbers by the batch."""
@@ -102,7 +99,7 @@ class Encoder:
         return unit
 
 
-def identify(model: str | None) -> Identity:
+def identify(model: str) -> Identity:
     """Downloads the model if need be."""
     folder, parts = files.model_folder(model), [str(_VERSION)]
     try:
@@ -117,10 +114,9 @@ def identify(model: str | None) -> Identity:
 @lru_cache(maxsize=1)
 def open_encoder(identity: Identity) -> Encoder:
     """A machine that lacks the coordinator's folder gets the model by its name."""
-    has_folder = identity.name is not None and Path(identity.folder).is_dir()
-    here = identify(identity.folder if has_folder else identity.name)
+    here = identify(identity.folder if Path(identity.folder).is_dir() else identity.name)
     if here.fingerprint != identity.fingerprint:
-        raise WherefixError(f"a worker has other files for {identity}: give every machine the same ones")
+        raise WherefixError(f"a worker has other files for {identity.name}: give every machine the same ones")
     return Encoder(identity, Path(here.folder))
 
 

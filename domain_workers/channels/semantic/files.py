@@ -1,4 +1,4 @@
-"""From an encoder's name to its files: the shipped ones, a folder, or `owner/name` on Hugging Face."""
+"""From an encoder's name to its files: a folder, or `owner/name` on Hugging Face."""
 
 import os
 import re
@@ -6,26 +6,19 @@ from pathlib import Path
 
 from io_bounded.errors import WherefixError
 
-SHIPPED = Path(__file__).with_name("shipped")
-
 TOKENIZER = "tokenizer.json"
 POOLING = "1_Pooling/config.json"
 PROMPTS = "config_sentence_transformers.json"
 LIMITS = "sentence_bert_config.json"
 MODULES = "modules.json"
-GISTS = "gists.json"  # marks an encoder that was trained on gists, and says how many tokens it reads
-SETTINGS = (TOKENIZER, POOLING, PROMPTS, LIMITS, MODULES, GISTS)
+SETTINGS = (TOKENIZER, POOLING, PROMPTS, LIMITS, MODULES)
 # In order of preference: 8-bit weights are a quarter of the download, and faster on a CPU.
 _GRAPHS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
-def unusable(model: str | None, cause: object) -> WherefixError:
+def unusable(model: str, cause: object) -> WherefixError:
     line = str(cause).strip().partition("\n")[0][:200].rstrip(".")
-    if model is None:
-        return WherefixError(
-            f"cannot use the shipped encoder ({line}): reinstall wherefix, or pass --without semantic"
-        )
     return WherefixError(
         f"cannot use the encoder {model!r} ({line}): give --encoder a folder or a Hugging Face name "
         f"that holds model.onnx and {TOKENIZER}, such as Xenova/all-MiniLM-L6-v2"
@@ -38,11 +31,10 @@ def graph_files(folder: Path) -> list[Path]:
     return sorted(graph.parent.glob(f"{graph.name}*")) if graph else []
 
 
-def model_folder(model: str | None) -> Path:
-    """None is the shipped encoder."""
+def model_folder(model: str) -> Path:
     # Unlike pathlib's, these two do not raise on an unknown user or an overlong name.
-    folder = SHIPPED if model is None else Path(os.path.expanduser(model))  # noqa: PTH111
-    if model is not None and not os.path.isdir(folder):  # noqa: PTH112
+    folder = Path(os.path.expanduser(model))  # noqa: PTH111
+    if not os.path.isdir(folder):  # noqa: PTH112
         if os.path.lexists(folder) or not _HUB_NAME.fullmatch(model):
             raise unusable(model, "it is not a folder")
         folder = _from_hub(model)

@@ -1,10 +1,6 @@
-"""A commit message stands in for an issue when it describes a change of behaviour in enough words."""
+"""What in a commit message can stand in for an issue: no chore, trailer, credit or address does."""
 
 import re
-
-MIN_WORDS = 5
-ENOUGH_WORDS = 50  # past this, a longer message is no better
-FIX_BONUS = 15
 
 _CHORE_SUBJECT = re.compile(
     r"^\W*(?:merged?|revert\w*|back(?:ed)? ?out|bump\w*|release[ds]?|reformat\w*|renam\w+|re-?sync)\b"
@@ -40,8 +36,6 @@ _CREDIT_HINT = re.compile(r"th(?:ank|x)|kudos|credit|courtesy|(?:ed|patch|off)[ 
 _URL = re.compile(r"\b(?:https?|ftp|git|svn(?:\+ssh)?)://[^\s<>\"')]+")
 _ADDRESS = re.compile(r"(?:\b[A-Z][\w.-]* ){0,3}<[^\s<>@]+@[^\s<>@]+>|(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]+")
 _REFERENCE = re.compile(r" ?\(#\d+\)|<!--.*?-->", re.DOTALL)
-_WORD = re.compile(r"[a-z]{3,}")
-_FIX_WORD = re.compile(r"\b(?:fix|bug|crash|regression|fail|incorrect|wrong|broke|error|exception)")
 
 
 def is_chore(message: str) -> bool:
@@ -49,24 +43,15 @@ def is_chore(message: str) -> bool:
     return bool(_CHORE_SUBJECT.search(message.partition("\n")[0]))
 
 
-def without_addresses(text: str) -> str:
+def _without_addresses(text: str) -> str:
     text = _URL.sub("", text) if "://" in text else text
     return _ADDRESS.sub("", text) if "@" in text else text
 
 
 def cleaned(text: str) -> str:
     """Prose without its trailers, credits, addresses and URLs."""
-    lines = without_addresses(_REFERENCE.sub("", text)).splitlines()
+    lines = _without_addresses(_REFERENCE.sub("", text)).splitlines()
     text = "\n".join(line for line in lines if not _DROPPED_LINE.match(line))
     if _CREDIT_HINT.search(text.lower()):
         text = _CREDIT.sub("", text)
     return "\n".join(line.rstrip() for line in text.splitlines() if line.strip(" \t.-*"))
-
-
-def merit(message: str) -> int:
-    """How much a cleaned message can teach; 0 when it says nearly nothing."""
-    lowered = message.lower()
-    words = len(set(_WORD.findall(lowered)))
-    if words < MIN_WORDS:
-        return 0
-    return min(words, ENOUGH_WORDS) + FIX_BONUS * bool(_FIX_WORD.search(lowered))

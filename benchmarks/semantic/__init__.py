@@ -1,1 +1,0 @@
-"""Mining and training for the semantic channel."""
