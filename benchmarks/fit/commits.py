@@ -33,10 +33,12 @@ def commit_cases(name: str, path: Path) -> Iterator[LabelledCase]:
         subject, is_squashed = text.partition("\n")[0], text.count("\n* ") > 1
         if len(text) not in _CHARACTERS or not _FAULT.search(text) or is_chore(text) or is_squashed:
             continue
+        if subject in subjects:
+            continue
         trial = None
         with suppress(WherefixError):  # a huge patch, or a missing blob
             trial = trial_of(repository, message._replace(text=text))
-        if trial is None or subject in subjects:
+        if trial is None:
             continue
         files, functions = trial.gold.files, trial.gold.entities
         if len(files) <= _MAX_FILES and 0 < len(functions) <= _MAX_FUNCTIONS:

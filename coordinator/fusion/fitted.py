@@ -22,10 +22,11 @@ def fuse_fitted(findings: Findings, weights: Weights) -> Fused:
 
     files, units = softmax(first_scores), surviving_units(findings, first_scores + file_shift)
     entity_scores = weights.neighbours.scores(second_entity_inputs(findings, files, units, weights.entities))
-    inputs = own | second_file_inputs(findings, Fused(files, units, softmax(entity_scores)))
+    entities = softmax(entity_scores)
+    inputs = own | second_file_inputs(findings, Fused(files, units, entities))
     file_scores = weights.files_again.scores(inputs)
     owners = findings.unit_files()[units]
-    held = total_by(owners, softmax(entity_scores), len(files))[owners]
+    held = total_by(owners, entities, len(files))[owners]
     entity_scores += _FOLLOWING * np.log(softmax(file_scores)[owners] / held)
     return Fused(softmax(file_scores + file_shift), units, softmax(entity_scores + unit_shift[units]))
 

@@ -3,7 +3,6 @@
 Raw scores vary with the issue and the repository, so most enter as a share of the query's best.
 """
 
-from collections.abc import Iterator
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -19,6 +18,7 @@ from domain_workers.channels.lexical import SUB_ISSUE
 from partitions.roles import Role
 
 Inputs = dict[str, Floats]
+_Relative = list[tuple[str, str, Floats]]  # each feature's name, form and scores
 
 _ABSOLUTE = ("prior", "trace")  # these features mean the same in every query
 _RANKED = (
@@ -61,7 +61,7 @@ def surviving_units(findings: Findings, files: Floats) -> Ints:
 
 
 def _is_fitted(name: str) -> bool:
-    """Coverage is seldom given, and the encoder reads the leaders only, so both shift the scores later."""
+    """Coverage and an encoder are seldom given, so they shift the scores afterwards."""
     return not name.startswith(SUB_ISSUE) and channel_of(name) not in ("coverage", "semantic")
 
 
@@ -87,9 +87,12 @@ def _products(inputs: Inputs) -> Inputs:
 
 def plain_file_inputs(findings: Findings) -> Inputs:
     """Each feature in one form. The finer forms of `file_inputs` only help to pick the leader."""
-    is_code = _is_code(findings)
+    return _plain_inputs(findings, _relative_features(findings), _is_code(findings))
+
+
+def _plain_inputs(findings: Findings, relative: _Relative, is_code: Floats) -> Inputs:
     inputs = {name: raw for name, raw in findings.files.items() if channel_of(name) in _ABSOLUTE}
-    inputs |= {f"{name}/{form}": _share(raw, is_code) for name, form, raw in _relative_features(findings)}
+    inputs |= {f"{name}/{form}": _share(raw, is_code) for name, form, raw in relative}
     lengths = np.add.reduceat(findings.units[:, Column.LENGTH], findings.unit_starts[:-1])
     inputs |= {
         "prior.docs": np.equal(findings.roles, Role.DOCS).astype(float),
@@ -108,16 +111,20 @@ def _is_code(findings: Findings) -> Floats:
     return np.isin(findings.roles, (Role.DOCS, Role.CONFIG), invert=True).astype(float)
 
 
-def _relative_features(findings: Findings) -> Iterator[tuple[str, str, Floats]]:
-    """With its form: a file's own score, or that of its best entity."""
-    yield from ((name, "best", raw) for name, raw in findings.files.items() if _is_relative(name))
-    for name in filter(_is_relative, findings.entities):
-        yield name, "entity", best_of_file(findings, findings.entities[name]).astype(float)
+def _relative_features(findings: Findings) -> _Relative:
+    """The form is a file's own score, or that of its best entity."""
+    own = [(name, "best", raw) for name, raw in findings.files.items() if _is_relative(name)]
+    return own + [
+        (name, "entity", best_of_file(findings, raw).astype(float))
+        for name, raw in findings.entities.items()
+        if _is_relative(name)
+    ]
 
 
 def file_inputs(findings: Findings) -> Inputs:
-    inputs, is_code = plain_file_inputs(findings), _is_code(findings)
-    for name, form, raw in _relative_features(findings):
+    relative, is_code = _relative_features(findings), _is_code(findings)
+    inputs = _plain_inputs(findings, relative, is_code)
+    for name, form, raw in relative:
         # Near 1 only if no other file comes close.
         inputs[f"{name}/{form}_alone"] = raw * is_code / np.sqrt((raw * raw * is_code).sum() + 1e-9)
         if name in _RANKED:

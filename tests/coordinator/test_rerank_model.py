@@ -11,7 +11,7 @@ from tests.wherefix.shop_cases import as_lines, make_shop, wherefix
 pytestmark = pytest.mark.rerank
 
 ENTRIES = [Entry(f"{name}.py", f"1: def {name}():") for name in ("cart", "mail", "tax", "stock", "login")]
-ONE_CHANNEL = [f"--without={channel}" for channel in ("symbol", "graph", "history")]
+ONE_CHANNEL = [f"--without={channel}" for channel in ("symbol", "graph", "history", "semantic")]
 VAGUE = "the shelf, the address and the rate of the cart"
 
 

@@ -32,7 +32,6 @@ FILES = {
     "app/b.py": "def report_weather(rain):\n    return rain.forecast\n",
     "app/c.py": "def report_music(audio):\n    return audio.sound\n",
 }
-MUSIC = "music"
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +68,8 @@ def locate(repo, issue=ISSUE, **settings):
 def test_meaning_decides_between_equal_candidates(repo, identity):
     repo.commit("Start", FILES)
     plain, read = locate(repo), locate(repo, encoder=MODEL)
-    assert plain.files[0].path != "app/c.py"
+    assert plain.files[0].path == "app/a.py"
+    assert plain.channels["semantic"].status == "idle"
     assert (read.files[0].path, read.entities[0].name) == ("app/c.py", "report_music")
     assert read.channels["semantic"].note == f"{MODEL} read the 6 leading entities"
     for leader in (read.files[0], read.entities[0]):
@@ -94,7 +94,7 @@ def test_a_worker_without_the_source_compares_the_passages_sent(identity):
             )
         )
     )
-    request = Compare(identity, encoder.issue_vector(Clues("music")), [(Site("a.py", 1), MUSIC)])
+    request = Compare(identity, encoder.issue_vector(Clues("music")), [(Site("a.py", 1), "music")])
     assert unpack(serve(pack(request)), Cosines).cosines == [(Site("a.py", 1), pytest.approx(1))]
 
 
@@ -114,7 +114,7 @@ def test_a_cosine_does_not_depend_on_its_company_or_on_threads(identity, tmp_pat
     bodies = [
         *FILES.values(),
         "",
-        "odd \udcff name " * 250,
+        "odd \udcff name " * 900,
         "数据 базы",
         *(f"step_{'ab' * n}" for n in range(40)),
     ]
@@ -128,12 +128,12 @@ def test_a_cosine_does_not_depend_on_its_company_or_on_threads(identity, tmp_pat
 def test_a_cached_vector_serves_its_own_model_only(identity, variant, tmp_path):
     encoder, cache = open_encoder(identity), Cache(tmp_path / "cache")
     issue = encoder.issue_vector(Clues("music"))
-    assert similarities(encoder, issue, [MUSIC], cache)[0] == pytest.approx(1)
+    assert similarities(encoder, issue, ["music"], cache)[0] == pytest.approx(1)
     other = open_encoder(identify(variant({"1_Pooling/config.json": {"pooling_mode_cls_token": True}})))
-    assert similarities(other, issue, [MUSIC], cache)[0] < 0.9
+    assert similarities(other, issue, ["music"], cache)[0] < 0.9
     twin = open_encoder(structs.replace(identity, name="twin"))
     twin.passage_vector = None  # so it can answer from the cache alone
-    assert similarities(twin, issue, [MUSIC], cache)[0] == pytest.approx(1)
+    assert similarities(twin, issue, ["music"], cache)[0] == pytest.approx(1)
 
 
 def test_the_issue_is_read_past_the_tokenizers_own_limit(identity):

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import sys
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
@@ -56,7 +55,7 @@ class Encoder:
             outputs = [output.name for output in self._session.get_outputs()]
             self._output = _POOLED_OUTPUT if _POOLED_OUTPUT in outputs else outputs[0]
             self._pool = None if _POOLED_OUTPUT in outputs else _pooling(folder)
-            self._max_tokens = int(_stated(folder, files.LIMITS).get("max_seq_length") or sys.maxsize)
+            self._max_tokens = int(_stated(folder, files.LIMITS).get("max_seq_length") or _ISSUE_TOKENS)
             prompts = _stated(folder, files.PROMPTS).get("prompts") or {}
             self._issue_prefix = str(prompts.get("query", ""))
             self._passage_prefix = str(prompts.get("document") or prompts.get("passage", ""))
@@ -116,7 +115,9 @@ def open_encoder(identity: Identity) -> Encoder:
     """A machine that lacks the coordinator's folder gets the model by its name."""
     here = identify(identity.folder if Path(identity.folder).is_dir() else identity.name)
     if here.fingerprint != identity.fingerprint:
-        raise WherefixError(f"a worker has other files for {identity.name}: give every machine the same ones")
+        raise WherefixError(
+            f"a worker has other files for the encoder {identity.name!r}: give every machine the same ones"
+        )
     return Encoder(identity, Path(here.folder))
 
 
