@@ -8,13 +8,12 @@ from difflib import get_close_matches
 from fnmatch import translate
 from typing import NamedTuple
 
-import numpy as np
-
 from coordinator.cluster.indexer import Index
-from coordinator.retrieval.code_graph import CodeGraph, import_key, used_name
+from coordinator.retrieval.code_graph import MAX_USES, CodeGraph, import_key, used_name
+from domain_workers.graph.edges import Node
 from domain_workers.graph.links import IMPORTED_BY, USES, Link
 from domain_workers.index.analysis import MODULE_NAME
-from domain_workers.protocol import EntityId, Follow, ListEntities, Node
+from domain_workers.protocol import EntityId
 from io_bounded.errors import WherefixError
 from partitions.roles import Role
 
@@ -34,9 +33,9 @@ class Neighbourhood(NamedTuple):
     possible: list[tuple[Link, Node]]  # they use the name, and may mean another entity that has it
 
 
-def whole_graph(index: Index) -> CodeGraph:
+def whole_graph(index: Index, limit: int = MAX_USES) -> CodeGraph:
     """Unlike a query's graph, it resolves names in every domain."""
-    return CodeGraph(index.pool, index.plan.table, sorted(index.pool.held))
+    return CodeGraph(index.pool, index.pool.held, limit=limit)
 
 
 def find_entities(index: Index, name: str, is_wanted: Callable[[str], bool], limit: int) -> Matches:
@@ -44,7 +43,7 @@ def find_entities(index: Index, name: str, is_wanted: Callable[[str], bool], lim
     name = name.strip().removesuffix("()").replace("::", ".")
     if not 0 < len(name) <= MAX_NAME_CHARS:
         raise WherefixError(f"cannot search for that name: give 1 to {MAX_NAME_CHARS} characters")
-    ids_of = _ids_by_name(index, list(filter(is_wanted, index.pool.worker_of)))
+    ids_of = _ids_by_name(index, list(filter(is_wanted, index.pool.paths())))
     if name in ids_of:
         how, groups = "exact", [[name]]
     elif "*" in name or "?" in name:
@@ -52,19 +51,18 @@ def find_entities(index: Index, name: str, is_wanted: Callable[[str], bool], lim
         how, groups = "wildcard", [list(filter(fits, ids_of))]
     else:
         how, groups = "near", _near(name, ids_of)
-    roles = index.plan.partition.roles
     found: dict[EntityId, None] = {}
     for group in groups:
         ids = {entity for known in group for entity in ids_of[known]}
         found |= dict.fromkeys(
-            sorted(ids, key=lambda entity: (roles[entity.path] is not Role.SOURCE, entity))
+            sorted(ids, key=lambda entity: (index.plan.role_of(entity.path) is not Role.SOURCE, entity))
         )
     return Matches(how, len(found), whole_graph(index).nodes(list(found)[:limit]))
 
 
 def neighbourhoods(index: Index, path: str, name: str, links: Callable[[Link], bool]) -> list[Neighbourhood]:
     """One for each entity of this name in the file, since overloads share theirs."""
-    if path not in index.pool.worker_of:
+    if not index.pool.has(path):
         reason = index.skipped().get(path, "no such file")
         raise WherefixError(f"{path!r} is not indexed ({reason}): search for the entity's name first")
     ids = [EntityId(path, 0)] if name == MODULE_NAME else _ids_by_name(index, [path]).get(name, [])
@@ -100,29 +98,26 @@ def _neighbourhood(
 
 def _importers(index: Index, graph: CodeGraph, path: str) -> list[EntityId]:
     table = index.plan.table
-    users = graph.nodes(user for user in _users(index, import_key(path, table)) if user.path != path)
-    return [user.id for user in users if path in table.imported(user.id.path, user.imports)]
+    users = (user for user in _users(index, import_key(path, table)) if user.path != path)
+    return [user for user in users if path in graph.imported(user.path)]
 
 
 def _users(index: Index, key: int) -> list[EntityId]:
-    keys = np.array([key], np.uint32)
-    replies = index.pool.ask_shards(index.pool.held, lambda shards: Follow(keys, shards, sys.maxsize))
-    return [user for reply in replies for _, user, _ in reply.hits]
+    return whole_graph(index, sys.maxsize).holding([key])[0]
 
 
 def _ids_by_name(index: Index, paths: list[str]) -> dict[str, list[EntityId]]:
     """An entity goes by every ending of its qualified name, and a file by its path, name and stem."""
-    ids_of = defaultdict(list)
-    for reply in index.pool.ask_paths(paths, ListEntities):
-        for path, entities in reply.items():
-            for alias in {path, path.rpartition("/")[2], index.plan.table.stem_of(path)}:
-                ids_of[alias].append(EntityId(path, 0))
-            for entity, name in enumerate((found.name for found in entities), 1):
-                while name:
-                    ids_of[name].append(EntityId(path, entity))
-                    if name.endswith(":") and " " not in name:  # a selector, by its first word too
-                        ids_of[name.partition(":")[0]].append(EntityId(path, entity))
-                    name = name.partition(".")[2]
+    ids_of, graph = defaultdict(list), whole_graph(index)
+    for path in paths:
+        for alias in {path, path.rpartition("/")[2], index.plan.table.stem_of(path)}:
+            ids_of[alias].append(EntityId(path, 0))
+        for entity, name in enumerate((found.name for found in graph.file(path).entities[1:]), 1):
+            while name:
+                ids_of[name].append(EntityId(path, entity))
+                if name.endswith(":") and " " not in name:  # a selector, by its first word too
+                    ids_of[name.partition(":")[0]].append(EntityId(path, entity))
+                name = name.partition(".")[2]
     return ids_of
 
 

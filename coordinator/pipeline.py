@@ -50,9 +50,9 @@ def search(index: Index, clues: Clues, question: Question) -> Searched:
     query = build_query(clues, index.plan.table, index.settings.without)
     past = past_commits(index, query, question)
     query = with_statistics(index, query, routing=index.settings.routing and not question.has_globs)
-    tops = retrieve(index, query, question)
-    query = follow_tables(index, query, clues, tops)
-    return Searched(index, query, clues, question, expand(index, query, clues, question, tops, past))
+    retrieved = retrieve(index, query, question)
+    query = follow_tables(index, query, clues, retrieved.tops)
+    return Searched(index, query, clues, question, expand(index, query, clues, question, retrieved, past))
 
 
 def answer(index: Index, clues: Clues, changes: Changes | None, question: Question, models: Models) -> Answer:

@@ -10,6 +10,7 @@ import importlib.util
 import os
 import pickle
 import traceback
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
@@ -66,7 +67,12 @@ def serve_worker(on_cluster: bool) -> Service:
         trim(cache_root(), size_limit())
     worker = Worker()
     any_request: Any = AnyRequest
-    return lambda message: pack(worker.handle(unpack(message, any_request)))
+
+    def serve(message: bytes) -> bytes:
+        return pack(worker.handle(unpack(message, any_request)))
+
+    # Most features of most entities are 0.
+    return (lambda message: zlib.compress(serve(zlib.decompress(message)), 1)) if on_cluster else serve
 
 
 def _answer(work: Callable[[], object]) -> Answer:

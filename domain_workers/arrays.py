@@ -10,7 +10,7 @@ Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 
 
-def offsets(sizes: Ints | list[int]) -> Ints:
+def offsets(sizes: Ints | Mask | list[int]) -> Ints:
     """Where each of several runs starts when they are laid end to end, then where the last one ends."""
     starts = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=starts[1:])

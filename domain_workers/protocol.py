@@ -1,12 +1,16 @@
-"""What the coordinator asks of a worker, and what it gets back. Every message can be packed."""
+"""What the coordinator asks of a worker, and what it gets back. Every message can be packed.
+
+A reply follows from the request and the shards that the worker holds, and never from an earlier query.
+"""
 
 from typing import Any, Generic, NamedTuple, TypeVar, get_args
 
 from msgspec import Struct
 
 from domain_workers.arrays import Floats, Ints
+from domain_workers.history.batches import Batch
 from domain_workers.history.commits import CommitRecords
-from domain_workers.languages.outline import Entity, Import
+from domain_workers.index.shard import ShardIndex
 from domain_workers.query import Query, Retrieval, Totals
 from domain_workers.reasons import Reason
 from domain_workers.text.encoder import Identity
@@ -34,19 +38,30 @@ class Source(Struct, frozen=True):
     folder: str  # the repository's folder in the cache
     cache_root: str | None  # None on another machine, which has a cache of its own
     root: str | None  # None on another machine, which is sent the contents that it lacks
+    in_process: bool = False  # then the worker lends the coordinator its indexes
 
 
-class Shard(Struct, frozen=True):
-    """A domain, or one part of a large one. The lists are parallel."""
+class Shard(Struct, frozen=True, array_like=True):
+    """A domain, or one part of a large one."""
 
     name: str
     domain: str
     key: str  # a digest of everything that its index depends on
+    first: int  # the place of its first file among those of all shards
+    size: int
+
+
+class ShardFiles(Struct, frozen=True):
+    """The first three lists are parallel, and sorted by path."""
+
     paths: list[str]
     blobs: list[str]
     roles: list[Role]
     on_disk: list[str]
     hand_written: list[str] = []  # the paths that are declared so, whatever their content suggests
+
+
+Files = dict[str, list[str]]  # paths, by the name of their shard
 
 
 class Loaded(Struct):
@@ -56,6 +71,22 @@ class Loaded(Struct):
     analysed: int = 0  # blobs that the cache did not hold
     cache_trouble: str = ""
     provisional: bool = False  # a file could not be read this time, so the shard is to be loaded again
+    index: ShardIndex | None = None  # only within one process
+
+
+class Recall(Request[list[str]]):
+    """Which of these shards, by name, the worker's machine has indexed at any revision."""
+
+    source: Source
+    shards: list[str]
+
+
+class Open(Request[dict[str, Loaded]]):
+    """Map those of the shards whose index is in the cache, and let go of all that are not `kept`."""
+
+    source: Source
+    shards: list[Shard]
+    kept: list[str]
 
 
 class Load(Request[Loaded]):
@@ -63,6 +94,7 @@ class Load(Request[Loaded]):
 
     source: Source
     shard: Shard
+    files: ShardFiles
     keep: bool  # store the index, and not only the analyses
     contents: dict[str, bytes] = {}
     unreadable: dict[str, tuple[str, bool]] = {}  # for each of the others: why, and whether it is for good
@@ -76,17 +108,28 @@ class ReadCommits(Request[CommitRecords]):
     with_patches: bool
 
 
-class Counts(Struct):
-    keys: dict[str, Ints]  # by shard, like `ShardIndex.count_files`
-    phrases: dict[str, Ints]
+class AnalyseCommits(Request[CommitRecords]):
+    """The same on another machine, which is sent the blobs to compare. It keeps nothing."""
+
+    batch: Batch
+    pack: bytes
 
 
-class CountKeys(Request[Counts]):
-    """Count the files that hold each key. It names all the worker's shards, and the rest are dropped."""
+class CopyGraphs(Request[list[ShardIndex]]):
+    """`ShardIndex.graph` of each shard."""
+
+    shards: list[str]
+
+
+class CountKeys(Request[Ints]):
+    """[hit, 4]: a shard's place, a key's, and how many of its files hold it, in all and as source.
+
+    The phrases are numbered after the keys.
+    """
 
     shards: list[str]
     keys: Ints
-    phrases: Ints | None = None
+    phrases: Ints
 
 
 class Candidate(NamedTuple):
@@ -94,75 +137,30 @@ class Candidate(NamedTuple):
     id: EntityId  # the module, in a ranking of files
 
 
-class Search(Request[list[list[Candidate]]]):
-    """The top of each retrieval."""
+class Found(Struct):
+    tops: list[list[Candidate]]  # of each retrieval
+    relevance: dict[str, Floats]  # by shard: how well each entity or its best member matches
 
+
+class Search(Request[Found]):
     query: Query
     shards: list[str]
     retrievals: list[Retrieval]
     allowed: list[str] | None = None  # the only files to retrieve, tests as evidence apart
 
 
-class Node(Struct):
-    """An entity, with the ends of its edges that its own file knows."""
-
-    id: EntityId
-    entity: Entity
-    relevance: float  # to the last search
-    imports: list[Import]  # of its file
-    foreign_calls: list[int]  # the name keys of callees that its file does not define
-    parent: tuple[int, float] | None  # an entity, with its relevance
-    members: list[tuple[int, float]]
-    callees: list[tuple[int, float]]
-
-
-class Describe(Request[list[Node]]):
-    ids: list[EntityId]
-
-
-class Uses(Struct):
-    counts: Ints  # [key]: how many source entities hold it
-    hits: list[tuple[int, EntityId, float]]  # the place of a key within the limit, an entity, its relevance
-
-
-class Follow(Request[Uses]):
-    """Find the source entities that hold each key: the far ends of edges."""
-
-    keys: Ints
-    shards: list[str]
-    limit: int
-
-
-class Holders(Struct):
-    counts: Ints  # [key]: how many source files hold it
-    paths: list[str]
-    hits: Ints  # [hit, 2]: the place of a key within the limit, and of a file in `paths` that is no test
-
-
-class FindHolders(Request[Holders]):
-    """Find the files that hold each key, if few source files do."""
-
-    keys: Ints
-    shards: list[str]
-    limit: int
-
-
 class Features(Struct):
-    """Every feature of some files and of all their entities."""
+    """Every feature of some files and of all their entities, in the order asked."""
 
-    paths: list[str]
-    roles: Ints
-    entity_starts: Ints
-    entity_rows: Ints  # [entity, Column]
-    file_features: dict[str, Floats]
-    entity_features: dict[str, Floats]
-    calls: list[Ints]  # by file, [call, 2]: the calling entity and the key of the callee's name
-    imports: list[list[Import]]
+    file_names: list[str]
+    files: Floats  # [feature, file]
+    entity_names: list[str]
+    entities: Floats  # [feature, entity]
 
 
 class Inspect(Request[Features]):
     query: Query
-    paths: list[str]
+    files: Files
 
 
 class Compare(Request[list[tuple[EntityId, float]]]):
@@ -180,26 +178,9 @@ class Reasons(Struct):
 
 class Explain(Request[Reasons]):
     query: Query
-    paths: list[str]  # includes those of the entities
+    files: Files  # with those of the entities
     ids: list[EntityId]
 
 
-class ListEntities(Request[dict[str, list[Entity]]]):
-    """By path, entities 1 and up."""
-
-    paths: list[str]
-
-
-AnyRequest = (
-    Load
-    | ReadCommits
-    | CountKeys
-    | Search
-    | Describe
-    | Follow
-    | FindHolders
-    | Inspect
-    | Compare
-    | Explain
-    | ListEntities
-)
+_Loading = Recall | Open | Load | ReadCommits | AnalyseCommits | CopyGraphs
+AnyRequest = _Loading | CountKeys | Search | Inspect | Compare | Explain

@@ -105,3 +105,8 @@ class Query(Struct, frozen=True):
         """The same query, which computes fewer features."""
         keys = {name: keys.limited_to(features) for name, keys in self.keys.items()}
         return structs.replace(self, keys=keys, in_detail=False)
+
+    def without_labels(self) -> "Query":
+        """Only reasons need them."""
+        keys = {name: structs.replace(keys, labels=[]) for name, keys in self.keys.items()}
+        return structs.replace(self, keys=keys)

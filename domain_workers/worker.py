@@ -3,7 +3,7 @@
 The same class runs in the calling process and inside a Ray actor.
 """
 
-from collections import ChainMap, defaultdict
+from collections import ChainMap
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,19 +16,19 @@ from domain_workers.arrays import Floats, Ints, Mask
 from domain_workers.channels import CHANNELS
 from domain_workers.channels.channel import Scores
 from domain_workers.channels.lexical import MAIN, TERMS
-from domain_workers.channels.phrases import PhraseFinder
+from domain_workers.channels.phrases import PHRASES, PhraseFinder
 from domain_workers.channels.semantic import similarities
-from domain_workers.graph import edges
-from domain_workers.history.commits import CommitRecords, read_commit_records
+from domain_workers.history.commits import CommitRecords, analyse_batch, read_commit_records
 from domain_workers.index.analysis import Column
 from domain_workers.index.loading import load_shard
-from domain_workers.index.scope import Hits, Scope
+from domain_workers.index.scope import Scope
 from domain_workers.index.shard import ShardIndex
-from domain_workers.languages.outline import Entity
 from domain_workers.query import Query, Retrieval
 from domain_workers.reasons import Reason
 from domain_workers.text.encoder import open_encoder
 from io_bounded.cache.store import Cache, cache_root
+from io_bounded.errors import WherefixError
+from io_bounded.git.packs import unpacked
 from io_bounded.snapshot.repository import Repository
 from partitions.roles import Role
 
@@ -39,71 +39,79 @@ class Worker:
     def __init__(self, threads: int = 1) -> None:
         self._threads = threads  # for the encoder, the only work here that releases Python's lock
         self._indexes: dict[str, ShardIndex] = {}
-        self._places: dict[str, tuple[str, int]] = {}  # path -> shard, and number in it
-        self._phrases: dict[str, Hits] = {}  # by shard, from the last count
-        self._relevance: dict[str, Floats] = {}  # by shard: each entity's score in the last search
+        self._finder = PhraseFinder(np.zeros(0, np.uint64))  # it saves a query's later requests a scan
         self._source: m.Source | None = None  # of the last shard loaded
         self._opened: Repository | None = None
 
     def handle(self, request: m.Request[Reply]) -> Reply:
         handlers: dict[type, Any] = {
+            m.Recall: self._recall,
+            m.Open: self._open,
             m.Load: self._load,
             m.ReadCommits: self._read_commits,
+            m.AnalyseCommits: _analyse_commits,
+            m.CopyGraphs: self._copy_graphs,
             m.CountKeys: self._count_keys,
             m.Search: self._search,
-            m.Describe: self._describe,
-            m.Follow: self._follow,
-            m.FindHolders: self._find_holders,
             m.Inspect: self._inspect,
             m.Compare: self._compare,
             m.Explain: self._explain,
-            m.ListEntities: self._list_entities,
         }
         reply: Reply = handlers[type(request)](request)
         return reply
 
+    def _recall(self, request: m.Recall) -> list[str]:
+        known = _cache(request.source).load_records(list(map(_home_key, request.shards)), bool)
+        return [name for name in request.shards if _home_key(name) in known]
+
+    def _open(self, request: m.Open) -> dict[str, m.Loaded]:
+        self._indexes = {name: self._indexes[name] for name in request.kept}
+        cache = _cache(request.source)
+        stored = {shard.name: cache.load_index(shard.key, ShardIndex) for shard in request.shards}
+        return {
+            name: self._hold(request.source, name, index, m.Loaded([], index.totals, index.skipped))
+            for name, index in stored.items()
+            if index is not None
+        }
+
     def _load(self, request: m.Load) -> m.Loaded:
-        source, name = request.source, request.shard.name
-        self._drop(name)
-        self._source = source
-        repository = self._repository(source.root) if source.root else None
-        index, loaded = load_shard(request, _cache(source), repository)
-        if index is not None:
-            self._indexes[name] = index
-            self._places |= {path: (name, file) for file, path in enumerate(index.paths)}
-        return loaded
+        source, name, cache = request.source, request.shard.name, _cache(request.source)
+        index, loaded = load_shard(request, cache, self._repository(source.root) if source.root else None)
+        if index is not None and source.root is None:
+            cache.store_records({_home_key(name): True})
+        return loaded if index is None else self._hold(source, name, index, loaded)
+
+    def _hold(self, source: m.Source, name: str, index: ShardIndex, loaded: m.Loaded) -> m.Loaded:
+        self._source, self._indexes[name] = source, index
+        return structs.replace(loaded, index=index) if source.in_process else loaded
 
     def _repository(self, root: str) -> Repository:
         if self._opened is None or self._opened.root != Path(root) or self._opened.is_outdated:
             self._opened = Repository(Path(root))
         return self._opened
 
-    def _drop(self, name: str) -> None:
-        self._relevance.pop(name, None)
-        for path in self._indexes.pop(name).paths if name in self._indexes else ():
-            if self._places.get(path, ("",))[0] == name:
-                del self._places[path]
-
     def _read_commits(self, request: m.ReadCommits) -> CommitRecords:
         assert request.source.root is not None
         repository = self._repository(request.source.root)
         return read_commit_records(repository, _cache(request.source), request.commits, request.with_patches)
 
-    def _count_keys(self, request: m.CountKeys) -> m.Counts:
-        for name in self._indexes.keys() - set(request.shards):
-            self._drop(name)
-        keys = {name: index.count_files(request.keys) for name, index in self._indexes.items()}
-        if request.phrases is None:
-            return m.Counts(keys, {})
-        finder = PhraseFinder(request.phrases)
-        scans = {name: finder.scan(index) for name, index in self._indexes.items()}
-        self._phrases = {name: hits for name, (hits, _) in scans.items()}
-        self._relevance = {}  # routing may send this worker no search to replace the last query's
-        return m.Counts(keys, {name: counts for name, (_, counts) in scans.items()})
+    def _copy_graphs(self, request: m.CopyGraphs) -> list[ShardIndex]:
+        return [self._indexes[name].graph() for name in request.shards]
 
-    def _search(self, request: m.Search) -> list[list[m.Candidate]]:
-        self._relevance = {name: np.zeros(len(self._indexes[name].entity_rows)) for name in request.shards}
-        rankings: list[list[m.Candidate]] = [[] for _ in request.retrievals]
+    def _count_keys(self, request: m.CountKeys) -> Ints:
+        self._finder = PhraseFinder(request.phrases)
+        order = request.keys.argsort()  # neighbouring searches share their pages
+        keys, key_ids, files, sizes = request.keys[order], [], [], []
+        for index in map(self._indexes.__getitem__, request.shards):
+            (present, _, counts), (phrases, frequencies) = index.count_files(keys), self._finder.count(index)
+            key_ids += [order[present], phrases + len(keys)]
+            files += [counts, frequencies]
+            sizes.append(len(present) + len(phrases))
+        places = np.arange(len(sizes)).repeat(sizes)
+        return np.column_stack([places, np.concatenate(key_ids), np.concatenate(files)]).astype(np.int32)
+
+    def _search(self, request: m.Search) -> m.Found:
+        found = m.Found([[] for _ in request.retrievals], {})
         # Tests are half of most repositories and have few retrievals, so they get a pass of their own.
         for of_tests in (False, True):
             retrievals = {
@@ -115,52 +123,39 @@ class Worker:
             chosen = {name: files for name, files in chosen.items() if len(files)}
             if not chosen:
                 continue
-            scope = self._scope_of(chosen)
             query = request.query.limited_to({MAIN, *(one.feature for one in retrievals.values())})
+            scope = self._scope_of(chosen, query)
             files, entities = _features(scope, query)
             for number, retrieval in retrievals.items():
                 features = entities if retrieval.of_entities else files
-                rankings[number] = _top_candidates(scope, retrieval, features[retrieval.feature])
-            relevance = _lifted(scope, entities[MAIN])
-            for name, part in zip(chosen, scope.parts, strict=True):
-                inside = part.renumber >= 0
-                self._relevance[name][inside] = relevance[part.renumber[inside]]
-        return rankings
+                found.tops[number] = _top_candidates(scope, retrieval, features[retrieval.feature])
+            if not of_tests:
+                # An entity outside the scope has the number -1, and so gets the 0 at the end.
+                relevance = np.append(_lifted(scope, entities[MAIN]), 0).astype(np.float32)
+                found.relevance = {n: relevance[p.renumber] for n, p in zip(chosen, scope.parts, strict=True)}
+        return found
 
-    def _shard(self, name: str) -> tuple[ShardIndex, Floats]:
-        index = self._indexes[name]
-        return index, self._relevance[name] if name in self._relevance else np.zeros(len(index.entity_rows))
+    def _scope(self, files: m.Files, query: Query) -> Scope:
+        numbers = {
+            name: np.array(list(map(self._indexes[name].number_of, own))) for name, own in files.items()
+        }
+        return self._scope_of(numbers, query)
 
-    def _describe(self, request: m.Describe) -> list[m.Node]:
-        nodes = []
-        for path, entity in request.ids:
-            name, file = self._places[path]
-            index, relevance = self._shard(name)
-            nodes.append(edges.describe(index, file, entity, relevance))
-        return nodes
-
-    def _follow(self, request: m.Follow) -> m.Uses:
-        return edges.follow([self._shard(name) for name in request.shards], request.keys, request.limit)
-
-    def _find_holders(self, request: m.FindHolders) -> m.Holders:
-        return edges.holders([self._indexes[name] for name in request.shards], request.keys, request.limit)
-
-    def _scope(self, paths: Iterable[str]) -> Scope:
-        files = defaultdict(list)
-        for path in paths:
-            name, file = self._places[path]
-            files[name].append(file)
-        return self._scope_of({name: np.array(sorted(set(numbers))) for name, numbers in files.items()})
-
-    def _scope_of(self, files: dict[str, Ints]) -> Scope:
-        return Scope([(self._indexes[name], self._phrases[name], chosen) for name, chosen in files.items()])
+    def _scope_of(self, files: dict[str, Ints], query: Query) -> Scope:
+        if not self._finder.covers(phrases := query.keys[PHRASES].keys):
+            self._finder = PhraseFinder(phrases)
+        indexes = map(self._indexes.__getitem__, files)
+        return Scope([(i, self._finder.hits(i), own) for i, own in zip(indexes, files.values(), strict=True)])
 
     def _inspect(self, request: m.Inspect) -> m.Features:
-        scope = self._scope(request.paths)
-        calls: list[Ints] = [np.stack(index.calls_of(file)[:2], axis=1) for index, file in scope.origins]
-        imports = [index.imports_of(file) for index, file in scope.origins]
-        starts, rows, features = scope.entity_starts, scope.entity_rows, _features(scope, request.query)
-        return m.Features(scope.paths, scope.roles, starts, rows, *features, calls, imports)
+        files, entities = _features(self._scope(request.files, request.query), request.query)
+        file_names, entity_names = sorted(files), sorted(entities)
+        return m.Features(
+            file_names,
+            np.array([files[name] for name in file_names]),
+            entity_names,
+            np.array([entities[name] for name in entity_names], np.float32),  # most of a query's bytes
+        )
 
     def _compare(self, request: m.Compare) -> list[tuple[m.EntityId, float]]:
         assert self._source is not None, "a worker is only asked about files that it has loaded"
@@ -170,7 +165,7 @@ class Worker:
         return list(zip(ids, cosines.tolist(), strict=True))
 
     def _explain(self, request: m.Explain) -> m.Reasons:
-        scope = self._scope(request.paths)
+        scope = self._scope(request.files, request.query)
         terms = request.query.keys[TERMS].limited_to([MAIN])
         query = structs.replace(request.query, keys=request.query.keys | {TERMS: terms}, in_detail=False)
         scores = _scores(scope, query)
@@ -184,9 +179,17 @@ class Worker:
             [(found, reasons(slice(row, row + 1))) for found, row in zip(request.ids, rows, strict=True)],
         )
 
-    def _list_entities(self, request: m.ListEntities) -> dict[str, list[Entity]]:
-        places = {path: self._places[path] for path in request.paths}
-        return {path: self._indexes[shard].entities_of(file) for path, (shard, file) in places.items()}
+
+def _analyse_commits(request: m.AnalyseCommits) -> CommitRecords:
+    try:
+        with unpacked(request.pack) as objects:
+            return analyse_batch(objects, request.batch)
+    except (WherefixError, OSError) as error:
+        return CommitRecords({}, {}, error=str(error))
+
+
+def _home_key(shard: str) -> str:
+    return f"home.{shard}"
 
 
 def _cache(source: m.Source) -> Cache:

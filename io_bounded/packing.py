@@ -5,7 +5,6 @@
 Arrays are read in place, so an index in a memory map costs no copy.
 """
 
-import math
 import struct
 import zlib
 from mmap import mmap
@@ -50,20 +49,25 @@ def pack(value: object) -> bytes:
     return zlib.crc32(body).to_bytes(_CHECKSUM_SIZE, "little") + body
 
 
-def unpack(buffer: bytes | mmap, kind: type[T]) -> T:
+def checksum_of(buffer: bytes | mmap) -> int:
+    """The one that it claims."""
+    return int.from_bytes(buffer[:_CHECKSUM_SIZE], "little")
+
+
+def unpack(buffer: bytes | mmap, kind: type[T], checked: bool = False) -> T:
     """Decode what `pack` wrote. Arrays are read-only views of `buffer`."""
     view = memoryview(buffer)
     if len(view) < _PREFIX.size:
         raise Damaged("too short")
     checksum, header_size = _PREFIX.unpack_from(view)
-    if zlib.crc32(view[_CHECKSUM_SIZE:]) != checksum:
+    if not checked and zlib.crc32(view[_CHECKSUM_SIZE:]) != checksum:
         raise Damaged("wrong checksum")
     header_end = _PREFIX.size + header_size
+    first = header_end + len(_padding(header_size))
 
     def array_at(_: type, place: Any) -> Any:
         dtype, shape, offset = place
-        start = header_end + len(_padding(header_size)) + offset
-        return np.frombuffer(view, dtype, math.prod(shape), start).reshape(shape)
+        return np.ndarray(shape, dtype, view, first + offset)
 
     try:
         return msgspec.msgpack.decode(view[_PREFIX.size : header_end], type=kind, dec_hook=array_at)

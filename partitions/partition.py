@@ -4,7 +4,6 @@
 """
 
 from collections import defaultdict
-from functools import cached_property
 
 from msgspec import Struct
 
@@ -18,16 +17,12 @@ from partitions.roles.folders import BUILD_LITTER, GENERATED, LIKELY_VENDORED, F
 from partitions.roles.ownership import judge_folders
 
 
-class Partition(Struct, frozen=True, dict=True):
+class Partition(Struct, frozen=True):
     roles: dict[str, Role]  # every path that is not excluded
     domains: dict[str, list[str]]  # the paths to index; names and paths are sorted
     skipped: dict[str, str]  # every other path, with the reason
     hand_written: list[str]  # declared so, which overrules what their content suggests
     warnings: list[str]
-
-    @cached_property
-    def domain_of(self) -> dict[str, str]:
-        return {path: name for name, paths in self.domains.items() for path in paths}
 
 
 def partition(files: Files, config: Config, conventions: Conventions, workspace: Workspace) -> Partition:

@@ -74,15 +74,14 @@ def _skipped_as(path: str, skipped: dict[str, str]) -> str | None:
 
 
 def _why_no_candidate(path: str, answer: Answer, question: Question) -> str:
-    partition = answer.partition
-    domain = partition.domain_of[path]
+    domain = answer.plan.domain_of(path)
     if answer.result.completion and path in answer.result.completion.changed:
         return "it is among the changed files"
     if question.include and not matcher(question.include)(path):
         return "it matches no --include"
     if matcher(question.exclude)(path):
         return "it matches an --exclude, or is the issue's own file"
-    if partition.roles[path] is Role.TEST and not question.rank_tests:
+    if answer.plan.role_of(path) is Role.TEST and not question.rank_tests:
         return "it is a test, and tests are evidence only; --rank-tests ranks them"
     if any(known.name == domain and known.status == "passed over" for known in answer.result.domains):
         return f"its domain {domain} was passed over as unlikely; --no-routing searches every domain"

@@ -20,8 +20,7 @@ from coordinator.ranking.lines import own_lines, score_lines
 from coordinator.retrieval.features import FeatureTable
 from coordinator.settings import Question, Settings
 from domain_workers.arrays import Floats, Ints
-from domain_workers.index.analysis import MODULE_NAME, Column
-from domain_workers.protocol import ListEntities
+from domain_workers.index.analysis import Column
 from domain_workers.query import Query
 from domain_workers.text.clues import Clues
 from io_bounded.coverage import Spectrum
@@ -93,12 +92,12 @@ def compact(columns: dict[str, Floats]) -> dict[str, Floats]:
 
 def example_of(case: LabelledCase, found: Searched, weights: Weights) -> Example:
     """`weights` only choose the leaders whose relatives join the candidates."""
-    index, snapshot = found.indexed, found.indexed.plan.snapshot
+    snapshot = found.indexed.plan.snapshot
     if (completed := around_leaders(found, partial(first_scores, weights=weights))) is None:
         raise WherefixError("nothing matched")
     features = completed.features
-    replies = index.pool.ask_paths(set(case.gold_files) & set(features.paths), ListEntities)
-    names = {path: [MODULE_NAME, *(e.name for e in own)] for reply in replies for path, own in reply.items()}
+    code, gold = found.candidates.code, sorted(set(case.gold_files) & set(features.paths))
+    names = {path: [entity.name for entity in code.file(path).entities] for path in gold}
     features = structs.replace(
         features, entity_features=compact(features.entity_features), links=compact(features.links)
     )

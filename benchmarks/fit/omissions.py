@@ -30,7 +30,7 @@ def of_case(example: Example, found: Searched, weights: Weights) -> Iterator[Omi
     """The issue, and the path of the fix's best-ranked file."""
     gold, paths = example.case.gold_files, example.features.paths
     order = [paths[file] for file in ranked(first_scores(example.features, weights))]
-    for given in [path for path in order + gold if path in gold and path in found.indexed.pool.worker_of][:1]:
+    for given in [path for path in order + gold if path in gold and found.indexed.pool.has(path)][:1]:
         yield from _omission(
             example.case, found, Changes({given: None}), True, [p for p in gold if p != given]
         )

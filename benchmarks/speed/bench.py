@@ -53,9 +53,9 @@ class Bench:
         git(self.tree, "checkout", "--force", "--detach", commit)
         time.sleep(1)  # git reads every file that is as new as its index, until the index is written again
         git(self.tree, "status")
-        partition = make_plan(Repository(self.tree).snapshot()).partition
-        self.sources = [path for path in partition.domain_of if partition.roles[path] is Role.SOURCE]
-        self.index = list(partition.domain_of)
+        plan = make_plan(Repository(self.tree).snapshot(), keep=False)
+        self.index = list(plan.table.paths)
+        self.sources = [path for path in self.index if plan.role_of(path) is Role.SOURCE]
 
     def empty_cache(self) -> None:
         shutil.rmtree(self.cache, ignore_errors=True)

@@ -14,6 +14,7 @@ from coordinator.cluster.configuration import given_config
 from coordinator.cluster.executors import WorkerLost
 from coordinator.cluster.executors.choice import LocalExecutor, start_executor, wants_ray
 from coordinator.cluster.history import HistoryBuild, history_key
+from coordinator.cluster.loading import load
 from coordinator.cluster.pool import WorkerPool
 from coordinator.cluster.shards import Plan, make_plan
 from coordinator.settings import Progress, Settings
@@ -57,11 +58,11 @@ class Index:
 
     def skipped(self) -> dict[str, str]:
         """Every file that is not searched, with the reason."""
-        reasons = self.plan.snapshot.skipped | self.plan.partition.skipped
+        reasons = self.plan.snapshot.skipped | self.plan.survey.skipped
         for held in self.pool.held.values():
             reasons |= held.loaded.skipped
         for shard in self.pool.lost:
-            reasons |= dict.fromkeys(shard.paths, "its worker was lost")
+            reasons |= dict.fromkeys(self.plan.files_of(shard).paths, "its worker was lost")
         return {path: reasons[path] for path in sorted(reasons)}
 
 
@@ -75,7 +76,7 @@ class Indexer:
         self._plan: Plan | None = None
         self._history: tuple[str, HistoryIndex] | None = None
         self._commits = CommitRecords({}, {})
-        self._runs_until_trim = 0
+        self._runs_until_trim = 0 if settings.encoder else _RUNS_PER_TRIM
 
     def start_ray(self) -> None:
         """Start the workers ahead of the first query, if they are sure to be Ray's."""
@@ -106,6 +107,7 @@ class Indexer:
         while max(losses.values(), default=0) < _MAX_LOSSES:
             index = self._index(plan)
             try:
+                index.pool.open_graphs(plan.snapshot.repository.cache, self.settings.keep_indexes)
                 return work(index)
             except WorkerLost as lost:
                 losses[lost.worker] += 1
@@ -131,9 +133,10 @@ class Indexer:
                 self._history = history_key(snapshot), history
                 if keep:
                     cache.store_index(*self._history)
+                    self._runs_until_trim = 0
             except NoHistory as error:
                 history = str(error)
-        if pool.loads or jobs:
+        if pool.built or jobs:
             self._runs_until_trim = 0
 
         troubles = {cache.trouble, *(held.loaded.cache_trouble for held in pool.held.values())} - {""}
@@ -149,14 +152,15 @@ class Indexer:
         self, pool: WorkerPool, plan: Plan, here: Source, jobs: list[ReadCommits]
     ) -> list[CommitRecords]:
         keep, executor = self.settings.keep_indexes, pool.executor
-        if executor.shares_filesystem and not isinstance(executor, LocalExecutor):
-            return pool.prepare(plan, here, keep, jobs, self._progress)
-        # The history is read here. That is mostly waiting for git, so it goes on beside the indexing.
-        source = here if executor.shares_filesystem else structs.replace(here, cache_root=None, root=None)
+        if not isinstance(executor, LocalExecutor):
+            source = here if executor.shares_filesystem else Source(here.folder, None, None)
+            return load(pool, plan, source, keep, jobs, self._progress)
+        # Reading the history is much waiting for git, so it goes on beside the indexing.
+        source = structs.replace(here, in_process=True)
         reader = ThreadPoolExecutor(1)
         try:
             records = reader.map(Worker().handle, jobs)
-            pool.prepare(plan, source, keep, [], self._progress)
+            load(pool, plan, source, keep, [], self._progress)
             return list(records)
         finally:
             reader.shutdown(cancel_futures=True)
@@ -184,13 +188,17 @@ class Indexer:
         if pool is not None and not isinstance(pool.executor, LocalExecutor):
             return pool
         on_ray = wants_ray(self.settings, 0)
-        if not on_ray and wants_ray(self.settings, len(plan.partition.domain_of)):
+        if not on_ray and wants_ray(self.settings, len(plan.table.paths)):
             held = {held.shard.key for held in pool.held.values()} if pool else set()
             cold = [
                 shard for shard in plan.shards if shard.key not in held and not cache.has_index(shard.key)
             ]
-            keys = [key for shard in cold for key in map(analysis_key, shard.paths, shard.blobs)]
-            on_ray = wants_ray(self.settings, len(keys) - cache.count_records(keys))
+            unknown = 0
+            for files in map(plan.files_of, cold):
+                keys = list(map(analysis_key, files.paths, files.blobs))
+                unknown += len(keys) - cache.count_records(keys)
+                if on_ray := wants_ray(self.settings, unknown):
+                    break
         if pool is None or on_ray:
             self._progress("starting workers", 0, on_ray)
             pool = self._pool = WorkerPool(start_executor(self.settings, on_ray))

@@ -1,21 +1,21 @@
 """A plan: a snapshot divided into domains, and the domains into shards that a worker can index."""
 
-import zlib
+import hashlib
+from collections import Counter
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from coordinator.cluster.configuration import own_config
-from coordinator.cluster.survey import Survey, survey_of
+from coordinator.cluster.survey import Part, Survey, survey_of
 from domain_workers.index.analysis import ANALYSIS_VERSION
-from domain_workers.index.shard import MAX_SHARD_FILES
-from domain_workers.languages import path_table
+from domain_workers.languages import module_systems
 from domain_workers.languages.paths import PathTable
-from domain_workers.protocol import Shard
-from io_bounded.cache.store import digest
+from domain_workers.protocol import Shard, ShardFiles
+from io_bounded.snapshot.listings import hex_ids
 from io_bounded.snapshot.repository import Snapshot
 from partitions.config import Config
-from partitions.partition import Partition
+from partitions.roles import Role
+
+_ROLES = list(Role)
 
 
 @dataclass(frozen=True)
@@ -25,12 +25,42 @@ class Plan:
     warnings: list[str]
     # These follow from the paths and a few files, and so outlive most edits.
     survey: Survey
-    table: PathTable
-    shards: list[Shard]
+    table: PathTable  # of the files to index
+    shards: list[Shard]  # parallel to the survey's parts
 
-    @property
-    def partition(self) -> Partition:
-        return self.survey.partition
+    def shard_of(self, path: str) -> Shard | None:
+        file = self.table.number_of(path)
+        return None if file is None else self.shards[self.survey.part_of[file]]
+
+    def domain_of(self, path: str) -> str:
+        return self.shards[int(self.survey.part_of[self._number(path)])].domain
+
+    def role_of(self, path: str) -> Role:
+        role: Role = _ROLES[self.survey.roles[self._number(path)]]
+        return role
+
+    def _number(self, path: str) -> int:
+        if (file := self.table.number_of(path)) is None:
+            raise KeyError(path)
+        return file
+
+    def domain_sizes(self) -> dict[str, int]:
+        sizes: Counter[str] = Counter()
+        for shard in self.shards:
+            sizes[shard.domain] += shard.size
+        return sizes
+
+    def files_of(self, shard: Shard) -> ShardFiles:
+        survey, span = self.survey, slice(shard.first, shard.first + shard.size)
+        files = survey.members[span]
+        paths = list(map(self.table.paths.__getitem__, files.tolist()))
+        return ShardFiles(
+            paths,
+            hex_ids(self.snapshot.listing.ids[survey.listed[span]]),
+            [_ROLES[role] for role in survey.roles[files].tolist()],
+            [path for path in paths if path in self.snapshot.on_disk],
+            [paths[place] for place in survey.hand_written[files].nonzero()[0]],
+        )
 
 
 def make_plan(
@@ -38,32 +68,18 @@ def make_plan(
 ) -> Plan:
     """A `given` configuration takes the place of the repository's own. Without `keep`, no cache is used."""
     config, warnings = (given, []) if given else own_config(snapshot)
-    inputs = snapshot.blobs, snapshot.on_disk, config
-    if previous and (previous.snapshot.blobs, previous.snapshot.on_disk, previous.config) == inputs:
-        return replace(previous, snapshot=snapshot, warnings=warnings + previous.partition.warnings)
+    if previous and previous.snapshot.listing is snapshot.listing and previous.config == config:
+        return replace(previous, snapshot=snapshot, warnings=warnings + previous.survey.warnings)
     survey = survey_of(snapshot, config, previous.survey if previous else None, keep)
-    divided = survey.partition
-    is_same = previous and previous.survey is survey
-    table = previous.table if previous and is_same else path_table(divided.domain_of, survey.workspace)
-    shards, declared = [], set(divided.hand_written)
-    for domain, members in divided.domains.items():
-        for number, paths in enumerate(_split(members)):
-            blobs, roles = [snapshot.blobs[path] for path in paths], [divided.roles[path] for path in paths]
-            hand_written = sorted(declared.intersection(paths))
-            key = digest(str(ANALYSIS_VERSION), bytes(roles).hex(), *paths, *blobs, *hand_written)
-            on_disk = [path for path in paths if path in snapshot.on_disk]
-            shards.append(
-                Shard(f"{domain}#{number}", domain, key, paths, blobs, roles, on_disk, hand_written)
-            )
-    return Plan(snapshot, config, warnings + divided.warnings, survey, table, shards)
+    if previous and previous.survey is survey:
+        table = previous.table
+    else:
+        table = PathTable(survey.paths, module_systems(), survey.workspace)
+    ids, starts = snapshot.listing.ids[survey.listed], survey.part_starts.tolist()
 
+    def shard(part: Part, first: int, end: int) -> Shard:
+        key = hashlib.sha256(f"{ANALYSIS_VERSION} {part.key}".encode() + ids[first:end].tobytes())
+        return Shard(part.name, part.domain, key.hexdigest()[:32], first, end - first)
 
-def _split(paths: list[str]) -> list[list[str]]:
-    """By a hash of the path, so that a new file changes one shard and leaves the others' indexes valid."""
-    if len(paths) <= MAX_SHARD_FILES:
-        return [paths]
-    hashes, count = np.fromiter(map(zlib.crc32, map(str.encode, paths)), np.int64), 2
-    while np.bincount(hashes % count).max() > MAX_SHARD_FILES:
-        count *= 2
-    members = (np.flatnonzero(hashes % count == part).tolist() for part in range(count))
-    return [list(map(paths.__getitem__, numbers)) for numbers in members if numbers]
+    shards = list(map(shard, survey.parts, starts, starts[1:]))
+    return Plan(snapshot, config, warnings + survey.warnings, survey, table, shards)

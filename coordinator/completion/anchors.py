@@ -2,18 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from coordinator.cluster.indexer import Index
+from coordinator.retrieval.code_graph import CodeGraph
 from coordinator.retrieval.features import FeatureTable
 from domain_workers.arrays import best
 from domain_workers.channels.lexical import MAIN
 from domain_workers.index.analysis import Field
 from domain_workers.languages import language_of
 from domain_workers.languages.outline import Entity, last_name
-from domain_workers.protocol import ListEntities
-from domain_workers.text.tokens import STOP_WORDS, term_keys
+from domain_workers.text.tokens import STOP_WORDS, key_of, term_keys
 from io_bounded.git.patches import FilePatch, Run
 
 _FOCUS = 3  # the entities that match the issue best stand in for a diff
@@ -21,6 +22,7 @@ _MAX_NAMES = 250  # of one kind in one anchor, the most frequent first, which bo
 _MAX_TEXT = 100_000  # characters in which they are counted, for the same reason
 _SIGNATURE_LINES = 12  # searched for a definition's name, which follows its comments and decorators
 _NAME = re.compile(r"[^\W\d]\w{3,79}")
+_SIGNS_TO_SPACES = bytes(b if b >= 128 or chr(b).isalnum() or b == ord("_") else ord(" ") for b in range(256))
 _USED = re.compile(r"(?:\.|::|->|\bnew )([^\W\d]\w{3,79})")
 
 Probes = dict[str, dict[int, str]]  # by tie: the keys that a tied file holds, each with its name
@@ -34,14 +36,12 @@ class Anchor(NamedTuple):
 
 
 def anchors_of(
-    index: Index, features: FeatureTable | None, patches: Mapping[str, FilePatch | None]
+    index: Index, code: CodeGraph, features: FeatureTable | None, patches: Mapping[str, FilePatch | None]
 ) -> list[Anchor]:
     """By path, with the file's diff if there is one. A file that the snapshot lacks has only that."""
-    known = [path for path in patches if path in index.pool.worker_of]
-    entities = {p: found for reply in index.pool.ask_paths(known, ListEntities) for p, found in reply.items()}
     anchors = []
     for path, patch in patches.items():
-        own, lines = entities.get(path, []), index.lines(path)
+        own, lines = code.file(path).entities[1:] if index.pool.has(path) else [], index.lines(path)
         runs = patch.runs if patch else ()
         edited = _edited_lines(runs, lines)
         focus = _innermost(own, edited) if runs else _best_matching(features, path, own)
@@ -56,7 +56,12 @@ def anchors_of(
 
 
 def names_in(lines: Iterable[str]) -> list[str]:
-    counts = Counter(_NAME.findall("\n".join(lines)[:_MAX_TEXT]))
+    # Text repeats few distinct runs, and splitting is several times faster than matching.
+    runs = Counter("\n".join(lines)[:_MAX_TEXT].encode(errors="replace").translate(_SIGNS_TO_SPACES).split())
+    counts: Counter[str] = Counter()
+    for run, count in runs.items():
+        for name in _NAME.findall(run.decode()):
+            counts[name] = counts.get(name, 0) + count
     return [name for name, _ in counts.most_common() if name.lower() not in STOP_WORDS]
 
 
@@ -66,15 +71,16 @@ def members_used_in(line: str) -> list[str]:
 
 def text_keys(names: Iterable[str]) -> dict[int, str]:
     """A name's last term is its whole."""
-    return {key: name for name in list(names)[:_MAX_NAMES] for key in term_keys(name)[-1:]}
+    return {key: name for name in islice(names, _MAX_NAMES) for key in term_keys(name)[-1:]}
 
 
 def field_keys(names: Iterable[str], *fields: Field) -> dict[int, str]:
-    return {field.key(name): name for name in list(names)[:_MAX_NAMES] for field in fields}
+    masks = list(map(int, fields))
+    return {key_of(name) ^ mask: name for name in islice(names, _MAX_NAMES) for mask in masks}
 
 
-def _compounds(names: Iterable[str]) -> list[str]:
-    return [name for name in names if len(term_keys(name)) > 1]
+def _compounds(names: Iterable[str]) -> Iterator[str]:
+    return (name for name in names if len(term_keys(name)) > 1)
 
 
 def _used_names(path: str, entities: Iterable[Entity]) -> list[str]:

@@ -7,7 +7,8 @@ from coordinator.retrieval.path_facts import facts_of
 from coordinator.retrieval.path_features import columns
 from domain_workers.arrays import Floats
 from domain_workers.languages import conventions
-from domain_workers.languages.paths import PathTable, common_length, extension_of
+from domain_workers.languages.path_index import extension_of
+from domain_workers.languages.paths import PathTable, common_length
 from domain_workers.text.tokens import loosely, term_keys
 from partitions.manifests.workspace import Package
 from partitions.roles import Role

@@ -75,7 +75,7 @@ def around_leaders(found: Searched, lead: Callable[[FeatureTable], Floats]) -> C
         return None
     features = feature_table(index, query, clues, candidates)
     leaders = [features.paths[file] for file in np.argsort(-lead(features), kind="stable")[:LEADERS]]
-    anchors = anchors_of(index, features, dict.fromkeys(leaders))
+    anchors = anchors_of(index, candidates.code, features, dict.fromkeys(leaders))
     limits = [_DRAWN_FOR_LEADERS >> (1 + (place > 0)) for place in range(len(anchors))]
     return _completed(found, anchors, limits, eligibility(index, question))
 
@@ -84,9 +84,9 @@ def around_changes(found: Searched, changes: Changes) -> Completed | None:
     """The changed files are no candidates. None if no other file is."""
     index, query, clues, question, candidates = found
     changed, anchored, own = changes.patches, changes.anchored(), None
-    if known := sorted(path for path in anchored if path in index.pool.worker_of):
+    if known := sorted(filter(index.pool.has, anchored)):
         own = feature_table(index, query, clues, candidates._replace(paths=known, unasked_tests=[]))
-    anchors = anchors_of(index, own, {path: changed[path] for path in anchored})
+    anchors = anchors_of(index, candidates.code, own, {path: changed[path] for path in anchored})
     is_eligible = eligibility(index, question)
     others = candidates._replace(
         paths=[path for path in candidates.paths if path not in changed],
@@ -117,9 +117,9 @@ def _completed(
     features = feature_table(index, query, clues, candidates)
 
     ties: dict[str, Floats] = defaultdict(lambda: np.zeros((len(anchors), len(paths))))
-    statements = candidates.inspector.imports
     imported = {
-        p: set(table.imported(p, statements.get(p, ()))) for p in (*paths, *(a.path for a in anchors))
+        path: set(candidates.code.imported(path) if index.pool.has(path) else ())
+        for path in (*paths, *(anchor.path for anchor in anchors))
     }
     for place, (anchor, own) in enumerate(zip(anchors, sources, strict=True)):
         is_other = np.array([path != anchor.path for path in features.paths])

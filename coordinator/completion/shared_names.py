@@ -1,4 +1,4 @@
-"""The files that share rare names with the anchors, in any domain, found in one request."""
+"""The files that share rare names with the anchors, in any domain."""
 
 from collections.abc import Sequence
 
@@ -6,9 +6,10 @@ import numpy as np
 
 from coordinator.cluster.pool import WorkerPool
 from coordinator.completion.anchors import Anchor, Probes, field_keys, members_used_in, names_in, text_keys
-from domain_workers.arrays import Floats, Ints, best, find, total_by
+from domain_workers.arrays import Floats, Ints, best, find, run_starts, total_by
+from domain_workers.graph.edges import rare_postings
 from domain_workers.index.analysis import Field
-from domain_workers.protocol import FindHolders
+from partitions.roles import Role
 
 _MAX_HOLDERS = 50  # a name in more source files ties none of them
 _DAMPING = 0.75  # a name's weight is divided by its other holders to this power
@@ -19,20 +20,22 @@ class SharedNames:
     def __init__(self, pool: WorkerPool, anchors: Sequence[Anchor]) -> None:
         keys = {key for anchor in anchors for probes in anchor.probes.values() for key in probes}
         self._keys = np.array(sorted(keys), np.uint32)
-        replies = pool.ask_shards(pool.held, lambda shards: FindHolders(self._keys, shards, _MAX_HOLDERS))
-        self._is_rare = sum((reply.counts for reply in replies), np.zeros(len(keys))) <= _MAX_HOLDERS
-        hits = [reply.hits[self._is_rare[reply.hits[:, 0]]] for reply in replies]
-        self.paths = sorted(
-            {r.paths[n] for r, own in zip(replies, hits, strict=True) for n in set(own[:, 1].tolist())}
-        )
+        graphs = [graph for graph in pool.graphs.values() if (graph.roles != Role.TEST).any()]
+        counts, postings = rare_postings(graphs, self._keys, _MAX_HOLDERS, False)
+        self._is_rare = counts <= _MAX_HOLDERS
+        # A hit is a key's place, a shard's, and a file's in the shard.
+        hits = [np.zeros(0, np.int64)]
+        for shard, key_ids, _, files in postings:
+            hits.append((key_ids << 40 | shard << 16 | files)[graphs[shard].roles[files] != Role.TEST])
+        joined = np.concatenate(hits)
+        key_ids, files = np.divmod(joined[run_starts(joined)], 1 << 40)
+        held, files = np.unique(files, return_inverse=True)
+        paths = [graphs[place >> 16].paths[place & 0xFFFF] for place in held.tolist()]
+        self.paths = sorted(paths)
         self.places = {path: place for place, path in enumerate(self.paths)}
-        renumbered = [np.array([self.places.get(path, -1) for path in r.paths], np.int64) for r in replies]
-        # Sorted, so that sums are made in one order whichever workers hold the files.
-        pairs = [
-            own[:, 0].astype(np.int64) << 32 | new[own[:, 1]]
-            for own, new in zip(hits, renumbered, strict=True)
-        ]
-        self._key_ids, self._files = np.divmod(np.sort(np.concatenate(pairs)), 1 << 32)
+        renumbered = np.array(list(map(self.places.__getitem__, paths)), np.int64)
+        # Sorted, so that sums are made in one order whichever shards hold the files.
+        self._key_ids, self._files = np.divmod(np.sort(key_ids << 32 | renumbered[files]), 1 << 32)
         self._is_changed = np.isin(self._files, [self.places.get(a.path, -1) for a in anchors if a.added])
         self._anchors = anchors
         self.unknown = self._unknown_members()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from coordinator.cluster.indexer import Index
+from coordinator.cluster.shards import Plan
 from coordinator.completion.changes import Changes
 from coordinator.completion.relatives import Completed, Searched
 from coordinator.explain.belonging import Belonging, without_issue
@@ -32,15 +33,17 @@ from domain_workers.channels import CHANNELS
 from domain_workers.channels.channel import Activity
 from domain_workers.channels.semantic import SIMILARITY
 from io_bounded.snapshot.repository import Snapshot
-from partitions.partition import Partition
 
 
 class Answer(NamedTuple):
     result: Result
-    snapshot: Snapshot
-    partition: Partition
+    plan: Plan
     ranking: list[str]  # every candidate file, best first
     explained: FileCandidate | None  # the file that the question asks about, if it was a candidate
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.plan.snapshot
 
 
 def explain(found: Searched, completed: Completed, decision: Decision, changes: Changes | None) -> Answer:
@@ -75,15 +78,13 @@ def explain(found: Searched, completed: Completed, decision: Decision, changes: 
         completion=_completion(changes, decision.omissions),
     )
     asked_about = teller.with_story(files[asked[0]], paths[asked[0]], 0) if asked else None
-    return Answer(
-        result, index.plan.snapshot, index.plan.partition, [paths[file] for file in order], asked_about
-    )
+    return Answer(result, index.plan, [paths[file] for file in order], asked_about)
 
 
 def explain_nothing(found: Searched, changes: Changes | None) -> Answer:
     index = found.indexed
     result = structs.replace(_overview(index, _activity(found, 0), {}), completion=_completion(changes, None))
-    return Answer(result, index.plan.snapshot, index.plan.partition, [], None)
+    return Answer(result, index.plan, [], None)
 
 
 def _completion(changes: Changes | None, omissions: Omissions | None) -> Completion | None:
@@ -96,10 +97,10 @@ def _completion(changes: Changes | None, omissions: Omissions | None) -> Complet
 
 def _overview(index: Index, activity: Activity, scores: dict[str, float]) -> Result:
     """What each channel and domain had to go on, without any place."""
-    pool, query, partition = index.pool, activity.query, index.plan.partition
+    pool, query, plan = index.pool, activity.query, index.plan
     suspicion: dict[str, float] = defaultdict(float)
     for path, score in scores.items():
-        suspicion[partition.domain_of[path]] += score
+        suspicion[plan.domain_of(path)] += score
     states: dict[str, DomainStatus] = {pool.held[name].shard.domain: "searched" for name in query.shards}
     states |= {shard.domain: "lost" for shard in pool.lost}
     channels = {channel.name: ChannelStatus(*channel.status(activity)) for channel in CHANNELS}
@@ -111,8 +112,8 @@ def _overview(index: Index, activity: Activity, scores: dict[str, float]) -> Res
         change_set=[],
         gate=Gate("disagree", 0.0),
         domains=[
-            DomainSummary(name, len(paths), round(suspicion[name], DIGITS), states.get(name, "passed over"))
-            for name, paths in partition.domains.items()
+            DomainSummary(name, size, round(suspicion[name], DIGITS), states.get(name, "passed over"))
+            for name, size in plan.domain_sizes().items()
         ],
         channels=channels | dict.fromkeys(query.without, ChannelStatus("off", "switched off")),
         skipped=[Skipped(path, reason) for path, reason in skipped.items()],

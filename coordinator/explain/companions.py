@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 
 from coordinator.cluster.indexer import Index
+from coordinator.cluster.shards import Plan
 from coordinator.explain.wording import words
 from coordinator.result import Change
 from coordinator.retrieval.candidates import Candidates
@@ -20,16 +21,12 @@ _MAX_TESTS = 3  # they take a line each
 def tests_to_update(
     index: Index, candidates: Candidates, changed: list[str], has_issue: bool = True
 ) -> list[Change]:
-    roles, table, matching = (
-        index.plan.partition.roles,
-        index.plan.table,
-        candidates.bridges.tests if has_issue else {},
-    )
+    plan, table, matching = index.plan, index.plan.table, candidates.bridges.tests if has_issue else {}
     companions = candidates.past.companions(changed[:1]) if candidates.past else {}
     stems = {loosely(table.stem_of(path)): path for path in reversed(changed)}
     scored = []
-    for path in sorted({*matching, *companions, *_sole_namesake(table.stem_of(changed[0]).lower(), roles)}):
-        if path in changed or path not in index.pool.worker_of or roles[path] is not Role.TEST:
+    for path in sorted({*matching, *companions, *_sole_namesake(table.stem_of(changed[0]).lower(), plan)}):
+        if path in changed or not index.pool.has(path) or plan.role_of(path) is not Role.TEST:
             continue
         subject, share = stems.get(loosely(conventions().tested_stem(path)), ""), companions.get(path, 0.0)
         named, together, matched = 0.6 * bool(subject), 2 * share, 0.4 * matching.get(path, 0.0)
@@ -43,10 +40,11 @@ def tests_to_update(
     return [change for score, change in scored[:_MAX_TESTS] if score >= max(0.3, scored[0][0] / 2)]
 
 
-def _sole_namesake(stem: str, roles: dict[str, Role]) -> list[str]:
+def _sole_namesake(stem: str, plan: Plan) -> list[str]:
     """The test named after a file. Where there are several, the name alone chooses none."""
-    tests = [path for path, role in roles.items() if role is Role.TEST and stem in path.lower()]
-    named = [path for path in tests if conventions().tested_stem(path) == stem]
+    found = (plan.survey.tests[place] for place in plan.survey.by_subject.candidates(stem))
+    paths = map(plan.table.paths.__getitem__, found)
+    named = [path for path in paths if conventions().tested_stem(path) == stem]
     return named if len(named) == 1 else []
 
 

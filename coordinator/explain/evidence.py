@@ -7,9 +7,10 @@ from coordinator.ranking.semantic import semantic_reasons
 from coordinator.retrieval.candidates import Candidates
 from coordinator.retrieval.features import FeatureTable
 from domain_workers.channels import graph
+from domain_workers.graph.edges import Node
 from domain_workers.graph.links import Edge
 from domain_workers.index.analysis import Column
-from domain_workers.protocol import EntityId, Explain, Node
+from domain_workers.protocol import EntityId, Explain
 from domain_workers.query import Query
 from domain_workers.reasons import Reason, channel_of
 
@@ -31,12 +32,12 @@ def find_reasons(
     ids: list[EntityId],
 ) -> Reasons:
     """All of them must be among the candidates."""
-    replies = index.pool.ask_paths(
+    replies = index.pool.ask_files(
         [*paths, *(found.path for found in ids)],
-        lambda own: Explain(query, own, [e for e in ids if e.path in own]),
+        lambda own: Explain(query, own, [e for e in ids if index.pool.shard_of(e.path) in own]),
     )
-    files = {path: found for reply in replies for path, found in reply.files.items()}
-    entities = {entity: found for reply in replies for entity, found in reply.entities}
+    files = {path: found for _, reply in replies for path, found in reply.files.items()}
+    entities = {entity: found for _, reply in replies for entity, found in reply.entities}
 
     def usable(reasons: list[Reason]) -> list[Reason]:
         return [reason for reason in reasons if channel_of(reason.kind) not in query.without]

@@ -17,7 +17,7 @@ from coordinator.ranking.fusion.support import entity_support, file_support
 from coordinator.ranking.lines import suspect_lines
 from coordinator.result import Change, EntityCandidate, FileCandidate, Statement
 from domain_workers.arrays import Floats
-from domain_workers.protocol import Node
+from domain_workers.graph.edges import Node
 from domain_workers.query import Query
 from domain_workers.reasons import Reason
 
@@ -51,7 +51,7 @@ class Teller:
         evidence = evidence_of(
             reasons or self.belonging.reasons(file, self.decision.features.anchors), support
         )
-        domain = self.index.plan.partition.domain_of[path]
+        domain = self.index.plan.domain_of(path)
         return FileCandidate(
             path, domain, round(score, DIGITS), evidence, support, probability=self._probability(file)
         )

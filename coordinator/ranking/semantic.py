@@ -36,11 +36,12 @@ def compare_shortlist(
     ids = list(map(features.id_of, ranking.entities[shortlist(ranking)].tolist()))
     nodes, issue = code.nodes(ids), encoder.issue_vector(clues)
     passages = {n.id: passage_of(features, n.id, n.entity.name, index.lines(n.id.path)) for n in nodes}
-    replies = index.pool.ask_paths(
+    pool, identity = index.pool, encoder.identity
+    replies = pool.ask_files(
         [found.path for found in ids],
-        lambda own: Compare(encoder.identity, issue, [(e, passages[e]) for e in ids if e.path in own]),
+        lambda own: Compare(identity, issue, [(e, passages[e]) for e in ids if pool.shard_of(e.path) in own]),
     )
-    cosines = dict(pair for reply in replies for pair in reply)
+    cosines = dict(pair for _, reply in replies for pair in reply)
     return np.array([cosines[found] for found in ids])
 
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from coordinator.cluster.indexer import Index
 from coordinator.retrieval.code_graph import CodeGraph
-from coordinator.retrieval.query import count_files
 from coordinator.retrieval.search import Tops
 from domain_workers.arrays import Floats, Ints
 from domain_workers.channels import graph
 from domain_workers.channels.history import PastCommits
+from domain_workers.graph.edges import count_files
 from domain_workers.index.analysis import Field
 from domain_workers.languages import conventions
 from domain_workers.languages.outline import last_name
@@ -82,12 +82,12 @@ def find_bridges(tops: Tops, index: Index, code: CodeGraph) -> Bridges:
     # What most tests call, or many files define, points nowhere.
     names = np.array(sorted(bridges.called), np.uint32)
     keys = np.concatenate([names ^ np.uint32(field) for field in (Field.CALLS, Field.DEFINES)])
-    callers, definers = np.split(np.maximum(count_files(index.pool, keys), 1), 2)
+    callers, definers = np.split(np.maximum(count_files(list(index.pool.graphs.values()), keys), 1), 2)
     for name, spread in zip(names.tolist(), np.sqrt(callers[:, 0] * definers[:, 1]), strict=True):
         bridges.called[name] /= spread
-    for node in code.nodes(EntityId(path, 0) for path in tests):
-        test, table = node.id.path, index.plan.table
-        for path in (imported := table.imported(test, node.imports)):
+    table = index.plan.table
+    for test in tests:
+        for path in (imported := code.imported(test)):
             bridges.imported[path] += tests[test] / len(imported) ** 0.5
         for path, share in _namesakes(test, table).items():
             bridges.namesakes[path] += tests[test] * share

@@ -9,7 +9,7 @@ from coordinator.retrieval.bridges import Bridges, find_bridges
 from coordinator.retrieval.code_graph import CodeGraph
 from coordinator.retrieval.inspector import Inspector
 from coordinator.retrieval.path_features import PathRow, path_rows
-from coordinator.retrieval.search import Tops, eligibility
+from coordinator.retrieval.search import Retrieved, Tops, eligibility
 from coordinator.settings import Question
 from domain_workers.channels import graph, history, trace
 from domain_workers.channels.history import PastCommits
@@ -48,9 +48,14 @@ def past_commits(index: Index, query: Query, question: Question) -> PastCommits 
 
 
 def expand(
-    index: Index, query: Query, clues: Clues, question: Question, tops: Tops, past: PastCommits | None
+    index: Index,
+    query: Query,
+    clues: Clues,
+    question: Question,
+    retrieved: Retrieved,
+    past: PastCommits | None,
 ) -> Candidates:
-    code, best = CodeGraph(index.pool, index.plan.table, query.shards), tops[BEST_ENTITIES]
+    (tops, code), best = retrieved, retrieved.tops[BEST_ENTITIES]
     usable = {r: top for r, top in tops.items() if channel_of(r.feature) not in query.without}
     walks = graph.CHANNEL.name not in query.without
     symptoms = _symptoms(usable) if walks else {}
@@ -75,7 +80,7 @@ def expand(
     tests = [] if question.rank_tests else _tests_pointed_at(index, query, question)
     paths = sorted({*filter(is_eligible, paths), *tests})
     rows = path_rows(query, clues, index.plan.table)
-    return Candidates(paths, tests, code, expansion, bridges, past, Inspector(index.pool, query), rows)
+    return Candidates(paths, tests, code, expansion, bridges, past, Inspector(index.pool, query, code), rows)
 
 
 def _tests_pointed_at(index: Index, query: Query, question: Question) -> list[str]:
@@ -84,7 +89,7 @@ def _tests_pointed_at(index: Index, query: Query, question: Question) -> list[st
     pointing.sort(key=lambda found: (-found.weight, found.path))
     is_eligible = eligibility(index, question, with_tests=True)
     paths = dict.fromkeys(found.path for found in pointing if is_eligible(found.path))
-    return [path for path in paths if index.plan.partition.roles[path] is Role.TEST][:_TESTS]
+    return [path for path in paths if index.plan.role_of(path) is Role.TEST][:_TESTS]
 
 
 def _symptoms(tops: Tops) -> dict[EntityId, float]:

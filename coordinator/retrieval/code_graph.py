@@ -1,53 +1,77 @@
-"""The code graph, resolved lazily. Workers know names; the coordinator joins them across domains.
+"""The code graph, resolved lazily from the shards' graphs, so that a walk across domains takes no request.
 
 A name resolves to the definition in the same file, else in a file or package that is imported, else in
 the same folder, else to the only one in the repository. Types are not inferred.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from coordinator.cluster.pool import WorkerPool
+from domain_workers.arrays import Floats
 from domain_workers.graph import links
+from domain_workers.graph.edges import FileGraph, Node, rare_postings
 from domain_workers.graph.links import USES, Edge
 from domain_workers.index.analysis import Field
 from domain_workers.languages import language_of
 from domain_workers.languages.barrels import behind_barrels
 from domain_workers.languages.outline import Import, last_name
 from domain_workers.languages.paths import PathTable
-from domain_workers.protocol import Describe, EntityId, Follow, Node
+from domain_workers.protocol import EntityId
 from domain_workers.text.tokens import key_of
 
 MAX_USES = 40  # a name with more definitions, callers or subclasses than this links to none of them
 _MAX_TARGETS = 3  # equally near definitions, beyond which a name is too ambiguous to follow
 
 
+_Hit = tuple[EntityId, float]  # with its relevance
+
+
 class CodeGraph:
-    def __init__(self, pool: WorkerPool, table: PathTable, shards: Sequence[str]) -> None:
-        """Names are looked up in `shards` only."""
-        self._pool, self._table, self._shards = pool, table, shards
+    def __init__(
+        self,
+        pool: WorkerPool,
+        shards: Iterable[str],
+        relevance: Mapping[str, Floats] = {},
+        limit: int = MAX_USES,
+    ) -> None:
+        """Names are looked up in `shards` only. One that more than `limit` entities hold links to none."""
+        self._pool, self._table, self._relevance, self._limit = pool, pool.plan.table, relevance, limit
+        self._shards = [name for name in shards if pool.graphs[name].has_source]
+        self._files: dict[str, FileGraph] = {}
         self._nodes: dict[EntityId, Node] = {}
-        self._hits: dict[int, list[tuple[EntityId, float]]] = {}  # by key, each with its relevance
-        self._imports: dict[str, list[str]] = {}
+        self._hits: dict[int, list[_Hit]] = {}  # by key
+        self._imported: dict[str, list[str]] = {}
+        self._imports: dict[str, list[str]] = {}  # the searched files among those, and behind barrels
+
+    def file(self, path: str) -> FileGraph:
+        if path not in self._files:
+            name = self._pool.shard_of(path)
+            graph = self._pool.graphs[name]
+            self._files[path] = FileGraph(graph, graph.number_of(path), self._relevance.get(name))
+        return self._files[path]
+
+    def imported(self, path: str) -> list[str]:
+        """The files that its own statements name, searched or not."""
+        if path not in self._imported:
+            self._imported[path] = self._table.imported(path, self.file(path).imports)
+        return self._imported[path]
 
     def nodes(self, ids: Iterable[EntityId]) -> list[Node]:
         ids = list(ids)
-        unknown: dict[str, list[EntityId]] = defaultdict(list)
-        for wanted in dict.fromkeys(one for one in ids if one not in self._nodes):
-            unknown[wanted.path].append(wanted)
-        for reply in self._pool.ask_paths(unknown, lambda ps: Describe([s for p in ps for s in unknown[p]])):
-            self._nodes |= {node.id: node for node in reply}
+        for one in ids:
+            if one not in self._nodes:
+                self._nodes[one] = self.file(one.path).node(one.number)
         return [self._nodes[one] for one in ids]
 
     def edges(self, ids: Iterable[EntityId]) -> list[Edge]:
-        """Every edge at these entities, in both directions, in a few batched requests."""
+        """Every edge at these entities, in both directions."""
         nodes = self.nodes(ids)
         self._follow({key for node in nodes for key in self._keys_to_follow(node)})
-        self._resolve_imports(nodes)
+        self._resolve_imports(node.id.path for node in nodes)
         edges = [edge for node in nodes for edge in self._named_edges(node)]
-        return edges + self._import_edges([node for node in nodes if node.id.number == 0])
+        return edges + self._import_edges([node.id for node in nodes if node.id.number == 0])
 
     def holding(self, keys: Sequence[int]) -> list[list[EntityId]]:
         """For each key, the source entities that hold it. A common key has none."""
@@ -66,24 +90,31 @@ class CodeGraph:
         wanted = sorted(keys - self._hits.keys())
         if not wanted:
             return
-        array = np.array(wanted, np.uint32)
-        replies = self._pool.ask_shards(self._shards, lambda shards: Follow(array, shards, MAX_USES))
-        counts = sum((reply.counts for reply in replies), np.zeros(len(wanted), np.int64)).tolist()
-        self._hits |= {key: [] for key in wanted}
-        for key_id, found, relevance in sorted(hit for reply in replies for hit in reply.hits):
-            if counts[key_id] <= MAX_USES:
-                self._hits[wanted[key_id]].append((found, relevance))
+        graphs = [self._pool.graphs[name] for name in self._shards]
+        hits: list[list[_Hit]] = [[] for _ in wanted]
+        for shard, *columns in rare_postings(graphs, np.array(wanted, np.uint32), self._limit, True)[1]:
+            graph, relevance = graphs[shard], self._relevance.get(self._shards[shard])
+            in_source = graph.is_source[columns[2]]
+            key_ids, entities, files = (column[in_source] for column in columns)
+            numbers, paths = (entities - graph.entity_starts[files]).tolist(), graph.paths
+            scores = [0.0] * len(entities) if relevance is None else relevance[entities].tolist()
+            for key, file, number, score in zip(
+                key_ids.tolist(), files.tolist(), numbers, scores, strict=True
+            ):
+                hits[key].append((EntityId(paths[file], number), score))
+        for key, own in zip(wanted, hits, strict=True):
+            self._hits[key] = sorted(own) if len(own) <= self._limit else []
 
-    def _resolve_imports(self, nodes: Iterable[Node]) -> None:
-        importers = {node.id.path: node.imports for node in nodes if node.id.path not in self._imports}
+    def _resolve_imports(self, paths: Iterable[str]) -> None:
+        if not (importers := {path: self.file(path).imports for path in paths if path not in self._imports}):
+            return
         behind = behind_barrels(self._table, importers, self._statements, self._definers)
-        for path, statements in importers.items():
-            resolved = dict.fromkeys(self._table.imported(path, statements) + behind[path])
-            self._imports[path] = [found for found in resolved if found in self._pool.worker_of]
+        for path in importers:
+            resolved = dict.fromkeys(self.imported(path) + behind[path])
+            self._imports[path] = list(filter(self._pool.has, resolved))
 
     def _statements(self, paths: list[str]) -> dict[str, list[Import]]:
-        modules = self.nodes(EntityId(path, 0) for path in paths if path in self._pool.worker_of)
-        return {module.id.path: module.imports for module in modules}
+        return {path: self.file(path).imports for path in paths if self._pool.has(path)}
 
     def _definers(self, names: list[str]) -> dict[str, set[str]]:
         defining = self.holding(list(map(Field.DEFINES.key, names)))
@@ -117,15 +148,17 @@ class CodeGraph:
                     if user != source and (is_unique or user.path == path):
                         yield Edge(source, link, user, relevance)
 
-    def _import_edges(self, modules: list[Node]) -> list[Edge]:
-        imported = [(node.id, EntityId(path, 0)) for node in modules for path in self._imports[node.id.path]]
-        users = [(n.id, user) for n in modules for user, _ in self._hits[import_key(n.id.path, self._table)]]
-        ends = {node.id: node for node in self.nodes(end for _, end in imported + users)}
-        self._resolve_imports(ends[user] for _, user in users)
-        return [Edge(module, links.IMPORTS, end, ends[end].relevance) for module, end in imported] + [
-            Edge(module, links.IMPORTED_BY, user, ends[user].relevance)
-            for module, user in users
-            if module.path in self._imports[user.path]
+    def _import_edges(self, modules: list[EntityId]) -> list[Edge]:
+        users = [(one, hit) for one in modules for hit in self._hits[import_key(one.path, self._table)]]
+        self._resolve_imports(user.path for _, (user, _) in users)
+        return [
+            Edge(module, links.IMPORTS, EntityId(path, 0), self.file(path).scores[0])
+            for module in modules
+            for path in self._imports[module.path]
+        ] + [
+            Edge(module, links.IMPORTED_BY, *hit)
+            for module, hit in users
+            if module.path in self._imports[hit[0].path]
         ]
 
 
@@ -147,9 +180,7 @@ def _package_of(path: str, table: PathTable) -> str:
     return path.rpartition("/")[0] if table.system_of(path).imports_folders else table.module_of(path)
 
 
-def _meant(
-    definitions: list[tuple[EntityId, float]], user: str, imported: set[str], packages: tuple[str, ...]
-) -> list[tuple[EntityId, float]]:
+def _meant(definitions: list[_Hit], user: str, imported: set[str], packages: tuple[str, ...]) -> list[_Hit]:
     if len(definitions) < 2:
         return definitions
     folder = user.rpartition("/")[0]

@@ -4,6 +4,7 @@ It does not depend on any fitted weight, so the fit can cache it.
 """
 
 from collections.abc import Collection
+from functools import cached_property
 
 import numpy as np
 from msgspec import Struct, structs
@@ -14,14 +15,15 @@ from coordinator.retrieval.path_features import columns, path_links
 from domain_workers.arrays import Floats, Ints, run_starts
 from domain_workers.channels import graph
 from domain_workers.channels.lexical import vocabulary
+from domain_workers.graph.edges import FileGraph
 from domain_workers.index.analysis import Column
-from domain_workers.protocol import EntityId, Features
+from domain_workers.protocol import EntityId
 from domain_workers.query import Query
 from domain_workers.reasons import channel_of
 from domain_workers.text.clues import Clues
 
 
-class FeatureTable(Struct):
+class FeatureTable(Struct, dict=True):
     paths: list[str]  # [file], sorted
     roles: Ints  # [file]
     entity_starts: Ints  # [file + 1]
@@ -36,6 +38,12 @@ class FeatureTable(Struct):
     anchors: list[str] = []  # the leaders, or the files that the user has changed
     ties: dict[str, Floats] = {}  # each [anchor, file]
     diff: dict[str, float] = {}  # facts about the user's diff as a whole
+
+    @cached_property
+    def best_entities(self) -> dict[str, Floats]:
+        """For each feature of entities, the best score in each file."""
+        starts = self.entity_starts[:-1]
+        return {name: np.maximum.reduceat(own, starts) for name, own in self.entity_features.items()}
 
     def entity_files(self) -> Ints:
         return np.arange(len(self.paths)).repeat(np.diff(self.entity_starts))
@@ -72,7 +80,7 @@ class FeatureTable(Struct):
 
 def feature_table(index: Index, query: Query, clues: Clues, candidates: Candidates) -> FeatureTable:
     paths, table, bridges, past = candidates.paths, index.plan.table, candidates.bridges, candidates.past
-    own = candidates.inspector.features(paths)
+    own, graphs = candidates.inspector.features(paths), list(map(candidates.code.file, paths))
     starts, rows, names = own.entity_starts, own.entity_rows, own.entity_rows[:, Column.NAME]
     files = own.file_features | columns(list(map(candidates.path_row, paths)))
     files |= bridges.file_features(paths, table, past)
@@ -83,7 +91,7 @@ def feature_table(index: Index, query: Query, clues: Clues, candidates: Candidat
         for (path, number), score in candidates.expansion.scores[feature].items():
             if path in first_rows:
                 entities[feature][first_rows[path] + number] = score
-    links = path_links(paths, own.imports, table)
+    links = path_links(paths, list(map(candidates.code.imported, paths)), table)
     if past is not None:
         files |= past.file_features(paths)
         entities |= past.entity_features(paths, np.arange(len(paths)).repeat(np.diff(starts)), names)
@@ -91,16 +99,18 @@ def feature_table(index: Index, query: Query, clues: Clues, candidates: Candidat
     counted = ("prose", "code", "sub_issues", "mentions", "frames")
     issue = {name: float(len(getattr(clues, name))) for name in counted}
     issue["files"] = float(query.totals.files)
-    whole = FeatureTable(paths, own.roles, starts, rows, _calls(own), files, entities, links, issue)
+    whole = FeatureTable(
+        paths, own.roles, starts, rows, _calls(graphs, starts), files, entities, links, issue
+    )
     whole = structs.replace(
         whole, vocabulary=vocabulary(query, clues), unasked_tests=candidates.unasked_tests
     )
     return whole.without(query.without)
 
 
-def _calls(own: Features) -> Ints:
-    calls = np.concatenate(own.calls).astype(np.int64)
-    entities = calls[:, 0] + own.entity_starts[:-1].repeat([len(file_calls) for file_calls in own.calls])
-    pairs = np.sort(entities << 32 | calls[:, 1])
+def _calls(graphs: list[FileGraph], entity_starts: Ints) -> Ints:
+    callers, names = (np.concatenate(column) for column in zip(*(file.calls for file in graphs), strict=True))
+    entities = callers + entity_starts[:-1].repeat([len(file.calls[0]) for file in graphs])
+    pairs = np.sort(entities << 32 | names)
     pairs = pairs[run_starts(pairs)]
     return np.stack([pairs >> 32, pairs & 0xFFFFFFFF], axis=1).astype(np.int32)

@@ -12,7 +12,6 @@ from coordinator.retrieval.path_facts import facts_of
 from domain_workers.arrays import Floats
 from domain_workers.channels.lexical import MAIN, TERMS, TITLE
 from domain_workers.languages import conventions
-from domain_workers.languages.outline import Import
 from domain_workers.languages.paths import PathTable
 from domain_workers.query import Query
 from domain_workers.text.bm25 import idf
@@ -127,11 +126,11 @@ def columns(rows: Sequence[Mapping[str, float]]) -> dict[str, Floats]:
     return dict(zip(rows[0], np.array([list(row.values()) for row in rows], float).T.copy(), strict=True))
 
 
-def path_links(paths: Sequence[str], imports: Sequence[list[Import]], table: PathTable) -> dict[str, Floats]:
+def path_links(paths: Sequence[str], imports: Sequence[list[str]], table: PathTable) -> dict[str, Floats]:
     numbers = {path: number for number, path in enumerate(paths)}
     importing = np.zeros((len(paths), len(paths)))
-    for number, (path, statements) in enumerate(zip(paths, imports, strict=True)):
-        for imported in numbers.keys() & table.imported(path, statements):
+    for number, targets in enumerate(imports):
+        for imported in numbers.keys() & targets:
             importing[number, numbers[imported]] = 1
 
     def same(labels: list[str]) -> Floats:

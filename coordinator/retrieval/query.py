@@ -1,11 +1,14 @@
 """The query: what each channel looks up, the statistics that workers share, and the domains to search."""
 
+from itertools import compress
+from typing import NamedTuple
+
 import numpy as np
 from msgspec import structs
 
 from coordinator.cluster.indexer import Index
 from coordinator.cluster.pool import WorkerPool
-from domain_workers.arrays import Ints, offsets
+from domain_workers.arrays import Ints, Mask, offsets
 from domain_workers.channels import CHANNELS
 from domain_workers.channels.lexical import MAIN, TERMS, TITLE
 from domain_workers.channels.phrases import PHRASES
@@ -20,7 +23,10 @@ _ROUTING_SHARE = 0.45  # of the best domain's promise; on `dev` it costs no accu
 _RARE_FREQUENCY = 3  # a name or phrase that so few source files hold always gets its domain searched
 _ANY, _SOURCE = 0, 1  # the columns of a count
 
-_Counts = dict[str, Ints]  # for each set of keys, like `ShardIndex.count_files`
+
+class _Counts(NamedTuple):
+    totals: Ints  # [key, 2]: how many files hold it, and how many of those are source
+    present: Mask  # [domain, key, 2]
 
 
 def build_query(clues: Clues, table: PathTable, without: tuple[str, ...]) -> Query:
@@ -35,61 +41,60 @@ def build_query(clues: Clues, table: PathTable, without: tuple[str, ...]) -> Que
     )
 
 
-def count_files(pool: WorkerPool, keys: Ints) -> Ints:
-    """[key, 2] for the whole snapshot, like `ShardIndex.count_files`."""
-    replies = pool.ask_shards(pool.held, lambda shards: CountKeys(shards, keys))
-    return _total([counts for reply in replies for counts in reply.keys.values()], len(keys))
-
-
 def with_statistics(index: Index, query: Query, routing: bool) -> Query:
     pool = index.pool
-    by_domain = _count_by_domain(pool, query)
-    counted = by_domain.values()
-    total = {name: _total([own[name] for own in counted], len(k.keys)) for name, k in query.keys.items()}
-    domains = _route(pool, query, by_domain, total) if routing else by_domain.keys()
+    domains = list(dict.fromkeys(shard.domain for shard in index.plan.shards))
+    counts = _count(pool, query, domains)
+    searched = set(domains)
+    if routing:
+        pointed_at = {reference.path for reference in query.references} | query.spectra.keys()
+        chosen = {shard.domain for shard in map(index.plan.shard_of, pointed_at) if shard}
+        is_chosen = _route(
+            query, counts, pool.totals.files, np.array([name in chosen for name in domains], bool)
+        )
+        searched = set(compress(domains, is_chosen))
     return structs.replace(
         query,
-        keys={name: keys.counted(total[name]) for name, keys in query.keys.items()},
+        keys={name: keys.counted(counts[name].totals) for name, keys in query.keys.items()},
         totals=pool.totals,
-        shards=sorted(name for name, held in pool.held.items() if held.shard.domain in domains),
+        shards=sorted(name for name, held in pool.held.items() if held.shard.domain in searched),
     )
 
 
-def _count_by_domain(pool: WorkerPool, query: Query) -> dict[str, _Counts]:
+def _count(pool: WorkerPool, query: Query, domains: list[str]) -> dict[str, _Counts]:
     # Phrases have no postings: they are scanned for.
     posted = {name: keys.keys for name, keys in query.keys.items() if name != PHRASES}
-    keys = np.concatenate([*posted.values(), posted[TERMS] ^ np.uint32(Field.PATH)])
-    replies = pool.ask_shards(pool.held, lambda shards: CountKeys(shards, keys, query.keys[PHRASES].keys))
-    summed: dict[str, Ints] = {}
-    for reply in replies:
-        for shard, counts in reply.keys.items():
-            domain = pool.held[shard].shard.domain
-            summed[domain] = summed.get(domain, 0) + np.concatenate([counts, reply.phrases[shard]])
-    ends = [*offsets([len(own) for own in posted.values()])[1:], len(keys)]
-    names = [*posted, "paths", PHRASES]
-    by_domain = {domain: dict(zip(names, np.split(own, ends), strict=True)) for domain, own in summed.items()}
+    posted["paths"] = posted[TERMS] ^ np.uint32(Field.PATH)
+    keys, phrases = np.concatenate(list(posted.values())), query.keys[PHRASES].keys
+    numbers, size = {name: number for number, name in enumerate(domains)}, len(keys) + len(phrases)
+    totals, present = np.zeros((size, 2), np.int64), np.zeros((len(domains), size, 2), bool)
+    for shards, hits in pool.ask_shards(pool.held, lambda shards: CountKeys(shards, keys, phrases)):
+        owners = np.array([numbers[pool.held[name].shard.domain] for name in shards])[hits[:, 0]]
+        for column in (_ANY, _SOURCE):
+            files = hits[:, 2 + column]
+            totals[:, column] += np.bincount(hits[:, 1], files, size).astype(np.int64)
+            present[owners[files > 0], hits[files > 0, 1], column] = True
+    ends = offsets([len(own) for own in posted.values()])[1:]
+    split = map(_Counts, np.split(totals, ends), np.split(present, ends, axis=1))
+    counts = dict(zip([*posted, PHRASES], split, strict=True))
     # A term that no text holds may still name a file, so it is counted in paths instead.
-    in_text = _total([counts[TERMS] for counts in by_domain.values()], len(posted[TERMS]))[:, :1] > 0
-    return {d: c | {TERMS: np.where(in_text, c[TERMS], c["paths"])} for d, c in by_domain.items()}
+    in_text = counts[TERMS].totals[:, :1] > 0
+    either = (np.where(in_text, *both) for both in zip(counts[TERMS], counts["paths"], strict=True))
+    return counts | {TERMS: _Counts(*either)}
 
 
-def _route(pool: WorkerPool, query: Query, by_domain: dict[str, _Counts], total: _Counts) -> set[str]:
-    pointed_at = {reference.path for reference in query.references} | query.spectra.keys()
-    chosen = {held.shard.domain for held in pool.held.values() if not pointed_at.isdisjoint(held.shard.paths)}
+def _route(query: Query, counts: dict[str, _Counts], files: int, chosen: Mask) -> Mask:
+    """Of the domains, with those that are `chosen` already."""
+    terms = counts[TERMS]
     for view in (MAIN, TITLE):
         # The weight of the terms that a domain holds at all bounds the BM25 score of its files.
-        weights = query.keys[TERMS].views[view] * idf(total[TERMS][:, 0], pool.totals.files)
-        for files in (_ANY, _SOURCE):  # apart, or the tests and docs could outbid the only source
-            promise = {domain: weights[own[TERMS][:, files] > 0].sum() for domain, own in by_domain.items()}
-            bar = _ROUTING_SHARE * max(promise.values(), default=0)
-            chosen |= {domain for domain, weight in promise.items() if weight >= bar and weight > 0}
+        weights = query.keys[TERMS].views[view] * idf(terms.totals[:, _ANY], files)
+        for column in (_ANY, _SOURCE):  # apart, or the tests and docs could outbid the only source
+            promise = (terms.present[:, :, column] * weights).sum(axis=1)
+            chosen = chosen | (promise >= _ROUTING_SHARE * promise.max(initial=0)) & (promise > 0)
     for name, keys in query.keys.items():
         for view in keys.routing:
-            rare = (keys.views[view] > 0) & (total[name][:, _SOURCE] <= _RARE_FREQUENCY)
-            chosen |= {domain for domain, own in by_domain.items() if own[name][rare, _SOURCE].any()}
-    matching = {d for d, own in by_domain.items() if any(counts[:, _SOURCE].any() for counts in own.values())}
-    return chosen if chosen & matching else chosen | matching
-
-
-def _total(counts: list[Ints], size: int) -> Ints:
-    return sum(counts, np.zeros((size, 2), np.int64))
+            rare = (keys.views[view] > 0) & (counts[name].totals[:, _SOURCE] <= _RARE_FREQUENCY)
+            chosen |= counts[name].present[:, rare, _SOURCE].any(axis=1)
+    matching = np.any([own.present[:, :, _SOURCE].any(axis=1) for own in counts.values()], axis=0)
+    return chosen if (chosen & matching).any() else chosen | matching

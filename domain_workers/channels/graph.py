@@ -21,7 +21,7 @@ TEST_FILES = Retrieval(MAIN, 8, roles=(Role.TEST,))
 TEST_PATHS = Retrieval(f"{TITLE}_path", 4, roles=(Role.TEST,))
 DOC_ENTITIES = Retrieval(MAIN, 8, of_entities=True, roles=(Role.DOCS,))
 
-BEAM_WIDTH, MAX_ROUNDS = 12, 10  # each round is a few requests, so these bound the walk's time
+BEAM_WIDTH, MAX_ROUNDS = 12, 10  # these bound the walk's time
 _WEAKEST = 0.12  # of the strongest symptom; below it an entity is recorded but not expanded
 
 # The feature that each link feeds, and the share of its source's strength that it carries. Chosen on `dev`.

@@ -18,6 +18,7 @@ from domain_workers.text.tokens import STOP_WORDS, word_key, words_of
 PHRASES = "phrases"
 _MAX_WORDS = 1500  # of each part of the issue; more would fill the filter
 _FILTER_BITS = 18  # the filter of first words stays in the processor's cache
+_BLOCK = 1 << 15  # words, whose temporary arrays do so too
 _MIXER = 0x9E3779B1  # Fibonacci hashing
 _TELLING = 0.3  # a phrase that more than three files hold is no reason
 _RUN_BIT = 1 << 63  # clear in the key of a run of four; a pair starts with a word key, which sets it
@@ -92,38 +93,61 @@ def phrase_starts(keys: Ints, words: Ints, starts: Ints | None = None) -> tuple[
 
 
 class PhraseFinder:
+    """It scans each shard once."""
+
     def __init__(self, keys: Ints) -> None:
         self._keys = keys
         pairs = keys[keys >= _RUN_BIT]
         self._may_start = np.zeros(1 << _FILTER_BITS, bool)
         self._may_start[_slots((pairs >> 32).astype(np.uint32), pairs.astype(np.uint32))] = True
+        self._scanned: dict[int, tuple[ShardIndex, Hits]] = {}  # by the identity of the index
 
-    def scan(self, index: ShardIndex) -> tuple[Hits, Ints]:
-        """Where the phrases are, with keys in place of ids, and counts like `ShardIndex.count_files`."""
-        words = index.words
-        likely = np.flatnonzero(self._may_start.take(_slots(words[:-1], words[1:])))
-        if not len(likely):
-            return Hits(self._keys[:0], likely, likely), np.zeros((len(self._keys), 2), np.int64)
-        starts, key_ids = phrase_starts(self._keys, words, likely)
+    def covers(self, keys: Ints) -> bool:
+        return len(find(self._keys, keys)[0]) == len(keys)
+
+    def hits(self, index: ShardIndex) -> Hits:
+        """With keys in place of ids."""
+        if id(index) not in self._scanned:
+            self._scanned[id(index)] = index, self._scan(index)
+        return self._scanned[id(index)][1]
+
+    def count(self, index: ShardIndex) -> tuple[Ints, Ints]:
+        """The places of the keys that the shard holds, and their rows like those of `key_files`."""
+        keys, entities, _ = self.hits(index)
+        if not len(keys):
+            return entities, entities.reshape(0, 2)
+        files = index.entity_starts.searchsorted(entities, side="right") - 1
+        firsts = run_starts(keys, files)
+        starts = run_starts(keys[firsts])
+        counts = np.ones((len(firsts), 2), np.int64)
+        counts[:, 1] = index.is_source[files[firsts]]
+        return self._keys.searchsorted(keys[firsts[starts]]), np.add.reduceat(counts, starts)
+
+    def _scan(self, index: ShardIndex) -> Hits:
+        words, likely = index.words, [np.zeros(0, np.int64)]
+        for start in range(0, len(words) - 1, _BLOCK):
+            block = words[start : start + _BLOCK + 1]
+            likely.append(self._may_start.take(_slots(block[:-1], block[1:])).nonzero()[0] + start)
+        if not len(possible := np.concatenate(likely)):
+            return Hits(self._keys[:0], possible, possible)
+        starts, key_ids = phrase_starts(self._keys, words, possible)
         sizes = np.where(self._keys[key_ids] >= _RUN_BIT, 2, 4)
         lines = index.word_starts.searchsorted(starts.astype(np.int32), side="right") - 1
         files = index.line_starts.searchsorted(lines, side="right") - 1
         # A phrase that ran on into the next file would depend on how files fall into shards.
         whole = starts + sizes <= index.word_starts[index.line_starts[files + 1]]
-        entities = index.entity_starts[files] + index.line_entities[lines]
-        hits, counts = np.unique((key_ids << 32 | entities)[whole], return_counts=True)
-        key_ids, entities = hits >> 32, hits & 0xFFFFFFFF
-        files = index.entity_starts.searchsorted(entities, side="right") - 1
-        firsts = run_starts(key_ids, files)
-        in_source = key_ids[firsts][index.is_source[files[firsts]]]
-        frequencies = [np.bincount(held, minlength=len(self._keys)) for held in (key_ids[firsts], in_source)]
-        return Hits(self._keys[key_ids], entities, counts), np.stack(frequencies, axis=1)
+        pairs = (key_ids << 32 | index.entity_starts[files] + index.line_entities[lines])[whole]
+        pairs.sort()
+        firsts = run_starts(pairs)
+        hits = pairs[firsts]
+        return Hits(self._keys[hits >> 32], hits & 0xFFFFFFFF, np.append(firsts[1:], len(pairs)) - firsts)
 
 
 def score_phrases(scope: Scope, query: Query) -> Scores:
     phrases = query.keys[PHRASES]
-    scanned = [part.phrases for part in scope.parts]
-    hits = scope.join([(phrases.keys.searchsorted(hit.key_ids), hit.places, hit.counts) for hit in scanned])
+    hits = scope.join([part.phrases for part in scope.parts])
+    asked, key_ids = find(phrases.keys, hits.key_ids)
+    hits = Hits(key_ids, hits.places[asked], hits.counts[asked])
     # Docs quote the source freely, so only other source files make a phrase less telling there.
     places = np.maximum(phrases.files[:, 1], 1) + 0.2 * (phrases.files[:, 0] - phrases.files[:, 1])
     weights: dict[str, Floats] = {

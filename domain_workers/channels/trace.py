@@ -16,7 +16,8 @@ from domain_workers.channels.references import referenced_lines, score_reference
 from domain_workers.index.analysis import Field
 from domain_workers.index.scope import Scope
 from domain_workers.languages.outline import last_name
-from domain_workers.languages.paths import PathTable, extension_of
+from domain_workers.languages.path_index import extension_of
+from domain_workers.languages.paths import PathTable
 from domain_workers.query import Query, QueryKeys, Reference, Retrieval
 from domain_workers.reasons import Reason
 from domain_workers.text.clues import Clues, Frame

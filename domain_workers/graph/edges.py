@@ -1,81 +1,127 @@
 """A shard's side of the code graph. Edges are not stored: each end is a name, looked up when needed."""
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
 import numpy as np
 
-from domain_workers.arrays import Floats, Ints, run_starts
+from domain_workers.arrays import Floats, Ints
 from domain_workers.index.analysis import MODULE_NAME, Column
 from domain_workers.index.shard import ShardIndex
-from domain_workers.languages.outline import Entity
-from domain_workers.protocol import EntityId, Holders, Node, Uses
-from partitions.roles import Role
+from domain_workers.languages.outline import Entity, Import
+from domain_workers.protocol import EntityId
+
+End = tuple[int, float]  # an entity of the same file, with its relevance
 
 
-def describe(index: ShardIndex, file: int, number: int, relevance: Floats) -> Node:
-    """`relevance` holds a score for every number of the index."""
-    rows = index.rows_of(file)
-    scores = relevance[index.entity_starts[file] : index.entity_starts[file + 1]]
-    row, parents = rows[number].tolist(), rows[:, Column.PARENT]
-    parent, module = row[Column.PARENT], Entity(MODULE_NAME, "module", 1, row[Column.END])
-    callers, names, _ = index.calls_of(file)
-    called = set(names[callers == number].tolist())
+class Node(NamedTuple):
+    """An entity, with the ends of its edges that its own file knows."""
 
-    by_name: dict[int, list[int]] = {}
-    for other, name in enumerate(rows[:, Column.NAME].tolist() if called else ()):
-        if name in called:
-            by_name.setdefault(name, []).append(other)
-    # Of several definitions of a name, those in the caller's own class are meant.
-    callees = [
-        callee
-        for namesakes in by_name.values()
-        for callee in [other for other in namesakes if parents[other] == parent] or namesakes
-        if callee != number
-    ]
-    members = [other for other in (parents == number).nonzero()[0].tolist() if other]
-    return Node(
-        id=EntityId(index.paths[file], number),
-        entity=index.entity_of(file, number) if number else module,
-        relevance=float(scores[number]),
-        imports=index.imports_of(file),
-        foreign_calls=sorted(called - by_name.keys()),
-        parent=(parent, float(scores[parent])) if number else None,
-        members=list(zip(members, scores[members].tolist(), strict=True)),
-        callees=list(zip(callees, scores[callees].tolist(), strict=True)),
-    )
+    id: EntityId
+    entity: Entity
+    foreign_calls: list[int]  # the name keys of callees that its file does not define
+    parent: End | None
+    members: list[End]
+    callees: list[End]
 
 
-def follow(shards: list[tuple[ShardIndex, Floats]], keys: Ints, limit: int) -> Uses:
-    counts = np.zeros(len(keys), np.int64)
-    found = []
-    for index, relevance in shards:
-        if not index.has_source:
-            continue
-        key_ids, entities, _ = index.lookup(keys)
-        if len(key_ids):
-            files = index.entity_starts.searchsorted(entities, side="right") - 1
-            in_source = index.is_source[files]
-            counts += np.bincount(key_ids[in_source], minlength=len(keys))
-            found.append((index, relevance, key_ids, entities, files, in_source))
-    hits = []
-    for index, relevance, key_ids, entities, files, in_source in found:
-        rows = np.flatnonzero(in_source & (counts[key_ids] <= limit))
-        columns = (key_ids, files, entities - index.entity_starts[files], relevance[entities])
-        for key_id, file, number, score in zip(*(column[rows].tolist() for column in columns), strict=True):
-            hits.append((key_id, EntityId(index.paths[file], number), score))
-    return Uses(counts, hits)
+class FileGraph:
+    def __init__(self, index: ShardIndex, file: int, relevance: Floats | None) -> None:
+        """`relevance` holds a score for every entity of the index."""
+        self._index, self._file, self._relevance = index, file, relevance
+        self.rows, self.role = index.rows_of(file), int(index.roles[file])
+
+    @cached_property
+    def scores(self) -> list[float]:
+        first, count = self._index.entity_starts[self._file], len(self.rows)
+        return [0.0] * count if self._relevance is None else self._relevance[first : first + count].tolist()
+
+    @cached_property
+    def imports(self) -> list[Import]:
+        return self._index.imports_of(self._file)
+
+    @cached_property
+    def entities(self) -> list[Entity]:
+        """The module first."""
+        module = Entity(MODULE_NAME, "module", 1, int(self.rows[0, Column.END]))
+        return [module, *self._index.entities_of(self._file)]
+
+    @cached_property
+    def calls(self) -> tuple[Ints, Ints]:
+        """For each call: the calling entity, and the key of the callee's name."""
+        return self._index.calls_of(self._file)[:2]
+
+    @cached_property
+    def _named(self) -> dict[int, list[int]]:
+        named = defaultdict(list)
+        for number, name in enumerate(self.rows[:, Column.NAME].tolist()):
+            named[name].append(number)
+        return dict(named)
+
+    def node(self, number: int) -> Node:
+        scores, parents, (callers, names) = self.scores, self.rows[:, Column.PARENT], self.calls
+        parent, called = int(parents[number]), set(names[callers == number].tolist())
+        local = sorted(self._named[name] for name in called if name in self._named)
+        # Of several definitions of a name, those in the caller's own class are meant.
+        callees = [
+            (callee, scores[callee])
+            for namesakes in local
+            for callee in [other for other in namesakes if parents[other] == parent] or namesakes
+            if callee != number
+        ]
+        return Node(
+            id=EntityId(self._index.paths[self._file], number),
+            entity=self.entities[number],
+            foreign_calls=sorted(name for name in called if name not in self._named),
+            parent=(parent, scores[parent]) if number else None,
+            members=[(other, scores[other]) for other in (parents == number).nonzero()[0].tolist() if other],
+            callees=callees,
+        )
 
 
-def holders(shards: list[ShardIndex], keys: Ints, limit: int) -> Holders:
-    shards = [index for index in shards if (index.roles != Role.TEST).any()]
-    counts = sum((index.count_files(keys)[:, 1] for index in shards), np.zeros(len(keys), np.int64))
-    rare = np.flatnonzero(counts <= limit)
-    paths: list[str] = []
-    hits = [np.zeros((0, 2), np.int32)]
-    for index in shards:
-        key_ids, entities, _ = index.lookup(keys[rare])
-        files = index.entity_starts.searchsorted(entities, side="right") - 1
-        rows = run_starts(key_ids, files)
-        rows = rows[index.roles[files[rows]] != Role.TEST]
-        held, places = np.unique(files[rows], return_inverse=True)
-        hits.append(np.stack([rare[key_ids[rows]], places + len(paths)], axis=1).astype(np.int32))
-        paths += [index.paths[file] for file in held.tolist()]
-    return Holders(counts, paths, np.concatenate(hits))
+class Postings(NamedTuple):
+    """One shard's postings of some keys, by key and then by entity."""
+
+    shard: int
+    key_ids: Ints
+    entities: Ints
+    files: Ints
+
+
+def count_files(shards: Sequence[ShardIndex], keys: Ints) -> Ints:
+    """[key, 2]: how many files hold it, and how many of those are source."""
+    return _totals([index.count_files(keys) for index in shards], len(keys))
+
+
+def rare_postings(
+    shards: Sequence[ShardIndex], keys: Ints, limit: int, in_source: bool
+) -> tuple[Ints, Iterator[Postings]]:
+    """How many source files hold each key, and the postings of those that at most `limit` do.
+
+    With `in_source`, a shard is passed over for a key that none of its source files holds.
+    """
+    counted = [index.count_files(keys) for index in shards]
+    counts = _totals(counted, len(keys))[:, 1]
+    is_rare = counts <= limit
+
+    def postings() -> Iterator[Postings]:
+        for shard, (index, (present, places, files)) in enumerate(zip(shards, counted, strict=True)):
+            if not len(present):
+                continue
+            wanted = (is_rare[present] & (files[:, int(in_source)] > 0)).nonzero()[0]
+            if len(wanted):
+                rows, sizes = index.postings_at(places[wanted])
+                entities = index.posting_entities.take(rows)
+                owners = index.entity_starts.searchsorted(entities, side="right") - 1
+                yield Postings(shard, present[wanted].repeat(sizes), entities, owners)
+
+    return counts, postings()
+
+
+def _totals(counted: list[tuple[Ints, Ints, Ints]], size: int) -> Ints:
+    if not counted:
+        return np.zeros((size, 2), np.int64)
+    present, files = (np.concatenate([own[column] for own in counted]) for column in (0, 2))
+    return np.stack([np.bincount(present, own, size) for own in files.T], axis=1).astype(np.int64)

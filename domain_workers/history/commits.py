@@ -2,27 +2,25 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from domain_workers.history.batches import Batch, compared_extensions, edited, is_move, read_batch
 from domain_workers.history.merges import merge_title
 from domain_workers.history.renames import blobs_to_compare, with_renames
 from domain_workers.languages import conventions, diff_drivers
 from domain_workers.text.tokens import key_of, term_stream
 from io_bounded.cache.store import Cache
 from io_bounded.errors import WherefixError
-from io_bounded.git.blobs import Edit, blob_sizes, read_hunks
-from io_bounded.git.history import Change, Commit, NoHistory, packs_key, read_commits
+from io_bounded.git.blobs import Edit, read_hunks
+from io_bounded.git.command import GitFolders
+from io_bounded.git.history import Commit
 from io_bounded.snapshot.repository import Repository
 from partitions.roles import Role
 
 # Raise this with any change to what a record or the history's index holds.
 HISTORY_VERSION = 3
-BULK_FILES = 40  # a commit that touches more says nothing about any one of them
-# Hardly any larger file is written by hand, and comparing a bundle costs as much as a hundred commits.
-MAX_COMPARED_BYTES = 400 * 1024
 # Where the path says "generated" or "vendored". It may be wrong, and a small file costs little.
 _MAX_FOREIGN_BYTES = 32 * 1024
 
@@ -102,58 +100,39 @@ def cached_records(cache: Cache, ids: Sequence[str], patch_ids: Sequence[str]) -
 def read_commit_records(
     repository: Repository, cache: Cache, ids: Sequence[str], with_patches: bool
 ) -> CommitRecords:
-    packs = packs_key(repository)
     try:
-        commits, treeless = _read_commits(repository, ids)
+        records = analyse_batch(repository, read_batch(repository, ids, with_patches))
     except WherefixError as error:
         return CommitRecords({}, {}, error=str(error))
-    compared = {commit.id: blobs_to_compare(commit) for commit in commits}
-    sizes = blob_sizes(repository, chain.from_iterable(compared.values()))
-    commits = with_renames(repository, commits, _readable(sizes))
+    store_commit_records(cache, records)
+    return records
+
+
+def analyse_batch(objects: GitFolders, batch: Batch) -> CommitRecords:
+    compared = {commit.id: blobs_to_compare(commit) for commit in batch.commits}
+    commits = with_renames(objects, batch.commits, set(batch.readable()))
     records = CommitRecords(
         {commit.id: _commit_record(commit) for commit in commits},
-        _patch_records(repository, commits, packs) if with_patches else {},
+        _patch_records(objects, commits, batch) if batch.with_patches else {},
     )
     for commit, record in records.commits.items():
-        record.has_trees = commit not in treeless
-        if not (record.has_trees and all(blob in sizes for blob in compared[commit])):
-            record.packs = packs
-            if with_patches:
-                records.patches[commit].packs = packs
+        record.has_trees = commit not in batch.treeless
+        if not (record.has_trees and all(blob in batch.sizes for blob in compared[commit])):
+            record.packs = batch.packs
+            if batch.with_patches:
+                records.patches[commit].packs = batch.packs
+    return records
+
+
+def store_commit_records(cache: Cache, records: CommitRecords) -> None:
     cache.store_records(
         {_key(commit, "commit"): record for commit, record in records.commits.items()}
         | {_key(commit, "patch"): record for commit, record in records.patches.items()}
     )
-    return records
 
 
 def _key(commit: str, kind: str) -> str:
     return f"{commit}.{kind}.{HISTORY_VERSION}"
-
-
-def _read_commits(repository: Repository, ids: Sequence[str]) -> tuple[list[Commit], set[str]]:
-    """The commits, and the ids of those whose changes are unknown."""
-    try:
-        return list(read_commits(repository, ids)), set()
-    except NoHistory:  # one missing tree ends the whole log
-        bare = list(read_commits(repository, ids, with_changes=False))
-        treeless = [one for one in bare if not (one.is_merge or repository.has_trees(one.id))]
-        unknown = {commit.id for commit in treeless}
-        return [*read_commits(repository, [one for one in ids if one not in unknown]), *treeless], unknown
-
-
-def _readable(sizes: Mapping[str, int]) -> set[str]:
-    return {blob for blob, size in sizes.items() if size <= MAX_COMPARED_BYTES}
-
-
-def _edited(commit: Commit) -> list[Change]:
-    """Without the files that only moved, and none for a bulk commit."""
-    changes = [c for c in commit.changes if c.old_blob != c.new_blob or not _is_move(c)]
-    return changes if len(changes) <= BULK_FILES else []
-
-
-def _is_move(change: Change) -> bool:
-    return "" != change.old_path != change.new_path != ""
 
 
 def _commit_record(commit: Commit) -> CommitRecord:
@@ -166,18 +145,15 @@ def _commit_record(commit: Commit) -> CommitRecord:
         commit.time,
         subject.decode(errors="replace").strip()[:_MAX_SUBJECT],
         _terms(message),
-        [change.new_path or change.old_path for change in _edited(commit)],
-        [(change.old_path, change.new_path) for change in commit.changes if _is_move(change)],
+        [change.new_path or change.old_path for change in edited(commit)],
+        [(change.old_path, change.new_path) for change in commit.changes if is_move(change)],
     )
 
 
-def _patch_records(repository: Repository, commits: Sequence[Commit], packs: str) -> dict[str, PatchRecord]:
-    drivers = diff_drivers()
-    extensions = {extension for driver in drivers for extension in driver.extensions.split()}
+def _patch_records(objects: GitFolders, commits: Sequence[Commit], batch: Batch) -> dict[str, PatchRecord]:
+    extensions = compared_extensions()
     edits = {commit.id: dict(_code_edits(commit, extensions)) for commit in commits}
-    every_edit = [edit for by_path in edits.values() for edit in by_path.values()]
-    sizes = {"": 0} | blob_sizes(repository, (blob for e in every_edit for blob in (e.old, e.new) if blob))
-    readable = _readable(sizes)
+    sizes, readable = {"": 0} | batch.sizes, {"", *batch.readable()}
     wanted = {
         (path, edit): edit
         for by_path in edits.values()
@@ -185,7 +161,7 @@ def _patch_records(repository: Repository, commits: Sequence[Commit], packs: str
         if edit.old in readable and edit.new in readable
         if sizes[edit.new] <= _MAX_FOREIGN_BYTES or not _is_foreign(path)
     }
-    read = read_hunks(repository, wanted.values(), sizes, drivers)
+    read = read_hunks(objects, wanted.values(), sizes, diff_drivers())
     files = {edit: _file_patch(hunks) for edit, hunks in read}
     records = {}
     for commit, by_path in edits.items():
@@ -193,7 +169,7 @@ def _patch_records(repository: Repository, commits: Sequence[Commit], packs: str
         found = {path: files[edit] for path, edit in asked.items() if edit in files}
         records[commit] = _patch_record(found)
         if len(found) < len(asked) or not all(e.old in sizes and e.new in sizes for e in by_path.values()):
-            records[commit].packs = packs
+            records[commit].packs = batch.packs
     return records
 
 
@@ -202,7 +178,7 @@ def _is_foreign(path: str) -> bool:
 
 
 def _code_edits(commit: Commit, extensions: Collection[str]) -> Iterator[tuple[str, Edit]]:
-    for _, path, old, new in _edited(commit):
+    for _, path, old, new in edited(commit):
         _, dot, extension = path.rpartition(".")
         if dot and extension in extensions and new not in ("", old):
             yield path, Edit(old, new, extension)

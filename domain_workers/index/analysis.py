@@ -19,7 +19,7 @@ from domain_workers.text.postings import count_postings
 from domain_workers.text.tokens import Keys, key_of, loosely, term_keys, tokenize
 
 # Raise this with any change to what an analysis or an index holds, tokens and outlines included.
-ANALYSIS_VERSION = 2
+ANALYSIS_VERSION = 3
 
 MAX_ENTITIES = 2048  # in one file; the text of further definitions counts as the module's
 
@@ -48,7 +48,7 @@ class Field(IntEnum):
 class Column(IntEnum):
     """The columns of a table of entities."""
 
-    KIND = 0  # a place in UNIT_KINDS
+    KIND = 0  # a place in ENTITY_KINDS
     START = 1
     END = 2
     PARENT = 3  # the entity that contains it, counted within the file
@@ -65,7 +65,7 @@ class Style(IntEnum):
     CONSTRUCTOR = 3
 
 
-class Analysis(Struct, array_like=True, gc=False):
+class Analysis(Struct, array_like=True, gc=False, tag=True):
     """Arrays are kept as bytes, because an index is built by joining thousands of them."""
 
     skipped: str = ""  # why the blob has no entities
@@ -74,7 +74,7 @@ class Analysis(Struct, array_like=True, gc=False):
     words: bytes = b""  # uint32, in reading order
     lines: bytes = b""  # int32 [lines, 2]: how many words, and the entity that owns it
     calls: bytes = b""  # int32 [calls, 2]: the key of the callee's name, and the line
-    entities: bytes = b""  # MessagePack list[Definition], for entities 1 and up
+    entities: bytes = b""  # MessagePack list[Entity], for entities 1 and up
     imports: bytes = b""  # MessagePack list[Import]
     is_generated: bool = False
 

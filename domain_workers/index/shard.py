@@ -4,16 +4,19 @@ A *shard* is a domain, or one part of a domain too large for one worker. Files a
 entities, lines and calls are numbered through the whole shard; each `*_starts` array marks their runs.
 """
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 
 import msgspec
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from domain_workers.arrays import Ints, Mask, find, offsets, run_starts, spans
 from domain_workers.index.analysis import MAX_ENTITIES, Analysis, Column, Field
 from domain_workers.languages.outline import Entity, Import
+from domain_workers.query import Totals
 from domain_workers.text.postings import COUNT_BITS, DOCUMENT_BITS, KEY_SHIFT, MAX_COUNT, count_postings
 from domain_workers.text.tokens import Keys, term_keys
 from partitions.roles import Role, is_template
@@ -27,9 +30,11 @@ _decode_imports = msgspec.msgpack.Decoder(list[Import]).decode
 
 
 class ShardIndex(Struct, dict=True):
-    paths: list[str]
+    names: bytes  # the paths, each followed by a NUL; most shards are opened only to be counted in
+    totals: Totals
     skipped: dict[str, str]
     roles: Ints  # [file]
+    is_generated: Ints  # [file]: 1 if its content says so, whatever its role
     entity_starts: Ints  # [file + 1]
     entity_rows: Ints  # [entity, Column]
     path_lengths: Ints  # [file]
@@ -48,6 +53,27 @@ class ShardIndex(Struct, dict=True):
     outlines: Ints  # bytes
 
     @cached_property
+    def paths(self) -> list[str]:
+        return self.names.decode().split("\0")[:-1]
+
+    def number_of(self, path: str) -> int:
+        """Of a file that it holds."""
+        return bisect_left(self.paths, path)
+
+    def graph(self) -> "ShardIndex":
+        """All that the code graph needs: no text to score, and of the tests only their outlines."""
+        files = np.arange(len(self.roles)).repeat(np.diff(self.entity_starts))
+        kept = (self.roles != Role.TEST)[files][self.posting_entities]
+        return structs.replace(
+            self,
+            posting_starts=offsets(kept)[self.posting_starts].astype(np.int32),
+            posting_entities=self.posting_entities[kept],
+            posting_counts=self.posting_counts[:0],
+            word_starts=self.word_starts[:0],
+            words=self.words[:0],
+        )
+
+    @cached_property
     def is_source(self) -> Mask:
         """[file]"""
         is_source: Mask = self.roles == Role.SOURCE
@@ -55,23 +81,25 @@ class ShardIndex(Struct, dict=True):
 
     @cached_property
     def has_source(self) -> bool:
-        return bool(self.is_source.any())
+        return Role.SOURCE in self.roles.tobytes()
 
-    def count_files(self, keys: Ints) -> Ints:
-        """[len(keys), 2], like `key_files`."""
-        counts = np.zeros((len(keys), 2), np.int64)
+    def count_files(self, keys: Ints) -> tuple[Ints, Ints, Ints]:
+        """For each of `keys` that it holds: its place there, its place here, and its row of `key_files`."""
         present, places = find(self.keys, keys)
-        counts[present] = self.key_files.take(places, axis=0)
-        return counts
+        return present, places, self.key_files.take(places, axis=0)
+
+    def postings_at(self, places: Ints) -> tuple[Ints, Ints]:
+        """The rows of these keys' postings, and how many each has."""
+        starts = self.posting_starts.take(places)
+        sizes = self.posting_starts.take(places + 1) - starts
+        return spans(starts, sizes), sizes
 
     def lookup(self, keys: Ints) -> tuple[Ints, Ints, Ints]:
         """The postings of `keys`: for each, the place in `keys`, the entity and the count."""
         present, places = find(self.keys, keys)
         if not len(present):
             return present, self.posting_entities[:0], self.posting_counts[:0]
-        starts = self.posting_starts[places]
-        sizes = self.posting_starts[places + 1] - starts
-        rows = spans(starts, sizes)
+        rows, sizes = self.postings_at(places)
         return present.repeat(sizes), self.posting_entities.take(rows), self.posting_counts.take(rows)
 
     def rows_of(self, file: int) -> Ints:
@@ -88,15 +116,15 @@ class ShardIndex(Struct, dict=True):
 
     def entities_of(self, file: int) -> list[Entity]:
         """The definitions of entities 1 and up."""
-        return _decode_entities(self._outline_part(2 * file))
+        return _decode_entities(self.outline_part(2 * file))
 
     def entity_of(self, file: int, entity: int) -> Entity:
-        return _decode_entity(_split_entities(self._outline_part(2 * file))[entity - 1])
+        return _decode_entity(_split_entities(self.outline_part(2 * file))[entity - 1])
 
     def imports_of(self, file: int) -> list[Import]:
-        return _decode_imports(self._outline_part(2 * file + 1))
+        return _decode_imports(self.outline_part(2 * file + 1))
 
-    def _outline_part(self, part: int) -> memoryview:
+    def outline_part(self, part: int) -> memoryview:
         return self.outlines[self.outline_starts[part] : self.outline_starts[part + 1]].data
 
 
@@ -112,12 +140,7 @@ def build_index(files: Sequence[tuple[str, Role, Analysis]]) -> ShardIndex:
     has_words: Mask = roles != Role.TEST
     words, _ = _join([a.words for a, kept in zip(analyses, has_words, strict=True) if kept], np.uint32, 1)
 
-    path_keys = [[key for part in _path_parts(path) for key in term_keys(part)] for path in paths]
-    path_lengths = np.array([len(keys) for keys in path_keys], np.int32)
-    path_postings = count_postings(
-        np.array([key for keys in path_keys for key in keys], np.uint32) ^ np.uint32(Field.PATH),
-        entity_starts[:-1].repeat(path_lengths),
-    )
+    path_postings, path_lengths = postings_of_paths(paths, entity_starts)
     local, file_starts = _join([analysis.postings for analysis in analyses], np.uint64, 1)
     first_entities = (entity_starts[:-1] << COUNT_BITS).astype(np.uint64)
     postings = np.concatenate([local.ravel() + first_entities.repeat(np.diff(file_starts)), path_postings])
@@ -128,16 +151,24 @@ def build_index(files: Sequence[tuple[str, Role, Analysis]]) -> ShardIndex:
     key_starts = run_starts(posting_keys)
     entity_files = np.arange(len(paths), dtype=np.int16).repeat(np.diff(entity_starts))
     return ShardIndex(
-        paths=paths,
+        names="\0".join([*paths, ""]).encode(),
+        totals=Totals(
+            files=len(paths),
+            entities=len(entities),
+            text_length=int(entities[:, Column.LENGTH].sum()),
+            name_length=int(entities[:, Column.NAME_LENGTH].sum()),
+            path_length=int(path_lengths.sum()),
+        ),
         skipped={path: analysis.skipped for path, _, analysis in files if analysis.skipped},
         roles=roles,
+        is_generated=np.array([analysis.is_generated for analysis in analyses], np.uint8),
         entity_starts=entity_starts,
         entity_rows=entities,
         path_lengths=path_lengths,
         keys=posting_keys[key_starts],
         key_files=_files_per_key(key_starts, entity_files[posting_entities], roles == Role.SOURCE),
         posting_starts=np.append(key_starts, len(postings)).astype(np.int32),
-        posting_entities=posting_entities,
+        posting_entities=posting_entities.astype(np.uint16) if len(entities) <= 1 << 16 else posting_entities,
         posting_counts=postings.astype(np.uint16) & MAX_COUNT,
         line_starts=line_starts,
         line_entities=lines[:, 1].astype(np.int16),
@@ -148,6 +179,14 @@ def build_index(files: Sequence[tuple[str, Role, Analysis]]) -> ShardIndex:
         outline_starts=outline_starts,
         outlines=outlines.ravel(),
     )
+
+
+def postings_of_paths(paths: Sequence[str], entity_starts: Ints) -> tuple[Ints, Ints]:
+    """With the number of terms in each path."""
+    keys = [[key for part in _path_parts(path) for key in term_keys(part)] for path in paths]
+    lengths = np.array(list(map(len, keys)), np.int32)
+    held = np.fromiter(chain.from_iterable(keys), np.uint32) ^ np.uint32(Field.PATH)
+    return count_postings(held, entity_starts[:-1].repeat(lengths)), lengths
 
 
 def _role(path: str, role: Role, analysis: Analysis) -> Role:

@@ -25,7 +25,8 @@ from domain_workers.languages import (
 )
 from domain_workers.languages.language import Language
 from domain_workers.languages.outline import Outline
-from domain_workers.languages.paths import PathTable
+from domain_workers.languages.path_index import PathIndex, Stems
+from domain_workers.languages.paths import ModuleSystem, PathTable
 from domain_workers.registry import Registry
 from io_bounded.git.command import DiffDriver
 from partitions.manifests.reader import Reader
@@ -98,10 +99,13 @@ def outline_of(content: bytes, language: Language) -> Outline:
     return language.outline(content)
 
 
+def module_systems() -> list[ModuleSystem]:
+    return [language.modules for language in LANGUAGES if language.modules]
+
+
 def path_table(paths: Iterable[str], workspace: Workspace | None = None) -> PathTable:
-    return PathTable(
-        paths, [language.modules for language in LANGUAGES if language.modules], workspace or Workspace()
-    )
+    systems = module_systems()
+    return PathTable(PathIndex.of(sorted(paths), Stems(systems)), systems, workspace or Workspace())
 
 
 def manifest_readers() -> list[Reader]:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from domain_workers.languages.outline import Import
 from domain_workers.languages.paths import PathTable, without_extension
 
-_MAX_HOPS = 4  # each costs a request; a package's, a folder's and a component's index make three
+_MAX_HOPS = 4  # a package's, a folder's and a component's index make three
 
 _Asked = tuple[str, str]  # a barrel, and a name that is wanted from it
 

@@ -5,18 +5,20 @@ A *module* is a file's path without its extension, or its folder's path if the f
 
 import posixpath
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple, TypeVar, cast
 
 from domain_workers.languages.outline import Import
+from domain_workers.languages.path_index import PathIndex, Stems, extension_of, name_of
 from domain_workers.text.tokens import loosely
+from io_bounded.strings import Groups, Strings
+from partitions.manifests.reader import folder_of
 from partitions.manifests.workspace import Workspace
 
 _T = TypeVar("_T")
 
-_REMEMBERED_IMPORTERS = _REMEMBERED_STEMS = 4096  # far more than one query visits
+_REMEMBERED = 1 << 14  # look-ups of one kind: far more than one query makes
 
 
 class ModuleSystem(NamedTuple):
@@ -40,22 +42,23 @@ _BY_PATH = ModuleSystem("", lambda table, folder, module, _: nearest(folder, tab
 
 
 class PathTable:
-    def __init__(self, paths: Iterable[str], systems: Sequence[ModuleSystem], workspace: Workspace) -> None:
-        self.workspace = workspace
+    def __init__(self, index: PathIndex, systems: Sequence[ModuleSystem], workspace: Workspace) -> None:
+        self.workspace, self.paths = workspace, index.paths
         self._systems = {extension: system for system in systems for extension in system.extensions.split()}
         self._for_scripts = next((system for system in systems if system.serves_scripts), _BY_PATH)
-        self.paths = sorted(paths)
-        self._by_name: dict[str, list[str]] = defaultdict(list)
-        for path in self.paths:
-            self._by_name[path.rpartition("/")[2]].append(path)
-        marked = (path for system in systems for path in self._by_name.get(system.package_marker, ()))
-        self._packages = {path.rpartition("/")[0] for path in marked}
+        self._markers = {system.package_marker for system in systems} - {""}
         self._groups: dict[str, dict[str, list[str]]] = {}
         self._derived: dict[object, object] = {}
         self._resolved = cache(self._resolve)
-        self._imported = lru_cache(_REMEMBERED_IMPORTERS)(self._resolve_all)
-        self.module_of = cache(self._module_of)
-        self._modules = lru_cache(_REMEMBERED_STEMS)(self._modules_named)
+        self._imported = lru_cache(_REMEMBERED)(self._resolve_all)
+        self._modules = lru_cache(_REMEMBERED)(self._modules_named)
+        stems = Stems(systems)
+        self.module_of = cache(stems.module_of)
+        self.number_of = lru_cache(_REMEMBERED)(index.paths.number_of)
+        self._named = _finder(index.paths, index.by_name, name_of)
+        self._with_stem = _finder(index.paths, index.by_stem, stems.key_of)
+        self.files_in = _finder(index.paths, index.by_folder, folder_of)
+        self.folders_named = _finder(index.folders, index.folders_by_name, name_of)
 
     def derived(self, build: Callable[..., _T], *arguments: str) -> _T:
         """`build(table, *arguments)`, such as a resolver's own index, worked out on first use."""
@@ -63,83 +66,35 @@ class PathTable:
             self._derived[key] = build(self, *arguments)
         return cast(_T, self._derived[key])
 
-    def _module_of(self, path: str) -> str:
-        module = without_extension(path)
-        folder, _, stem = module.rpartition("/")
-        return folder if folder and stem == self.system_of(path).package_stem else module
-
     def stem_of(self, path: str) -> str:
         return self.module_of(path).rpartition("/")[2]
 
     def system_of(self, path: str) -> ModuleSystem:
         return self._systems.get(extension_of(path), _BY_PATH)
 
-    @cached_property
-    def _names_by_stem(self) -> dict[str, list[str]]:
-        names = defaultdict(list)
-        for name, loose in zip(self._by_name, loosely("\0".join(self._by_name)).split("\0"), strict=False):
-            names[loose.rpartition(".")[0]].append(name)
-        return names
-
-    @cached_property
-    def _packages_by_stem(self) -> dict[str, list[str]]:
-        """The files that stand for their folders, by the folder's name."""
-        packages = defaultdict(list)
-        for extension, system in self._systems.items():
-            for path in self._by_name.get(f"{system.package_stem}.{extension}", ()):
-                packages[loosely(self.stem_of(path))].append(path)
-        return packages
-
     def _modules_named(self, stem: str) -> list[tuple[str, str]]:
         """Each module of this loose name, with a leading slash, and its file."""
-        named = (path for name in self._names_by_stem.get(stem, ()) for path in self._by_name[name])
-        found = []
-        for path in {*named, *self._packages_by_stem.get(stem, ())}:
-            if path.rpartition(".")[2] in self._systems and loosely(self.stem_of(path)) == stem:
-                found.append((path.rpartition("/")[2], path))
-        return [(f"/{self.module_of(path)}", path) for _, path in sorted(found)]
-
-    @cached_property
-    def _folders(self) -> dict[str, list[str]]:
-        folders = defaultdict(list)
-        for path in self.paths:
-            folders[path.rpartition("/")[0]].append(path)
-        return folders
-
-    @cached_property
-    def _known(self) -> frozenset[str]:
-        return frozenset(self.paths)
+        found = sorted(self._with_stem(stem), key=name_of) if "/" not in stem else []
+        return [(f"/{self.module_of(path)}", path) for path in found]
 
     def has(self, path: str) -> bool:
-        return path in self._known
-
-    def files_in(self, folder: str) -> list[str]:
-        return self._folders.get(folder, [])
+        return self.number_of(path) is not None
 
     def files_under(self, folder: str) -> list[str]:
         if not folder:
-            return self.paths
+            return list(self.paths)
         # "0" is the character after "/".
-        return self.paths[bisect_left(self.paths, f"{folder}/") : bisect_left(self.paths, f"{folder}0")]
-
-    @cached_property
-    def _folders_by_name(self) -> dict[str, list[str]]:
-        folders = defaultdict(list)
-        for folder in self._folders:
-            folders[folder.rpartition("/")[2]].append(folder)
-        return folders
-
-    def folders_named(self, name: str) -> list[str]:
-        """Those that hold a file themselves."""
-        return self._folders_by_name.get(name, [])
+        return self.paths.between(
+            bisect_left(self.paths, f"{folder}/"), bisect_left(self.paths, f"{folder}0")
+        )
 
     def ending_like(self, printed: str) -> list[str]:
         """The files that share the longest ending with a path from elsewhere, if it is long enough."""
         parts = [part for part in printed.split("/") if part not in ("", ".", "..")]
         if len(parts) < 2:
-            return self._by_name.get(parts[0], []) if parts else []
+            return self._named(parts[0]) if parts else []
         ending = parts.pop()
-        paths, groups = [], self._grouped(ending, self._by_name.get(ending, []))
+        paths, groups = [], self._grouped(ending, self._named(ending))
         while parts and parts[-1] in groups:
             folder = parts.pop()
             paths, ending = groups[folder], f"{folder}/{ending}"
@@ -167,7 +122,8 @@ class PathTable:
     def imported_as(self, path: str, name: str) -> bool:
         """Whether a file is known by this ending of its path: what precedes it is no package."""
         root = path.removesuffix(name).rstrip("/")
-        return f"/{path}".endswith(f"/{name}") and not (root and root in self._packages)
+        is_package = root and any(self.has(f"{root}/{marker}") for marker in self._markers)
+        return f"/{path}".endswith(f"/{name}") and not is_package
 
     def with_stem(self, stem: str) -> list[str]:
         """The modules of this name, whatever its case and separators."""
@@ -188,10 +144,14 @@ class PathTable:
         return system.resolve(self, folder, module, names)
 
 
-@lru_cache(maxsize=1 << 14)
-def extension_of(path: str) -> str:
-    stem, _, extension = path.rpartition("/")[2].rpartition(".")
-    return extension if stem.strip(".") else ""
+def _finder(strings: Strings, groups: Groups, key_of: Callable[[str], str]) -> Callable[[str], list[str]]:
+    """From a key to the strings that have it, in order."""
+
+    @lru_cache(_REMEMBERED)
+    def find(key: str) -> list[str]:
+        return [found for found in map(strings.__getitem__, groups.candidates(key)) if key_of(found) == key]
+
+    return find
 
 
 def without_extension(path: str) -> str:

@@ -12,7 +12,8 @@ from tree_sitter import Node
 
 from domain_workers.languages.includes import file_at
 from domain_workers.languages.outline import Entity, Import
-from domain_workers.languages.paths import ModuleSystem, PathTable, extension_of, nearest
+from domain_workers.languages.path_index import extension_of
+from domain_workers.languages.paths import ModuleSystem, PathTable, nearest
 from domain_workers.languages.syntax.lines import Lines
 from domain_workers.languages.syntax.names import MAX_NAME, text_of
 from domain_workers.text.tokens import loosely

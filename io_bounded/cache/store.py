@@ -8,13 +8,16 @@ import hashlib
 import mmap
 import os
 import sqlite3
+import sys
 import tempfile
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
+from weakref import WeakSet
 
-from io_bounded.packing import Damaged, pack, unpack
+from io_bounded.packing import Damaged, checksum_of, pack, unpack
 
 T = TypeVar("T")
 
@@ -24,11 +27,13 @@ _FOLDER_PREFIX = "repo-"
 _FOLDER_DIGITS = 16  # enough that two repositories never share a folder
 FOLDER_GLOB = _FOLDER_PREFIX + "[0-9a-f]" * _FOLDER_DIGITS
 _KEYS_PER_QUERY = 500  # older SQLite takes at most 999 parameters
+_SEAL = 1_000_000  # nanoseconds; a file system with coarser times has its files checked at every use
 _LOCK_SECONDS = 30  # many workers take turns to write
 # Any other error may come from a garbled file, even "read-only", which one byte of the header can say.
 _NOT_DAMAGE = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 # A checksum does not cover the key, so keys are read from their rows: SQLite's own index may be garbled.
 _SELECT = "SELECT {} FROM records WHERE rowid IN (SELECT rowid FROM records WHERE key IN ({}))"
+_maps: WeakSet[mmap.mmap] = WeakSet()
 
 
 def cache_root() -> Path:
@@ -52,6 +57,37 @@ def remove_records(folder: Path) -> None:
         (folder / (RECORDS_FILE + suffix)).unlink(missing_ok=True)
 
 
+def _map(descriptor: int) -> mmap.mmap:
+    """Each map holds a descriptor, and a large repository has more shards than a shell's usual limit."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 < soft < 2 * len(_maps):
+            with suppress(OSError, ValueError):
+                wanted = 2 * soft if hard == resource.RLIM_INFINITY else min(2 * soft, hard)
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+    _maps.add(mapped := mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ))
+    return mapped
+
+
+def _seal(descriptor: int, packed: bytes | mmap.mmap) -> None:
+    """Note the use, for eviction, with the checksum's last digits in place of the time's."""
+    now = time.time_ns()
+    stamp = now - now % _SEAL + checksum_of(packed) % _SEAL
+    with suppress(OSError, TypeError):  # Windows takes no descriptor
+        os.utime(descriptor, ns=(stamp, stamp))
+
+
+def _is_sealed(status: os.stat_result, packed: mmap.mmap) -> bool:
+    """Whether the file was found whole since the machine started, and nothing has written to it after that.
+
+    Checking it again would read all of it, where a query needs a few pages.
+    """
+    is_recent = status.st_mtime > time.time() - time.monotonic()
+    return is_recent and status.st_mtime_ns % _SEAL == checksum_of(packed) % _SEAL
+
+
 class Cache:
     """One repository's part of the cache. Keys must carry the version of what they name."""
 
@@ -63,26 +99,33 @@ class Cache:
         return os.access(self.folder / (key + INDEX_SUFFIX), os.R_OK)
 
     def load_index(self, key: str, kind: type[T]) -> T | None:
-        path = self.folder / (key + INDEX_SUFFIX)
         try:
-            with path.open("rb") as file:
-                index = unpack(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), kind)
+            descriptor = os.open(f"{self.folder}/{key}{INDEX_SUFFIX}", os.O_RDONLY)
+            try:
+                mapped = _map(descriptor)
+                index = unpack(mapped, kind, checked=_is_sealed(os.fstat(descriptor), mapped))
+                _seal(descriptor, mapped)
+            finally:
+                os.close(descriptor)
         except (OSError, ValueError, Damaged):  # mmap raises ValueError on an empty file
             return None
-        with suppress(OSError):
-            os.utime(path)  # eviction takes the least recently used first
         return index
 
-    def store_index(self, key: str, index: object) -> None:
+    def store_index(self, key: str, index: object) -> bool:
+        """Whether it could be written."""
         with self._noting_trouble():
             self.folder.mkdir(parents=True, exist_ok=True)
             handle, draft = tempfile.mkstemp(dir=self.folder, suffix=".draft")
             try:
                 with os.fdopen(handle, "wb") as file:
-                    file.write(pack(index))
+                    file.write(packed := pack(index))
+                    file.flush()
+                    _seal(handle, packed)
                 Path(draft).replace(self.folder / (key + INDEX_SUFFIX))
+                return True
             finally:
                 Path(draft).unlink(missing_ok=True)
+        return False
 
     def count_records(self, keys: Sequence[str]) -> int:
         return len(self._select("key", keys))

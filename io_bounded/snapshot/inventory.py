@@ -5,7 +5,7 @@ from itertools import filterfalse
 
 from io_bounded.errors import WherefixError
 
-MAX_FILES = 250_000  # every query does some work for each path
+MAX_FILES = 1_000_000  # a cold index holds every path in memory several times
 MAX_FILE_BYTES = 1536 * 1024  # larger files are nearly always data or generated
 
 LINK = "symbolic link"
@@ -49,12 +49,12 @@ class Inventory:
         """Sorted by path, with the names that are not text among the skipped."""
         if len(self.blobs) + len(self.skipped) > MAX_FILES:
             raise TooManyFiles
-        misnamed = {path for path in filterfalse(str.isascii, self.blobs) if _printable(path) != path}
+        misnamed = {path for path in filterfalse(str.isascii, self.blobs) if printable(path) != path}
         reasons = self.skipped | dict.fromkeys(misnamed, NAME_NOT_UTF8)
         return Inventory(
             {path: self.blobs[path] for path in sorted(self.blobs) if path not in misnamed},
             self.on_disk - misnamed,
-            dict(sorted((_printable(path), reason) for path, reason in reasons.items())),
+            dict(sorted((printable(path), reason) for path, reason in reasons.items())),
         )
 
 
@@ -62,5 +62,5 @@ def decode_name(name: bytes) -> str:
     return name.decode(errors="surrogateescape")
 
 
-def _printable(path: str) -> str:
+def printable(path: str) -> str:
     return path.encode(errors="surrogateescape").decode(errors="backslashreplace")

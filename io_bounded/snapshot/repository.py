@@ -6,6 +6,7 @@ configuration names is run.
 
 import codecs
 import shutil
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from io_bounded.errors import WherefixError
 from io_bounded.git.command import GIT_MISSING
 from io_bounded.snapshot.disk import Disk, blob_id
 from io_bounded.snapshot.inventory import MAX_FILE_BYTES, TOO_LARGE, Inventory, Unreadable
-from io_bounded.snapshot.listings import listed
+from io_bounded.snapshot.listings import Blobs, Listing, is_complete, listed
 from io_bounded.snapshot.opening import GIT_ERRORS, common_dir_of, existing_folder, explain, open_git
 from io_bounded.snapshot.trees import Trees
 from io_bounded.snapshot.work_tree import WorkTree
@@ -38,13 +39,20 @@ class Snapshot:
     repository: "Repository"
     commit: str | None
     """The revision, or HEAD for a working tree. None before the first commit and in a plain folder."""
-    blobs: dict[str, str] = field(repr=False)
-    """Path to blob id, sorted by path."""
+    listing: Listing = field(repr=False)
     on_disk: frozenset[str] = field(repr=False)
     """The paths whose content is read from disk, because the object store may not have it."""
-    skipped: dict[str, str] = field(repr=False)
-    """Path to the reason why it is not among the blobs, sorted by path."""
     is_working_tree: bool = False
+
+    @property
+    def blobs(self) -> Mapping[str, str]:
+        """Path to blob id, sorted by path."""
+        return Blobs(self.listing)
+
+    @property
+    def skipped(self) -> dict[str, str]:
+        """Path to the reason why it is not among the blobs, sorted by path."""
+        return self.listing.skipped
 
     def read(self, path: str) -> bytes:
         if path not in self.blobs:
@@ -65,6 +73,7 @@ class Repository:
 
     def __init__(self, path: Path, keeps_listings: bool = False) -> None:
         self._keeps_listings = keeps_listings
+        self._last_tree: tuple[str, Listing] | None = None
         folder = existing_folder(path)
         try:
             self.root, self._git = open_git(folder)
@@ -105,22 +114,22 @@ class Repository:
         if rev is not None:
             return self._snapshot_of(self._commit(rev))
         if self._git is None:
-            return self._snapshot(self._walk(), None)
+            return self._uncommitted(self._walk())
         head = self._head()
         if self.root == self.git_dir:
-            return self._snapshot_of(head) if head is not None else self._snapshot(Inventory(), None)
+            return self._snapshot_of(head) if head is not None else self._uncommitted(Inventory())
+        commit = None if head is None else str(head.id)
         if shutil.which("git"):
-            found = self._work_tree.inventory()
+            listing, on_disk = self._work_tree.files(self.cache if self._keeps_listings else None)
         else:
             found = self._walk()
             found.skipped[".git/index"] = f"{GIT_MISSING}, so .gitignore files alone chose the files"
+            listing, on_disk = Listing.of(found), frozenset(found.on_disk)
         if head is not None and self.git_dir is not None and not (self.git_dir / "index").exists():
             # A clone with no checkout: HEAD's files were never there, and nobody deleted them.
-            committed = self._trees.inventory(str(head.tree_id))
-            for path in found.skipped:
-                committed.blobs.pop(path, None)
-            found = Inventory(committed.blobs | found.blobs, found.on_disk, committed.skipped | found.skipped)
-        return self._snapshot(found, None if head is None else str(head.id))
+            found = Inventory(dict(Blobs(listing).items()), set(), listing.skipped)
+            listing = self._snapshot_of(head).listing.edited([*found.blobs, *found.skipped], found)
+        return Snapshot(self, commit, listing, on_disk, True)
 
     def commit_time(self, rev: str) -> int:
         """Seconds since the epoch."""
@@ -191,13 +200,14 @@ class Repository:
             raise Unreadable(path, "damaged in the object store") from error
 
     def _snapshot_of(self, commit: pygit2.Commit) -> Snapshot:
-        cache = self.cache if self._keeps_listings else None
-        files = listed(self._trees, str(commit.tree_id), cache)
-        return Snapshot(self, str(commit.id), files.blobs, frozenset(), files.skipped)
+        tree, last = str(commit.tree_id), self._last_tree
+        if last is None or last[0] != tree or not is_complete(last[1]):
+            last = tree, listed(self._trees, tree, self.cache if self._keeps_listings else None)
+        self._last_tree = last
+        return Snapshot(self, str(commit.id), last[1], frozenset())
 
-    def _snapshot(self, found: Inventory, commit: str | None) -> Snapshot:
-        files = found.in_order()
-        return Snapshot(self, commit, files.blobs, frozenset(files.on_disk), files.skipped, True)
+    def _uncommitted(self, found: Inventory) -> Snapshot:
+        return Snapshot(self, None, Listing.of(found), frozenset(found.on_disk), True)
 
     def _walk(self) -> Inventory:
         from io_bounded.snapshot.plain_folder import (

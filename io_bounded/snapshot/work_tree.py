@@ -8,12 +8,14 @@ import os
 import time
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
 import pygit2
+from msgspec import Struct
 
+from io_bounded.cache.store import Cache, digest
 from io_bounded.errors import WherefixError
 from io_bounded.git.command import GitFolders, GitOutput, run_git
 from io_bounded.snapshot.disk import Disk, Stamp, stamp_of
@@ -27,6 +29,7 @@ from io_bounded.snapshot.inventory import (
     TooManyFiles,
     decode_name,
 )
+from io_bounded.snapshot.listings import FEWEST_FILES, LISTING_VERSION, Blobs, Listing
 from io_bounded.snapshot.opening import setting
 
 LISTING_SECONDS = 60  # a dead network mount must not hang the query
@@ -40,13 +43,21 @@ _HONOURED_SETTINGS = ("core.autocrlf", "core.eol", "core.ignoreCase", "core.prec
 _REASON_BY_MODE = {"120000": LINK, "160000": SUBMODULE}
 
 
-class _Index(NamedTuple):
-    blobs: dict[str, str]
-    skipped: dict[str, str]
-    unwatched: list[str]
-    """Conflicted and assume-unchanged files: git's word on them is not enough, the disk decides."""
-    sparse: set[str]
-    """Files that need not be on disk. One that is there all the same may have been edited."""
+class _Index(Struct, dict=True):
+    stamp: Stamp | None
+    listing: Listing
+    raw_unwatched: bytes  # names need not be text
+    raw_sparse: bytes
+
+    @cached_property
+    def unwatched(self) -> list[str]:
+        """Conflicted and assume-unchanged files: git's word on them is not enough, the disk decides."""
+        return decode_name(self.raw_unwatched).split("\0")[:-1]
+
+    @cached_property
+    def sparse(self) -> set[str]:
+        """Files that need not be on disk. One that is there all the same may have been edited."""
+        return set(decode_name(self.raw_sparse).split("\0")[:-1])
 
 
 class _Conditions(NamedTuple):
@@ -64,46 +75,63 @@ class WorkTree:
         self._index_file = repository.git_dir / "index"
         self._config = config
         self._disk = disk
-        self._parsed: tuple[Stamp | None, _Index] | None = None
+        self._parsed: _Index | None = None
+        self._edited: tuple[_Index, set[str], Inventory, Listing] | None = None
         self._compared: tuple[_Index, list[Stamp | None] | None, list[str]] | None = None
         self._comparison_seconds: deque[float] = deque(maxlen=_TIMED_COMPARISONS)
         self._watch: tuple[tuple[set[str], list[str]], FolderWatch] | None = None
         self._listed: tuple[_Conditions, list[str]] | None = None
 
-    def inventory(self) -> Inventory:
+    def files(self, cache: Cache | None) -> tuple[Listing, frozenset[str]]:
+        """With the paths whose content is only on disk. The listing is one object until a file changes."""
         # Untracked and edited files are looked for side by side.
         with ThreadPoolExecutor(1) as pool:
             if self._parsed is None:
                 # Most processes take one snapshot, and would gain nothing by a watch.
                 untracked = pool.submit(self._list_untracked, self._exclude_files())
-                index = self._index()[1]
+                index = self._index(cache)
             else:
-                stamp, index = self._index()
-                untracked = pool.submit(self._untracked, stamp, index)
+                index = self._index(cache)
+                untracked = pool.submit(self._untracked, index)
                 if self._git_is_slow(index):
                     wait([untracked])  # Two threads that both stamp files only slow each other down.
             differing = self._modified(index) + untracked.result()
-        found = Inventory(dict(index.blobs), set(), dict(index.skipped))
+        nested = {path[:-1]: NESTED_REPOSITORY for path in differing if path.endswith("/")}
         suspects = {path for path in index.sparse if os.path.lexists(f"{self._disk.root}/{path}")}
         suspects.update(index.unwatched)
-        for path in differing:
-            if path.endswith("/"):
-                found.skipped[path[:-1]] = NESTED_REPOSITORY
-            elif path not in index.sparse and index.skipped.get(path) != SUBMODULE:
-                suspects.add(path)
+        suspects.update(
+            path
+            for path in differing
+            if not (
+                path.endswith("/") or path in index.sparse or index.listing.skipped.get(path) == SUBMODULE
+            )
+        )
+        recorded = Blobs(index.listing)
+        found = Inventory(
+            {path: recorded[path] for path in suspects if path in recorded}, set(), dict(nested)
+        )
         self._disk.add(suspects, found)
-        return found
+        paths, last = suspects | nested.keys(), self._edited
+        if last is None or last[0] is not index or last[1:3] != (paths, found):
+            last = self._edited = index, paths, found, index.listing.edited(paths, found)
+        return last[3], frozenset(found.on_disk)
 
     def has_files_in(self, folder: str) -> bool:
         """Tracked ones, or untracked ones that no rule excludes."""
         rules = ["--exclude-standard", *(f"--exclude-from={file}" for file in self._exclude_files())]
         return bool(self._list("--cached", "--others", *rules, "--", f":(literal){folder}"))
 
-    def _index(self) -> tuple[Stamp | None, _Index]:
-        stamp = stamp_of(self._index_file)
-        if stamp is None or self._parsed is None or self._parsed[0] != stamp:
-            self._parsed = stamp, _parse_index(self._list("--stage", "-v"))
-        return self._parsed
+    def _index(self, cache: Cache | None) -> _Index:
+        stamp, index = stamp_of(self._index_file), self._parsed
+        slot = f"index.{LISTING_VERSION}.{digest(str(self._index_file))}"
+        if stamp and cache and (index is None or index.stamp != stamp):
+            index = cache.load_index(slot, _Index)
+        if stamp is None or index is None or index.stamp != stamp:
+            index = _parse_index(stamp, self._list("--stage", "-v"))
+            if stamp and cache and len(index.listing.paths) >= FEWEST_FILES:
+                cache.store_index(slot, index)
+        self._parsed = index
+        return index
 
     def _modified(self, index: _Index) -> list[str]:
         """Git's answer. In a fresh clone or a copy, git cannot trust the index's times and reads the files
@@ -111,7 +139,7 @@ class WorkTree:
         """
         stamps = None
         if self._git_is_slow(index) and self._compared and self._compared[0] is index:
-            stamps = self._disk.stamps(index.blobs)
+            stamps = self._disk.stamps(index.listing.paths)
             if None not in stamps and stamps == self._compared[1]:
                 return self._compared[2]
         start = time.perf_counter()
@@ -120,16 +148,16 @@ class WorkTree:
         return self._compared[2]
 
     def _git_is_slow(self, index: _Index) -> bool:
-        return min(self._comparison_seconds, default=0) > _SECONDS_PER_STAMP * len(index.blobs)
+        return min(self._comparison_seconds, default=0) > _SECONDS_PER_STAMP * len(index.listing.paths)
 
-    def _untracked(self, index_stamp: Stamp | None, index: _Index) -> list[str]:
+    def _untracked(self, index: _Index) -> list[str]:
         """Git's answer, which is kept while the conditions are the same and the folders are quiet."""
         files = self._exclude_files()
-        conditions = _Conditions(index_stamp, self._settings(), {file: stamp_of(file) for file in files})
+        conditions = _Conditions(index.stamp, self._settings(), {file: stamp_of(file) for file in files})
         # The watch reports a change only once, so the old answer must not outlive a failure of git.
         listed, self._listed = self._listed, None
         is_quiet = self._folders_are_quiet(index, conditions.settings)
-        is_settled = index_stamp is not None and None not in conditions.exclude_files.values()
+        is_settled = index.stamp is not None and None not in conditions.exclude_files.values()
         if not (is_quiet and is_settled and listed and listed[0] == conditions):
             listed = conditions, self._list_untracked(files)
         self._listed = listed
@@ -138,9 +166,9 @@ class WorkTree:
     def _folders_are_quiet(self, index: _Index, settings: list[str]) -> bool:
         if any(path.endswith(IGNORE_FILE) for path in index.sparse):
             return False  # Git may read these rules from the index, where `_not_entered` does not look.
-        submodules = {f"{path}/" for path, reason in index.skipped.items() if reason == SUBMODULE}
+        submodules = {f"{path}/" for path, reason in index.listing.skipped.items() if reason == SUBMODULE}
         if self._watch is None or self._watch[0] != (submodules, settings):
-            limit = len(index.blobs) + _SPARE_FOLDERS
+            limit = len(index.listing.paths) + _SPARE_FOLDERS
             watch = FolderWatch(self._disk, partial(self._not_entered, submodules), limit)
             self._watch = (submodules, settings), watch
         return self._watch[1].is_quiet()
@@ -194,21 +222,22 @@ class WorkTree:
         return decode_name(output.stdout).split("\0")[:-1]
 
 
-def _parse_index(records: list[str]) -> _Index:
-    index = _Index({}, {}, [], set())
+def _parse_index(stamp: Stamp | None, records: list[str]) -> _Index:
+    found, unwatched, sparse = Inventory(), [], []
     for record in records:
         # "H 100644 <id> 0\t<path>": every field before the path has a fixed width.
         tag, mode, blob, path = record[0], record[2:8], record[9:49], record[52:]
         if mode in _REASON_BY_MODE:
-            index.skipped[path] = _REASON_BY_MODE[mode]
+            found.skipped[path] = _REASON_BY_MODE[mode]
         elif path.startswith(("/", "../")) or "/../" in path:
-            index.skipped[path] = "name that git would not check out"
+            found.skipped[path] = "name that git would not check out"
         elif tag in "Mm":
-            index.unwatched.append(path)
+            unwatched.append(path)
         else:
-            index.blobs[path] = blob
+            found.blobs[path] = blob
             if tag in "Ss":
-                index.sparse.add(path)
+                sparse.append(path)
             elif tag == "h":
-                index.unwatched.append(path)
-    return index
+                unwatched.append(path)
+    raw = ("\0".join([*paths, ""]).encode(errors="surrogateescape") for paths in (unwatched, sparse))
+    return _Index(stamp, Listing.of(found), *raw)

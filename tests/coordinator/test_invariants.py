@@ -2,17 +2,22 @@
 
 import shutil
 from concurrent.futures import Future
+from contextlib import closing
 
+import numpy as np
 import pytest
 from msgspec import structs
 
 from coordinator.cluster.indexer import Index
+from coordinator.cluster.loading import load
 from coordinator.cluster.pool import WorkerPool
 from coordinator.cluster.shards import make_plan
 from coordinator.issue import parse_issue
+from coordinator.session import Coordinator
 from coordinator.settings import Question, Settings
+from domain_workers.channels.phrases import query_phrases
 from domain_workers.index.shard import MAX_SHARD_FILES
-from domain_workers.protocol import Describe, EntityId, Source
+from domain_workers.protocol import CountKeys, Source
 from domain_workers.worker import Worker
 from io_bounded.packing import pack, unpack
 from io_bounded.snapshot.repository import Repository
@@ -81,7 +86,8 @@ class SeveralWorkers:
 
 def indexed_by(count, repo):
     plan, pool = make_plan(Repository(repo.path).snapshot()), WorkerPool(SeveralWorkers(count))
-    pool.prepare(plan, Source("folder", None, str(repo.path)), True, [], lambda *_: None)
+    load(pool, plan, Source("folder", None, str(repo.path)), True, [], lambda *_: None)
+    pool.open_graphs(plan.snapshot.repository.cache, keep=False)
     return Index(plan, pool, "not read", [], Settings())
 
 
@@ -95,16 +101,27 @@ def test_the_features_do_not_depend_on_the_number_of_workers(sample):
         assert pack(features_of(many, issue)) == pack(features_of(one, issue))
 
 
-def test_a_worker_that_is_passed_over_forgets_the_last_query(sample):
-    index = indexed_by(9, sample)
+def test_workers_keep_nothing_that_a_later_request_needs(sample):
+    index = indexed_by(3, sample)
+    expected, executor = pack(features_of(index, TRACE_ISSUE)), index.pool.executor
+    submit, other = executor.submit, query_phrases(parse_issue("renderBasket shows no badge")).keys
 
-    def relevance_after(issue):
-        features_of(index, issue)
-        (reply,) = index.pool.ask_paths([TAX], lambda _: Describe([EntityId(TAX, 0)]))
-        return reply[0].relevance
+    def after_another_query(worker, request):
+        own = [name for name, held in index.pool.held.items() if held.worker == worker]
+        submit(worker, CountKeys(own, np.zeros(0, np.uint32), other))
+        return submit(worker, request)
 
-    assert relevance_after(TRACE_ISSUE) > 0
-    assert relevance_after("renderBasket shows no badge") == 0
+    executor.submit = after_another_query
+    assert pack(features_of(index, TRACE_ISSUE)) == expected
+
+
+def test_a_query_makes_at_most_five_requests_in_turn(sample):
+    with closing(Coordinator(Settings(executor="local"))) as running:
+        pool = running.indexer.run(running.indexer.snapshot(sample.path, None), lambda index: index.pool)
+        for issue in ISSUES:
+            before = pool.rounds
+            assert running.locate(sample.path, Question(issue=issue)).result.files
+            assert 4 <= pool.rounds - before <= 5
 
 
 def test_cold_warm_and_long_lived_agree_through_changes(project, repo, tmp_path, monkeypatch):

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from coordinator.browse import whole_graph
 from coordinator.cluster.indexer import Index, Indexer
 from coordinator.issue import parse_issue
 from coordinator.retrieval.inspector import Inspector
@@ -49,20 +50,18 @@ class Terrain(NamedTuple):
 
 
 def survey_terrain(issue: str, index: Index) -> Terrain:
-    pool, partition = index.pool, index.plan.partition
-    query = with_statistics(index, build_query(parse_issue(issue), index.plan.table, ()), routing=False)
-    paths = [path for path in pool.worker_of if partition.roles[path] is not Role.TEST]
-    facts = Inspector(pool, query.limited_to([MAIN])).features(sorted(paths))
+    pool, plan, code = index.pool, index.plan, whole_graph(index)
+    query = with_statistics(index, build_query(parse_issue(issue), plan.table, ()), routing=False)
+    paths = [path for path in pool.paths() if plan.role_of(path) is not Role.TEST]
+    facts = Inspector(pool, query.limited_to([MAIN]), code).features(paths)
     domains = defaultdict(list)
-    for path in facts.paths:
-        domains[partition.domain_of[path]].append(path)
+    for path in paths:
+        domains[plan.domain_of(path)].append(path)
     path_scores, content_scores = (
-        dict(zip(facts.paths, share_of_best(facts.file_features[name]).tolist(), strict=True))
+        dict(zip(paths, share_of_best(facts.file_features[name]).tolist(), strict=True))
         for name in (f"{MAIN}_path", MAIN)
     )
-    imports = {
-        p: index.plan.table.imported(p, found) for p, found in zip(facts.paths, facts.imports, strict=True)
-    }
+    imports = {path: code.imported(path) for path in paths}
     return Terrain(path_scores, content_scores, imports, domains)
 
 

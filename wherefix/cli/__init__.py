@@ -21,3 +21,5 @@ def main() -> int:
         return run()
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
+    finally:
+        gc.freeze()  # or Python would search every object for cycles on its way out

@@ -44,12 +44,13 @@ def domains(
     plan = make_plan(snapshot, given=given_config(config), keep=False)
     for warning in plan.warnings:
         report(f"warning: {warning}")
-    partition = plan.partition
-    sizes = {}
-    for name, paths in partition.domains.items():
-        counts = Counter(partition.roles[path].name.lower() for path in paths) + Counter(files=len(paths))
-        sizes[name] = {column: counts[column] for column in _COLUMNS}
-    skipped = dict(sorted((snapshot.skipped | partition.skipped).items()))
+    counts: dict[str, Counter[str]] = {
+        name: Counter(files=size) for name, size in plan.domain_sizes().items()
+    }
+    for shard in plan.shards:
+        counts[shard.domain].update(role.name.lower() for role in plan.files_of(shard).roles)
+    sizes = {name: {column: own[column] for column in _COLUMNS} for name, own in counts.items()}
+    skipped = dict(sorted((snapshot.skipped | plan.survey.skipped).items()))
     if format == "json":
         document = {
             "domains": [{"name": name, **size} for name, size in sizes.items()],
@@ -97,8 +98,8 @@ def mcp(settings: Settings, repo: options.Repo = Path(), rev: options.Rev = None
 def _summary(index: "Index") -> str:
     history = index.history
     return (
-        f"files indexed: {len(index.pool.worker_of)} ({index.pool.analysed} newly analysed)\n"
-        f"domains: {len(index.plan.partition.domains)}\n"
+        f"files indexed: {index.pool.totals.files} ({index.pool.analysed} newly analysed)\n"
+        f"domains: {len(index.plan.domain_sizes())}\n"
         f"commits: {f'none ({inert(history)})' if isinstance(history, str) else len(history.times)}\n"
     ) + _skipped_lines(index.skipped())
 

@@ -9,7 +9,7 @@ from coordinator.batch import runs_of
 from coordinator.browse import whole_graph
 from coordinator.cluster.indexer import Index, Indexer
 from coordinator.settings import Settings
-from domain_workers.protocol import EntityId, ListEntities
+from domain_workers.protocol import EntityId
 from io_bounded.errors import WherefixError
 from wherefix.evaluation import Reporter
 from wherefix.evaluation.figures import FAR
@@ -60,11 +60,10 @@ def _distance(found: str, edited: Sequence[str], index: Index) -> int:
 
 
 def _entity_ids(entities: Sequence[str], index: Index) -> set[EntityId]:
-    paths = {split_entity(entity)[0] for entity in entities} & index.pool.worker_of.keys()
+    paths, graph = {split_entity(entity)[0] for entity in entities}, whole_graph(index)
     return {
         EntityId(path, number)
-        for reply in index.pool.ask_paths(sorted(paths), ListEntities)
-        for path, listed in reply.items()
-        for number, found in enumerate(listed, 1)
+        for path in filter(index.pool.has, paths)
+        for number, found in enumerate(graph.file(path).entities[1:], 1)
         if f"{path}:{found.name}" in entities
     }

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from coordinator.browse import Matches, Neighbourhood
 from coordinator.result import Result
-from domain_workers.protocol import Node
+from domain_workers.graph.edges import Node
 from wherefix.render import wording
 from wherefix.render.text import ELLIPSIS, clip, inert
 

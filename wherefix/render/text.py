@@ -21,7 +21,9 @@ def inert(text: str) -> str:
 
 def json_text(document: object) -> str:
     """ASCII only, so that no active character in a string reaches a terminal as itself."""
-    return json.dumps(msgspec.to_builtins(document), indent=2) + "\n"
+    # `json` indents in pure Python, and msgspec refuses a lone surrogate's escape, so escapes are masked.
+    masked = json.dumps(msgspec.to_builtins(document)).replace("\\\\", "ß").replace("\\u", "µ")
+    return msgspec.json.format(masked, indent=2).replace("µ", "\\u").replace("ß", "\\\\") + "\n"
 
 
 def cells(text: str) -> int:

@@ -1,12 +1,13 @@
 """Workers as Ray actors, on this machine or on a cluster."""
 
+import zlib
 from concurrent.futures import Future
 from functools import partial
 
 from coordinator.cluster.executors import Reply
 from coordinator.cluster.executors.ray_pool import ActorPool
 from domain_workers.actor import serve_worker
-from domain_workers.protocol import Request
+from domain_workers.protocol import AnalyseCommits, Load, Request
 from io_bounded.packing import pack, unpack
 
 
@@ -25,12 +26,16 @@ class RayExecutor:
         return self._sent + self._received
 
     def submit(self, worker: int, request: Request[Reply]) -> Future[Reply]:
+        is_near = self.shares_filesystem
+
         def decode(packed: bytes) -> Reply:
             self._received += len(packed)
-            reply: Reply = unpack(packed, request.reply_type())
+            reply: Reply = unpack(packed if is_near else zlib.decompress(packed), request.reply_type())
             return reply
 
         message = pack(request)
+        if not is_near:  # compressing whole files would make this machine the limit of a cold index
+            message = zlib.compress(message, 0 if isinstance(request, Load | AnalyseCommits) else 1)
         self._sent += len(message)
         return self._pool.call(worker, message, decode)
 

@@ -8,7 +8,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from coordinator.ranking.fusion import SURVIVING_FILES, ranked
-from coordinator.ranking.fusion.support import best_of_file, entity_support, file_support, is_own_code
+from coordinator.ranking.fusion.support import entity_support, file_support, is_own_code
 from coordinator.retrieval.features import FeatureTable
 from domain_workers.arrays import Floats, Ints, spans
 from domain_workers.channels import CHANNELS
@@ -129,8 +129,8 @@ def _is_code(features: FeatureTable) -> Floats:
 def _relative_features(features: FeatureTable) -> _Relative:
     """The form is a file's own score, or that of its best entity."""
     files = _on_scale("relative", features.file_features)
-    entities = _on_scale("relative", features.entity_features)
-    lifted = [(name, "entity", best_of_file(features, raw).astype(float)) for name, raw in entities.items()]
+    entities = _on_scale("relative", features.best_entities)
+    lifted = [(name, "entity", raw.astype(float, copy=False)) for name, raw in entities.items()]
     return [(name, "best", raw) for name, raw in files.items()] + lifted
 
 

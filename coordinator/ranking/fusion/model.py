@@ -23,10 +23,11 @@ class Model(Struct, frozen=True):
     bias: float = 0.0
 
     def scores(self, inputs: Mapping[str, Floats]) -> Floats:
-        total = np.full(len(next(iter(inputs.values()))), self.bias)
-        for name, weight in self.weights.items():
-            if name in inputs:
-                total += weight * inputs[name]
+        size, names = len(next(iter(inputs.values()))), [name for name in self.weights if name in inputs]
+        rows = np.array([inputs[name] for name in names], float).reshape(len(names), size)
+        # Not a matrix product, whose order of adding depends on the processor.
+        rows *= np.array([self.weights[name] for name in names])[:, None]
+        total: Floats = rows.sum(axis=0) + self.bias
         return total
 
     def probabilities(self, inputs: Mapping[str, Floats]) -> Floats:

@@ -13,6 +13,8 @@ _NOT_SOURCE_SHARE = 0.5  # docs repeat an issue's words far more often than they
 # Stated, not fitted: labels leave tests out. A bundle matches whatever its sources match, and its length
 # counts for it, so only evidence that no own file has should put it first.
 _DEMOTED_SHARE = 0.05
+_IS_FOREIGN: Mask = np.array([role in FOREIGN_ROLES for role in Role])
+_IS_NO_CODE: Mask = np.array([role in (Role.DOCS, Role.CONFIG) for role in Role])
 
 
 def best_of_file(features: FeatureTable, entity_scores: Floats) -> Floats:
@@ -22,13 +24,13 @@ def best_of_file(features: FeatureTable, entity_scores: Floats) -> Floats:
 def _is_demoted(features: FeatureTable) -> Mask:
     """Tests, and generated or vendored files, unless the issue names the latter or a trace ends in them."""
     named = (features.file_features.get(name, 0.0) for name in ("symbol.path", "trace.innermost"))
-    demoted = np.isin(features.roles, FOREIGN_ROLES) & (sum(named, np.zeros(len(features.paths))) < 1)
+    demoted = _IS_FOREIGN[features.roles] & (sum(named, np.zeros(len(features.paths))) < 1)
     demoted[list(map(features.paths.index, features.unasked_tests))] = True
     return demoted
 
 
 def is_own_code(features: FeatureTable) -> Mask:
-    return ~(np.isin(features.roles, (Role.DOCS, Role.CONFIG)) | _is_demoted(features))
+    return ~(_IS_NO_CODE[features.roles] | _is_demoted(features))
 
 
 def source_share(features: FeatureTable) -> Floats:
@@ -42,11 +44,11 @@ def role_share(features: FeatureTable) -> Floats:
 
 def file_support(features: FeatureTable) -> dict[str, Floats]:
     """From 0 to 1, where 1 is the channel's favourite. A file also gets the credit of its best entity."""
-    files, entities, share = features.file_features, features.entity_features, source_share(features)
+    files, entities, share = features.file_features, features.best_entities, source_share(features)
     return _support(
         lambda names: (
             [files[name] * share for name in names if name in files]
-            + [best_of_file(features, entities[name]) * share for name in names if name in entities]
+            + [entities[name] * share for name in names if name in entities]
         )
     )
 

@@ -29,7 +29,7 @@ def follow_tables(index: Index, query: Query, clues: Clues, tops: Tops) -> Query
     if symbol.CHANNEL.name in query.without:
         return query
     # A catalogue and the code that uses it share no words, so routing may have passed that code over.
-    code = CodeGraph(index.pool, index.plan.table, list(index.pool.held))
+    code = CodeGraph(index.pool, index.pool.held)
     constants = [found.id for found in tops[QUOTING_ENTITIES]]
     catalogues = [found.id.path for found in tops[symbol.TEXT_TABLES]]
     catalogues += [node.id.path for node in code.nodes(constants) if node.entity.kind in ("module", "class")]

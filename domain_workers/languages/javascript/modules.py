@@ -3,7 +3,8 @@
 import posixpath
 from collections.abc import Iterable, Iterator
 
-from domain_workers.languages.paths import ModuleSystem, PathTable, ancestors, extension_of, joined, nearest
+from domain_workers.languages.path_index import extension_of
+from domain_workers.languages.paths import ModuleSystem, PathTable, ancestors, joined, nearest
 from partitions.manifests.workspace import Package
 
 _EXTENSIONS = "ts tsx js jsx mjs cjs mts cts vue svelte"

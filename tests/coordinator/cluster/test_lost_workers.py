@@ -16,7 +16,7 @@ from coordinator.cluster.executors import WorkerLost
 from coordinator.cluster.pool import WorkerPool
 from coordinator.session import Coordinator
 from coordinator.settings import Settings
-from domain_workers.protocol import Load, ReadCommits, Search
+from domain_workers.protocol import AnalyseCommits, CopyGraphs, Load, ReadCommits, Search
 from domain_workers.worker import Worker
 from io_bounded.errors import WherefixError
 from tests.coordinator.cluster.ray_support import (
@@ -132,7 +132,7 @@ def test_an_edited_domain_returns_to_the_worker_whose_machine_has_it_cached(shop
     coordinator = coordinator_of(mortals)
     ask(coordinator, shop)
     for domain in DOMAINS:
-        home = coordinator.indexer._pool.worker_of[f"{domain}/part_0.py"]
+        home = coordinator.indexer._pool.held[f"{domain}#0"].worker
         shop.write({f"{domain}/part_0.py": f"edited = '{domain}'\n"})
         mortals.requests.clear()
         ask(coordinator, shop)
@@ -170,3 +170,29 @@ def test_ending_the_caller_leaves_no_process_and_keeps_the_finished_work(
     with closing(Coordinator(Settings(executor="local"))) as coordinator:
         assert ask(coordinator, shop) == local_answer(shop)
         assert coordinator.indexer._pool.analysed == 0
+
+
+def sent_by(executor):
+    requests = [request for _, request in executor.requests]
+    files = {path for request in requests if isinstance(request, Load) for path in request.contents}
+    return files, sum(len(r.batch.commits) for r in requests if isinstance(r, AnalyseCommits))
+
+
+def test_nodes_are_sent_only_what_is_new(shop):
+    first, second, third = (Mortals(lambda *_: (), shares_filesystem=False) for _ in range(3))
+    assert ask(coordinator_of(first), shop) == local_answer(shop)
+    assert sent_by(first)[1] == 2
+    ask(coordinator_of(second), shop)
+    assert {type(request) for _, request in second.requests}.isdisjoint({Load, AnalyseCommits, CopyGraphs})
+    shop.commit("Round a part", {"billing/part_0.py": "def rounded(): pass"})
+    assert ask(coordinator_of(third), shop) == local_answer(shop)
+    assert sent_by(third) == ({"billing/part_0.py"}, 1)
+
+
+def test_the_history_is_read_here_if_a_node_cannot_open_its_pack(shop):
+    def garble(_, __, request):
+        if isinstance(request, AnalyseCommits):
+            request.pack = b"no pack"
+        return ()
+
+    assert ask(coordinator_of(Mortals(garble, shares_filesystem=False)), shop) == local_answer(shop)

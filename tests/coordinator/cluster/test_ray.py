@@ -19,7 +19,7 @@ from coordinator.cluster.executors.cores import usable_cores
 from coordinator.cluster.executors.ray_pool import WorkerFailed
 from coordinator.session import Coordinator
 from coordinator.settings import Settings
-from domain_workers.protocol import ListEntities, ReadCommits, Source
+from domain_workers.protocol import CopyGraphs, ReadCommits, Source
 from io_bounded.errors import WherefixError
 from tests.coordinator.cluster.ray_support import (
     ISSUE,
@@ -96,11 +96,11 @@ def test_a_workers_errors_arrive_as_themselves(two, tmp_path):
     with pytest.raises(WherefixError, match=r"^no such repository"):
         two.pool.executor.submit(0, ReadCommits(nowhere, ["0" * 40], False)).result()
     with pytest.raises(WorkerFailed, match=r"(?s)Traceback.*KeyError: 'not held'"):
-        two.pool.executor.submit(0, ListEntities(["not held"])).result()
+        two.pool.executor.submit(0, CopyGraphs(["not held"])).result()
 
 
 def test_messages_larger_than_ray_inlines_arrive(two):
-    futures = [two.pool.executor.submit(worker, ListEntities(["x" * (9 << 20)])) for worker in (0, 1)]
+    futures = [two.pool.executor.submit(worker, CopyGraphs(["x" * (9 << 20)])) for worker in (0, 1)]
     wait(futures)
     assert [str(future.exception()).count("x" * (9 << 20)) for future in futures] == [1, 1]
 

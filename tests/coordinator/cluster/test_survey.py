@@ -1,4 +1,5 @@
 from coordinator.cluster.shards import make_plan
+from io_bounded.packing import pack
 from io_bounded.snapshot.repository import Repository, Snapshot
 
 FILES = {
@@ -29,5 +30,5 @@ def test_a_later_command_reads_no_manifest_even_after_an_edit_to_code(repo, monk
     first = plan_of(repo)
     repo.write({"app/main.ts": "stop()"})
     monkeypatch.delattr(Snapshot, "read")
-    assert plan_of(repo).survey == first.survey
+    assert pack(plan_of(repo).survey) == pack(first.survey)
     assert plan_of(repo, first).table is first.table

@@ -29,8 +29,8 @@ def edges_of(repo):
 
     def read(index):
         pool = index.pool
-        code = CodeGraph(pool, index.plan.table, sorted(pool.held))
-        found, pending = set(), [EntityId(path, 0) for path in pool.worker_of]
+        code = CodeGraph(pool, pool.held)
+        found, pending = set(), [EntityId(path, 0) for path in pool.paths()]
         while pending:
             edges = code.edges(pending)
             for edge in edges:

@@ -4,13 +4,8 @@ import pytest
 from coordinator.explain.wording import words
 from domain_workers.channels.history import CHURN, SIMILAR, THIN_BELOW, PastCommits
 from domain_workers.channels.lexical import query_terms
-from domain_workers.history.commits import (
-    BULK_FILES,
-    CommitRecord,
-    CommitRecords,
-    cached_records,
-    read_commit_records,
-)
+from domain_workers.history.batches import BULK_FILES
+from domain_workers.history.commits import CommitRecord, CommitRecords, cached_records, read_commit_records
 from domain_workers.history.index import build_history
 from domain_workers.text.clues import Clues
 from domain_workers.text.tokens import key_of, term_stream

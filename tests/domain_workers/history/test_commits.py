@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from domain_workers.history.commits import MAX_COMPARED_BYTES, read_commit_records
+from domain_workers.history.batches import MAX_COMPARED_BYTES
+from domain_workers.history.commits import read_commit_records
 from domain_workers.text.tokens import key_of
 from io_bounded.cache.store import Cache
 from io_bounded.snapshot.repository import Repository

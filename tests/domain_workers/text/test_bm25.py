@@ -8,10 +8,11 @@ import pytest
 
 from domain_workers.channels import lexical
 from domain_workers.channels.phrases import PhraseFinder, query_phrases
+from domain_workers.graph.edges import count_files
 from domain_workers.history.index import Corpus
 from domain_workers.index.loading import load_shard
 from domain_workers.index.scope import Scope
-from domain_workers.protocol import Load, Shard, Source
+from domain_workers.protocol import Load, Shard, ShardFiles, Source
 from domain_workers.query import Query, Totals
 from domain_workers.text.bm25 import K1, B
 from domain_workers.text.clues import Clues
@@ -46,19 +47,19 @@ def test_sharded_file_scores_equal_one_index(shards, cache_folder):
     for first in range(shards):
         files = {f"{n:02}.py": texts[n].encode() for n in range(first, len(texts), shards)}
         blobs = list(map(blob_id, files.values()))
-        shard = Shard("", "", str(first), list(files), blobs, [Role.SOURCE] * len(files), [])
-        index, loaded = load_shard(
-            Load(Source("", None, None), shard, False, files), Cache(cache_folder), None
-        )
+        shard = Shard("", "", str(first), 0, len(files))
+        listed = ShardFiles(list(files), blobs, [Role.SOURCE] * len(files), [])
+        request = Load(Source("", None, None), shard, listed, False, files)
+        index, loaded = load_shard(request, Cache(cache_folder), None)
         indexes.append(index)
         totals += loaded.totals
     clues = Clues(TITLE)
     terms = lexical.query_terms(clues)
-    terms = terms.counted(sum(index.count_files(terms.keys) for index in indexes))
+    terms = terms.counted(count_files(indexes, terms.keys))
     query = Query({"terms": terms, "phrases": query_phrases(clues)}, totals=totals)
     scores = {}
     for index in indexes:
-        phrases, _ = PhraseFinder(query.keys["phrases"].keys).scan(index)
+        phrases = PhraseFinder(query.keys["phrases"].keys).hits(index)
         found = lexical.CHANNEL.score(Scope([(index, phrases, np.arange(len(index.paths)))]), query)
         scores |= zip(index.paths, found.files[lexical.TITLE], strict=True)
     assert [scores[path] for path in sorted(scores)] == pytest.approx(oracle(texts), rel=1e-6)

@@ -1,5 +1,7 @@
 import os
 import random
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -161,3 +163,26 @@ def test_the_cap_is_a_whole_number_of_megabytes(monkeypatch):
         monkeypatch.setenv("WHEREFIX_CACHE_MB", wrong)
         with pytest.raises(WherefixError, match="whole number of megabytes"):
             size_limit()
+
+
+def test_an_index_is_checked_again_after_a_restart(cache_folder, monkeypatch):
+    cache = Cache(cache_folder)
+    cache.store_index("key", ["whole"])
+    (file,) = cache_folder.glob("key.*")
+    status = file.stat()
+    file.write_bytes(file.read_bytes().replace(b"whole", b"wrong"))
+    os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))  # as a power cut may leave it
+    monkeypatch.setattr("time.monotonic", lambda: -1.0)
+    assert cache.load_index("key", list[str]) is None
+
+
+def test_more_indexes_can_be_open_than_the_shell_allows_files(cache_folder):
+    script = """if True:
+        import pathlib, resource, sys, numpy
+        from io_bounded.cache.store import Cache
+        resource.setrlimit(resource.RLIMIT_NOFILE, (32, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+        cache = Cache(pathlib.Path(sys.argv[1]))
+        cache.store_index("key", numpy.ones(1))
+        print(sum([cache.load_index("key", numpy.ndarray) for _ in range(200)]))
+    """
+    assert subprocess.check_output([sys.executable, "-c", script, cache_folder], text=True) == "[200.]\n"

@@ -1,6 +1,11 @@
 import shutil
 
-from io_bounded.snapshot.listings import FEWEST_FILES
+from hypothesis import given
+from hypothesis import strategies as st
+
+from io_bounded.packing import pack
+from io_bounded.snapshot.inventory import Inventory
+from io_bounded.snapshot.listings import FEWEST_FILES, Listing
 from io_bounded.snapshot.repository import Repository
 from tests.io_bounded.snapshot.test_repository import make_tree
 
@@ -39,3 +44,27 @@ def test_a_folder_that_is_fetched_later_is_listed(repo, tmp_path):
     assert "pkg" in files_of(repo, commit)[1]
     shutil.move(tmp_path / "away", stored)
     assert ("pkg/late.py", "3" * 40) in files_of(repo, commit)[0]
+
+
+files = st.dictionaries(
+    st.text("ab/é", min_size=1, max_size=3), st.binary(min_size=20, max_size=20).map(bytes.hex)
+)
+
+
+@given(files, files, st.sets(st.text("ab/é", min_size=1, max_size=3)))
+def test_an_edited_listing_is_that_of_the_edited_files(before, written, deleted):
+    edited = Listing.of(Inventory(before)).edited({*written, *deleted}, Inventory(written))
+    kept = {path: blob for path, blob in before.items() if path not in deleted}
+    assert pack(edited) == pack(Listing.of(Inventory(kept | written)))
+
+
+def test_a_stored_index_gives_way_to_edits_and_to_staging(repo, monkeypatch):
+    monkeypatch.setattr("io_bounded.snapshot.disk.SETTLED_NANOSECONDS", 0)
+    monkeypatch.setattr("io_bounded.snapshot.work_tree.FEWEST_FILES", 1)
+    repo.commit("Start", {"a.py": "a", "b.py": "b"})
+    steps = [{}, {"a.py": "edited"}, {"new.py": "new"}]
+    for step in steps * 2:
+        repo.write(step)
+        assert files_of(repo, None) == files_of(repo, None) == files_of(repo, None, keeps_listings=False)
+        repo.git("add", "--all")
+    assert list(Repository(repo.path).cache.folder.glob("index.*"))

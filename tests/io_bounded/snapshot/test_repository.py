@@ -209,5 +209,5 @@ def test_too_many_files_are_refused(repo):
     tree = make_tree(repo, [f"100644 blob {'1' * 40}\t{number}" for number in range(1000)])
     for _ in range(3):
         tree = make_tree(repo, [f"040000 tree {tree}\t{number}" for number in range(1000)])
-    with pytest.raises(WherefixError, match="more than 250,000 files"):
+    with pytest.raises(WherefixError, match="more than 1,000,000 files"):
         Repository(repo.path).snapshot(repo.git("commit-tree", "-m", "a trillion files", tree))

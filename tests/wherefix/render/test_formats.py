@@ -15,7 +15,7 @@ from coordinator.result import Change, Gate, Result
 from tests.wherefix.render.samples import HOSTILE_PIECES, HOSTILE_TEXT, NOTHING, filled_with, typical
 from wherefix.render import Format, render
 from wherefix.render.terminal import coloured_text, plain_text
-from wherefix.render.text import cells, clip, inert
+from wherefix.render.text import cells, clip, inert, json_text
 
 OUR_ESCAPES = re.compile(r"\x1b\[[\d;]+m|\x1b\]8;;(?:file://[\w/%.~-]+)?\x1b\\")
 
@@ -144,3 +144,8 @@ def test_colour_adds_only_our_own_escapes_to_the_plain_layout(tmp_path_factory, 
     plain = plain_text(result, 90)
     assert OUR_ESCAPES.sub("", coloured_text(result, 90, tmp_path_factory.getbasetemp())) == plain
     assert plain.count("\n") <= plain_text(filled_with("word"), 90).count("\n")
+
+
+@given(st.dictionaries(st.text('\\uß"µ\ud800a'), st.lists(st.text('\\uß"µ\ud800\n') | st.floats(-9, 9))))
+def test_json_is_what_the_standard_library_writes(document):
+    assert json_text(document) == json.dumps(document, indent=2) + "\n"
