@@ -9,7 +9,8 @@ from pathlib import Path
 
 from benchmarks.speed.batches import batch_table
 from benchmarks.speed.bench import Bench, Table, clone
-from benchmarks.speed.latency import latency, monorepo, peer_accuracy
+from benchmarks.speed.latency import latency, peer_accuracy
+from benchmarks.speed.scale import generated_growth, growth
 from benchmarks.tables import markdown_table
 from coordinator.batch import Job
 from coordinator.cluster.executors.cores import usable_cores
@@ -17,7 +18,7 @@ from coordinator.settings import Question
 from io_bounded.snapshot.repository import Repository
 from wherefix.evaluation.cases import LabelledCase, read_cases, repository_of
 
-PARTS = ("latency", "batch", "peers", "monorepo")
+PARTS = ("latency", "batch", "peers", "larger", "generated")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -33,7 +34,8 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--sample", type=int, default=20, help="how many of the repository's issues to ask")
-    parser.add_argument("--join", type=Path, nargs="+", default=[], help="the repositories of the monorepo")
+    parser.add_argument("--larger", nargs=2, metavar=("REPOSITORY", "REV"), help="to compare with")
+    parser.add_argument("--files", type=int, default=1_000_000, help="of the larger generated repository")
     return parser.parse_args()
 
 
@@ -46,15 +48,18 @@ def tables(arguments: argparse.Namespace, scratch: Path) -> Iterator[Table]:
     issues, repo = [case.problem_statement for case in sample], repository_of(own[0], arguments.repos)
     commit = str(Repository(repo).snapshot(arguments.rev).commit)
     bench = Bench(scratch / "usual")
-    clone([repo], bench.tree)
+    clone(repo, bench.tree)
     bench.issue.write_text(issues[0], "utf-8")
 
-    if {"latency", "monorepo"} & set(arguments.parts):
-        bench.check_out(commit)
     if "latency" in arguments.parts:
+        bench.check_out(commit)
         yield latency(bench, issues, arguments.repeats)
-    if "monorepo" in arguments.parts and arguments.join:
-        yield monorepo(Bench(scratch / "large"), arguments.join, bench)
+    if "larger" in arguments.parts and arguments.larger:
+        other, (path, rev) = Bench(scratch / "larger"), arguments.larger
+        other.issue = bench.issue
+        yield growth([(bench, repo, commit), (other, Path(path).absolute(), rev)], [name, Path(path).name])
+    if "generated" in arguments.parts:
+        yield generated_growth(scratch, arguments.files)
     if "batch" in arguments.parts:
         questions = (Question(issue=case.problem_statement, rev=case.base_commit) for case in cases)
         jobs = [Job(repository_of(c, arguments.repos), q) for c, q in zip(cases, questions, strict=True)]

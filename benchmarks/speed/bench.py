@@ -33,12 +33,11 @@ def git(folder: Path, *arguments: str, given: str = "") -> str:
     )
 
 
-def clone(sources: Sequence[Path], target: Path) -> None:
-    """Borrows their objects, and touches nothing in the sources."""
+def clone(source: Path, target: Path) -> None:
+    """Borrows its objects, and touches nothing in the source."""
     target.mkdir(parents=True)
     git(target, "init")
-    stores = "".join(f"{Repository(source).common_dir / 'objects'}\n" for source in sources)
-    (target / ".git/objects/info/alternates").write_text(stores)
+    (target / ".git/objects/info/alternates").write_text(f"{Repository(source).common_dir / 'objects'}\n")
 
 
 class Bench:

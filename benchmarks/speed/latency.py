@@ -4,13 +4,11 @@ import json
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 from statistics import median
 
 import wherefix
-from benchmarks.speed.bench import Bench, Table, clone, git
+from benchmarks.speed.bench import Bench, Table
 from benchmarks.tables import levels
-from io_bounded.snapshot.repository import Repository
 from wherefix.evaluation.cases import LabelledCase
 from wherefix.evaluation.figures import Share, Shares
 
@@ -87,48 +85,4 @@ def peer_accuracy(bench: Bench, cases: Sequence[LabelledCase]) -> Table:
     return [heading] + [
         [name, *levels(found, {"first": "any@1", "top": "any@5"}), f"{median(seconds[name]):.2f}"]
         for name, found in outcomes.items()
-    ]
-
-
-def monorepo(large: Bench, repositories: Sequence[Path], usual: Bench) -> Table:
-    """Each repository's HEAD becomes one folder of one commit, with `usual`'s history behind it."""
-    clone([usual.tree, *repositories], large.tree)
-    for number, path in enumerate(repositories):
-        git(
-            large.tree,
-            "read-tree",
-            f"--prefix=project{number}/",
-            str(Repository(path).snapshot("HEAD").commit),
-        )
-    # A partial clone may lack its largest blobs, and git checks nothing out while one is missing.
-    blobs = git(large.tree, "ls-files", "-z", "--format=%(objectname) %(path)").split("\0")[:-1]
-    found = git(
-        large.tree, "cat-file", "--batch-check=%(objecttype)", given="".join(f"{b[:40]}\n" for b in blobs)
-    )
-    absent = [b[41:] for b, kind in zip(blobs, found.split("\n"), strict=True) if kind != "blob"]
-    git(large.tree, "update-index", "--force-remove", "--", *absent)
-    parent = str(Repository(usual.tree).snapshot().commit)
-    identity = ("-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid")
-    large.check_out(
-        git(large.tree, *identity, "commit-tree", "-p", parent, "-m", "Join", git(large.tree, "write-tree"))
-    )
-    large.issue.write_bytes(usual.issue.read_bytes())
-
-    figures = []
-    for bench in (usual, large):
-        bench.empty_cache()
-        cold = bench.locate()
-        size = sum((bench.tree / path).stat().st_size for path in bench.index) / 2**20
-        warm = median(bench.locate().seconds for _ in range(3))
-        figures.append((len(bench.index), size, cold.seconds, cold.megabytes, warm))
-    labels = (
-        "indexed files",
-        "indexed MB",
-        "cold `locate`, seconds",
-        "its peak MB",
-        "warm `locate`, seconds",
-    )
-    return [["", "one repository", f"{len(repositories)} in one tree", "ratio"]] + [
-        [label, f"{one:,.1f}".removesuffix(".0"), f"{many:,.1f}".removesuffix(".0"), f"{many / one:.1f}"]
-        for label, one, many in zip(labels, *figures, strict=True)
     ]

@@ -24,7 +24,7 @@ def pack_of(repository: GitFolders, blobs: Iterable[str]) -> bytes:
     """The deltas that git has are reused, and none is looked for."""
     arguments = [
         "pack-objects",
-        "--quiet",
+        "-q",
         "--stdout",
         "--window=0",
         "--compression=1",

@@ -46,12 +46,11 @@ def test_a_folder_that_is_fetched_later_is_listed(repo, tmp_path):
     assert ("pkg/late.py", "3" * 40) in files_of(repo, commit)[0]
 
 
-files = st.dictionaries(
-    st.text("ab/é", min_size=1, max_size=3), st.binary(min_size=20, max_size=20).map(bytes.hex)
-)
+paths = st.text("ab/é", min_size=1, max_size=3)
+files = st.dictionaries(paths, st.binary(min_size=20, max_size=20).map(bytes.hex))
 
 
-@given(files, files, st.sets(st.text("ab/é", min_size=1, max_size=3)))
+@given(files, files, st.sets(paths))
 def test_an_edited_listing_is_that_of_the_edited_files(before, written, deleted):
     edited = Listing.of(Inventory(before)).edited({*written, *deleted}, Inventory(written))
     kept = {path: blob for path, blob in before.items() if path not in deleted}
