@@ -26,11 +26,17 @@ def spans(starts: Ints, sizes: Ints) -> Ints:
 
 def run_starts(*columns: Ints) -> Ints:
     """The rows that differ from the row before in any column."""
-    changed = np.ones(len(columns[0]), bool)
-    changed[1:] = columns[0][1:] != columns[0][:-1]
+    changed = np.empty(len(columns[0]), bool)
+    changed[:1] = True
+    np.not_equal(columns[0][1:], columns[0][:-1], out=changed[1:])
     for column in columns[1:]:
         changed[1:] |= column[1:] != column[:-1]
     return changed.nonzero()[0]
+
+
+def run_lengths(starts: Ints, size: int) -> Ints:
+    lengths: Ints = np.concatenate([starts[1:], [size]]) - starts
+    return lengths
 
 
 def find(sorted_keys: Ints, wanted: Ints) -> tuple[Ints, Ints]:

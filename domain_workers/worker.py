@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import structs
 
 from domain_workers import protocol as m
-from domain_workers.arrays import Floats, Ints, Mask
+from domain_workers.arrays import Floats, Ints
 from domain_workers.channels import CHANNELS
 from domain_workers.channels.channel import Scores
 from domain_workers.channels.lexical import MAIN, TERMS
@@ -21,7 +21,7 @@ from domain_workers.channels.semantic import similarities
 from domain_workers.history.commits import CommitRecords, analyse_batch, read_commit_records
 from domain_workers.index.analysis import Column
 from domain_workers.index.loading import load_shard
-from domain_workers.index.scope import Scope
+from domain_workers.index.scope import Scope, among
 from domain_workers.index.shard import ShardIndex
 from domain_workers.query import Query, Retrieval
 from domain_workers.reasons import Reason
@@ -124,7 +124,8 @@ class Worker:
             if not chosen:
                 continue
             query = request.query.limited_to({MAIN, *(one.feature for one in retrievals.values())})
-            scope = self._scope_of(chosen, query)
+            wanted = {(MAIN, True), *((one.feature, one.of_entities) for one in retrievals.values())}
+            scope = self._scope_of(chosen, query, wanted)
             files, entities = _features(scope, query)
             for number, retrieval in retrievals.items():
                 features = entities if retrieval.of_entities else files
@@ -132,20 +133,24 @@ class Worker:
             if not of_tests:
                 # An entity outside the scope has the number -1, and so gets the 0 at the end.
                 relevance = np.append(_lifted(scope, entities[MAIN]), 0).astype(np.float32)
-                found.relevance = {n: relevance[p.renumber] for n, p in zip(chosen, scope.parts, strict=True)}
+                found.relevance = {
+                    n: relevance.take(p.renumber) for n, p in zip(chosen, scope.parts, strict=True)
+                }
         return found
 
-    def _scope(self, files: m.Files, query: Query) -> Scope:
+    def _scope(self, files: m.Files, query: Query, wanted: set[tuple[str, bool]] | None = None) -> Scope:
         numbers = {
             name: np.array(list(map(self._indexes[name].number_of, own))) for name, own in files.items()
         }
-        return self._scope_of(numbers, query)
+        return self._scope_of(numbers, query, wanted)
 
-    def _scope_of(self, files: dict[str, Ints], query: Query) -> Scope:
+    def _scope_of(self, files: dict[str, Ints], query: Query, wanted: set[tuple[str, bool]] | None) -> Scope:
         if not self._finder.covers(phrases := query.keys[PHRASES].keys):
             self._finder = PhraseFinder(phrases)
         indexes = map(self._indexes.__getitem__, files)
-        return Scope([(i, self._finder.hits(i), own) for i, own in zip(indexes, files.values(), strict=True)])
+        return Scope(
+            [(i, self._finder.hits(i), own) for i, own in zip(indexes, files.values(), strict=True)], wanted
+        )
 
     def _inspect(self, request: m.Inspect) -> m.Features:
         files, entities = _features(self._scope(request.files, request.query), request.query)
@@ -165,7 +170,7 @@ class Worker:
         return list(zip(ids, cosines.tolist(), strict=True))
 
     def _explain(self, request: m.Explain) -> m.Reasons:
-        scope = self._scope(request.files, request.query)
+        scope = self._scope(request.files, request.query, set())
         terms = request.query.keys[TERMS].limited_to([MAIN])
         query = structs.replace(request.query, keys=request.query.keys | {TERMS: terms}, in_detail=False)
         scores = _scores(scope, query)
@@ -197,14 +202,10 @@ def _cache(source: m.Source) -> Cache:
 
 
 def _files_with(index: ShardIndex, roles: Sequence[Role], allowed: set[str] | None) -> Ints:
-    chosen = _among(roles)[index.roles]
+    chosen = among(roles).take(index.roles)
     if allowed is not None:
         chosen &= np.array([path in allowed for path in index.paths], bool)
     return np.flatnonzero(chosen)
-
-
-def _among(roles: Sequence[Role]) -> Mask:
-    return np.array([role in roles for role in Role])
 
 
 def _scores(scope: Scope, query: Query) -> list[Scores]:
@@ -226,14 +227,12 @@ def _lifted(scope: Scope, scores: Floats) -> Floats:
 
 
 def _top_candidates(scope: Scope, retrieval: Retrieval, scores: Floats) -> list[m.Candidate]:
-    rows = np.flatnonzero(scores > 0)
-    files = scope.entity_files[rows] if retrieval.of_entities else rows
-    eligible = _among(retrieval.roles)[scope.roles[files]]
-    rows, files = rows[eligible], files[eligible]
+    rows = ((scores > 0) & scope.with_roles(retrieval.roles, retrieval.of_entities)).nonzero()[0]
     if len(rows) > retrieval.limit:
         # Ties at the cut are all kept for now, so that paths decide them, however shards are laid out.
-        reaches_cut = scores[rows] >= np.partition(scores[rows], -retrieval.limit)[-retrieval.limit]
-        rows, files = rows[reaches_cut], files[reaches_cut]
+        own = scores.take(rows)
+        rows = rows[own >= np.partition(own, -retrieval.limit)[-retrieval.limit]]
+    files = scope.entity_files[rows] if retrieval.of_entities else rows
     entities = rows - scope.entity_starts[files] if retrieval.of_entities else np.zeros_like(rows)
     candidates = [
         m.Candidate(score, m.EntityId(scope.paths[file], entity))

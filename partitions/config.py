@@ -13,7 +13,7 @@ from io_bounded.errors import WherefixError
 from partitions.roles.folders import Role
 
 CONFIG_FILE = "wherefix.toml"
-MAX_CONFIG_BYTES = 64 * 1024
+MAX_CONFIG_BYTES = 64 * 1024  # every path is matched against its globs
 # A glob becomes a regular expression whose worst case is a power of its number of wildcards.
 MAX_WILDCARDS = 4
 

@@ -19,8 +19,8 @@ from coordinator.ranking.fusion.model import Weights
 from coordinator.ranking.lines import own_lines, score_lines
 from coordinator.retrieval.features import FeatureTable
 from coordinator.settings import Question, Settings
-from domain_workers.arrays import Floats, Ints
-from domain_workers.index.analysis import Column
+from domain_workers.arrays import Floats
+from domain_workers.index.analysis import owner_of
 from domain_workers.query import Query
 from domain_workers.text.clues import Clues
 from io_bounded.coverage import Spectrum
@@ -121,9 +121,3 @@ def _edited_entities(
                 yield EditedEntity(
                     score_lines(path, source, numbers, query).features, labels, path, entity, numbers
                 )
-
-
-def owner_of(entities: Ints, line: int) -> int:
-    """The innermost of one file's entities that holds the line."""
-    holds = (entities[:, Column.START] <= line) & (line <= entities[:, Column.END])
-    return int(np.flatnonzero(holds).max(initial=0))

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from benchmarks.fit.examples import Example, owner_of
+from benchmarks.fit.examples import Example
 from domain_workers.arrays import Floats
-from domain_workers.index.analysis import ENTITY_KINDS, Column
+from domain_workers.index.analysis import ENTITY_KINDS, Column, owner_of
 
 _FUNCTIONS = [ENTITY_KINDS.index("function"), ENTITY_KINDS.index("method")]
 

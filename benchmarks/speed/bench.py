@@ -23,6 +23,7 @@ class Run(NamedTuple):
     seconds: float
     megabytes: float  # peak resident memory
     output: str
+    cpu_seconds: float
 
 
 def git(folder: Path, *arguments: str, given: str = "") -> str:
@@ -81,4 +82,4 @@ class Bench:
         seconds = time.perf_counter() - start
         if os.waitstatus_to_exitcode(status) not in (0, 1):
             raise RuntimeError(f"{command} failed")
-        return Run(seconds, usage.ru_maxrss / 1024, output)
+        return Run(seconds, usage.ru_maxrss / 1024, output, usage.ru_utime + usage.ru_stime)

@@ -24,6 +24,7 @@ def growth(trees: Sequence[tuple[Bench, Path, str]], names: Sequence[str]) -> Ta
     warm = zip(*([locate(*tree) for tree in trees] for _ in range(_WARM_RUNS)), strict=True)
     rows = {
         "cold `locate`, seconds": [run.seconds for run in cold],
+        "its CPU seconds": [run.cpu_seconds for run in cold],
         "its peak MB": [run.megabytes for run in cold],
         "cache, MB": [size_of(bench.cache) / 2**20 for bench, _, _ in trees],
         "warm `locate`, seconds": [median(run.seconds for run in runs) for runs in warm],

@@ -63,7 +63,8 @@ class Index:
             reasons |= held.loaded.skipped
         for shard in self.pool.lost:
             reasons |= dict.fromkeys(self.plan.files_of(shard).paths, "its worker was lost")
-        return {path: reasons[path] for path in sorted(reasons)}
+        paths = sorted(reasons)
+        return dict(zip(paths, map(reasons.__getitem__, paths), strict=True))
 
 
 class Indexer:

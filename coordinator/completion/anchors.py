@@ -11,7 +11,7 @@ from coordinator.retrieval.code_graph import CodeGraph
 from coordinator.retrieval.features import FeatureTable
 from domain_workers.arrays import best
 from domain_workers.channels.lexical import MAIN
-from domain_workers.index.analysis import Field
+from domain_workers.index.analysis import Field, owner_of
 from domain_workers.languages import language_of
 from domain_workers.languages.outline import Entity, last_name
 from domain_workers.text.tokens import STOP_WORDS, key_of, term_keys
@@ -44,7 +44,11 @@ def anchors_of(
         own, lines = code.file(path).entities[1:] if index.pool.has(path) else [], index.lines(path)
         runs = patch.runs if patch else ()
         edited = _edited_lines(runs, lines)
-        focus = _innermost(own, edited) if runs else _best_matching(features, path, own)
+        if runs and own:
+            numbers = dict.fromkeys(owner_of(code.file(path).rows, line) for line in sorted(edited))
+            focus = [own[number - 1] for number in numbers if number]
+        else:
+            focus = _best_matching(features, path, own)
         probes = _file_probes(path, index.plan.table.stem_of(path), own, focus, lines)
         if patch and patch.old not in ("", patch.new):  # its importers break, as if all in it were renamed
             probes |= _diff_probes(path, runs, own)
@@ -144,14 +148,6 @@ def _edited_lines(runs: Sequence[Run], lines: list[str]) -> set[int]:
     is_applied = sum(stands(r.new_line, r.added) - stands(r.old_line, r.removed) for r in runs) > 0
     spans = [(r.new_line, len(r.added)) if is_applied else (r.old_line, len(r.removed)) for r in runs]
     return {line for first, size in spans for line in range(first - (not size), first + size)}
-
-
-def _innermost(entities: list[Entity], lines: set[int]) -> list[Entity]:
-    """A container comes before its members, so the last to hold a line owns it."""
-    owners: dict[int, Entity] = {}
-    for entity in entities:
-        owners |= dict.fromkeys(lines.intersection(range(entity.start_line, entity.end_line + 1)), entity)
-    return list(dict.fromkeys(owners[line] for line in sorted(owners)))
 
 
 def _signature_line(entity: Entity, lines: list[str]) -> int:

@@ -116,7 +116,7 @@ def _overview(index: Index, activity: Activity, scores: dict[str, float]) -> Res
             for name, size in plan.domain_sizes().items()
         ],
         channels=channels | dict.fromkeys(query.without, ChannelStatus("off", "switched off")),
-        skipped=[Skipped(path, reason) for path, reason in skipped.items()],
+        skipped=list(map(Skipped, skipped, skipped.values())),
         warnings=index.warnings + unsearched_warnings(activity.clues, skipped, index.plan.table),
     )
 

@@ -32,7 +32,7 @@ def _score(scope: Scope, query: Query) -> Scores:
     for path, spectrum in query.spectra.items():
         if (file := scope.file_numbers.get(path)) is None or not spectrum.lines:
             continue
-        index, number = scope.origins[file]
+        index, number = scope.origin(file)
         owners = index.owners_of(number).take(np.array(spectrum.lines) - 1, mode="clip")
         entities = scope.span(file).start + owners.astype(np.int64)
         scores = _line_suspicion(spectrum, query.failing_tests)
@@ -51,7 +51,10 @@ def _score(scope: Scope, query: Query) -> Scores:
         return [Reason(RAN, (spectrum.lines[row], *counts, float(suspicion[entity])))]
 
     features: dict[str, Floats] = {OCHIAI: suspicion, RAN: ran}
-    by_file = {name: np.maximum.reduceat(own, scope.entity_starts[:-1]) for name, own in features.items()}
+    starts = scope.entity_starts[:-1]
+    by_file = {
+        name: np.maximum.reduceat(own, starts) for name, own in features.items() if scope.wants(name, False)
+    }
     return Scores(by_file, features, reasons)
 
 

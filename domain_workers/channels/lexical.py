@@ -2,12 +2,13 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 from functools import cache
 from itertools import chain
 
 import numpy as np
 
-from domain_workers.arrays import Floats, Ints, best, find, nearby, run_starts, share_of_best, total_by
+from domain_workers.arrays import Floats, best, find, nearby, run_starts, share_of_best, total_by
 from domain_workers.channels.channel import Activity, Channel, Lines, LineScores, Scores, Status, active_if
 from domain_workers.channels.phrases import PHRASES, phrase_starts, query_phrases, score_phrases
 from domain_workers.index.analysis import Column, Field
@@ -36,6 +37,7 @@ TITLE = "lexical.title"
 _COMPOUND = "lexical.compound"
 SUB_ISSUE = "sub_issue."  # followed by its number
 _SHORT_FIELD_VIEWS = (MAIN, TITLE)
+_NAME, _PATH = "_name", "_path"  # the endings of their features
 _LATE_SATURATION = 15  # repeats, at which a term has half its weight; chosen on `dev`
 _SHAPES = {
     "branches": "else elif case",
@@ -126,27 +128,32 @@ def _score(scope: Scope, query: Query) -> Scores:
     files, entities, quoted = score_phrases(scope, query)
     rows = scope.entity_rows
 
-    def bm25(hits: Hits, lengths: Ints, mean_length: float, views: list[str]) -> dict[str, Floats]:
+    def bm25(hits: Hits, of_entities: bool, field: str, views: Iterable[str]) -> dict[str, Floats]:
+        if not (views := [view for view in views if scope.wants(view + field, of_entities)]):
+            return {}
+        column, total = (
+            (Column.NAME_LENGTH, totals.name_length) if field else (Column.LENGTH, totals.text_length)
+        )
+        if field == _PATH:
+            lengths, total = scope.path_lengths, totals.path_length
+        else:
+            lengths = rows[:, column] if of_entities else scope.file_sums(column)
+        mean_length = total / (totals.entities if of_entities else totals.files)
         earned = saturation(hits.counts, hits.places, lengths, mean_length)
-        return {v: total_by(hits.places, earned * weights[v][hits.key_ids], len(lengths)) for v in views}
+        return {
+            v + field: total_by(hits.places, earned * weights[v].take(hits.key_ids), len(lengths))
+            for v in views
+        }
 
-    text = scope.lookup(terms.keys)
-    file_text = scope.by_file(text)
-    file_views = [view for view in weights if not view.startswith(SUB_ISSUE)]
-    entities |= bm25(text, rows[:, Column.LENGTH], totals.text_length / totals.entities, list(weights))
-    files |= bm25(file_text, scope.file_sums(Column.LENGTH), totals.text_length / totals.files, file_views)
-
-    names = scope.lookup(terms.keys ^ np.uint32(Field.NAME))
-    file_names = scope.by_file(names)
-    paths = scope.by_file(scope.lookup(terms.keys ^ np.uint32(Field.PATH)))
-    name_lengths = rows[:, Column.NAME_LENGTH]
+    text, names, paths = (
+        scope.lookup(terms.keys ^ np.uint32(f)) for f in (Field.TEXT, Field.NAME, Field.PATH)
+    )
+    file_text, name_lengths = scope.by_file(text), rows[:, Column.NAME_LENGTH]
     short_views = [view for view in _SHORT_FIELD_VIEWS if view in weights]
-    for features, suffix, hits, lengths, mean_length in (
-        (entities, "name", names, name_lengths, totals.name_length / totals.entities),
-        (files, "name", file_names, scope.file_sums(Column.NAME_LENGTH), totals.name_length / totals.files),
-        (files, "path", paths, scope.path_lengths, totals.path_length / totals.files),
-    ):
-        features |= {f"{v}_{suffix}": s for v, s in bm25(hits, lengths, mean_length, short_views).items()}
+    entities |= bm25(text, True, "", weights) | bm25(names, True, _NAME, short_views)
+    files |= bm25(file_text, False, "", (view for view in weights if not view.startswith(SUB_ISSUE)))
+    files |= bm25(scope.by_file(names), False, _NAME, short_views)
+    files |= bm25(scope.by_file(paths), False, _PATH, short_views)
     if query.in_detail:
         for view in short_views:
             # Presence alone: one place that holds all the issue's terms beats many repeats of a few.

@@ -6,7 +6,7 @@ placeholders. Indexes keep their words in order, so one scan finds them all.
 
 import numpy as np
 
-from domain_workers.arrays import Floats, Ints, find, run_starts
+from domain_workers.arrays import Floats, Ints, find, run_lengths, run_starts
 from domain_workers.channels.channel import Scores
 from domain_workers.index.scope import Hits, Scope
 from domain_workers.index.shard import ShardIndex
@@ -18,7 +18,7 @@ from domain_workers.text.tokens import STOP_WORDS, word_key, words_of
 PHRASES = "phrases"
 _MAX_WORDS = 1500  # of each part of the issue; more would fill the filter
 _FILTER_BITS = 18  # the filter of first words stays in the processor's cache
-_BLOCK = 1 << 15  # words, whose temporary arrays do so too
+_BLOCK = 1 << 14  # words, whose temporary arrays do so too
 _MIXER = 0x9E3779B1  # Fibonacci hashing
 _TELLING = 0.3  # a phrase that more than three files hold is no reason
 _RUN_BIT = 1 << 63  # clear in the key of a run of four; a pair starts with a word key, which sets it
@@ -36,9 +36,10 @@ def _run_keys(first_pair: Ints, second_pair: Ints) -> Ints:
 
 
 def _slots(first: Ints, second: Ints) -> Ints:
-    slots: Ints = first * np.uint32(_MIXER)
-    slots += second
-    slots >>= 32 - _FILTER_BITS
+    """Word keys are hashes already."""
+    slots: Ints = first << 1
+    slots ^= second
+    slots &= (1 << _FILTER_BITS) - 1
     return slots
 
 
@@ -127,7 +128,8 @@ class PhraseFinder:
         words, likely = index.words, [np.zeros(0, np.int64)]
         for start in range(0, len(words) - 1, _BLOCK):
             block = words[start : start + _BLOCK + 1]
-            likely.append(self._may_start.take(_slots(block[:-1], block[1:])).nonzero()[0] + start)
+            slots = _slots(block[:-1], block[1:]).astype(np.intp)
+            likely.append(self._may_start.take(slots, mode="wrap").nonzero()[0] + start)  # unchecked
         if not len(possible := np.concatenate(likely)):
             return Hits(self._keys[:0], possible, possible)
         starts, key_ids = phrase_starts(self._keys, words, possible)
@@ -140,7 +142,7 @@ class PhraseFinder:
         pairs.sort()
         firsts = run_starts(pairs)
         hits = pairs[firsts]
-        return Hits(self._keys[hits >> 32], hits & 0xFFFFFFFF, np.append(firsts[1:], len(pairs)) - firsts)
+        return Hits(self._keys[hits >> 32], hits & 0xFFFFFFFF, run_lengths(firsts, len(pairs)))
 
 
 def score_phrases(scope: Scope, query: Query) -> Scores:

@@ -53,7 +53,7 @@ def referenced_lines(lines: Lines, references: Sequence[Reference], feature: str
 
 def _landing(scope: Scope, file: int, reference: Reference) -> tuple[int, float]:
     entities = scope.entity_rows[scope.span(file)]
-    index, number = scope.origins[file]
+    index, number = scope.origin(file)
     if named := _named_entities(entities, reference.function):
         if reference.function.endswith(":"):  # many selectors start with the same word
             named = [n for n in named if index.entity_of(number, n).name == reference.function] or named

@@ -170,7 +170,7 @@ def _references(clues: Clues, table: PathTable) -> list[Reference]:
 
 def _score(scope: Scope, query: Query) -> Scores:
     symbols = query.keys[SYMBOLS]
-    hits = scope.lookup(symbols.keys)
+    hits = scope.lookup(symbols.keys if symbols.views else symbols.keys[:0])
     frequencies = np.maximum(symbols.files[:, 1], 1)
     weights = {view: weight / frequencies ** _DAMPING[view] for view, weight in symbols.views.items()}
     if "symbol.specific" in weights:

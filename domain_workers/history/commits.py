@@ -24,8 +24,8 @@ HISTORY_VERSION = 3
 # Where the path says "generated" or "vendored". It may be wrong, and a small file costs little.
 _MAX_FOREIGN_BYTES = 32 * 1024
 
-_MAX_SUBJECT = 100
-_MAX_ADDED_BYTES = 3000
+_MAX_SUBJECT = 100  # characters, so that a reason fits on a line
+_MAX_ADDED_BYTES = 3000  # of one file, so that a long addition does not match every issue
 TRAILER = r"(?im)^(?:[\w-]+-by|git-svn-id|change-id):.*\n?"
 _ADDED_LINE = re.compile(rb"\n\+([^\n]*)")
 _HUNK_START = re.compile(rb"\n@@ [^@\n]*@@")
@@ -40,13 +40,14 @@ _MODIFIERS = rb"(?:(?:override|open|suspend|inline|fileprivate|mutating|implicit
 _ACCESS = rb"public|protected|private|internal"
 _TYPE_PARAMETERS = rb"<(?:[^()<>\n]|<[^()<>\n]*+>)*+>"
 _SHELL_FUNCTION = rb"(?:\w++::)*+([\w-]++) ?\(\)"
+# The next two are compiled on first use, by `re`'s own cache.
 # Git shows the last line above a hunk that opens a definition. The name is what precedes its parameters.
-_NAME_IN_HEADER = re.compile(
+_NAME_IN_HEADER = (
     rb"^ (?:%b|%b|(init|deinit)(?= \{|[?!]))|\b(?:%b)"
     rb"|\b(?!(?:function|async|static|%b)\b)(\w+) ?(?:=|:(?!:)|(?:%b)?\()"
     % (_SELECTOR, _SHELL_FUNCTION, _KEYWORD_NAME, _ACCESS, _TYPE_PARAMETERS)
 )
-_CHANGED_DEFINITION = re.compile(
+_CHANGED_DEFINITION = (
     rb"\n[-+](?:[ \t]*+(?:(?:export|default|async|pub|static|final|abstract|sealed|partial|%b) )*+"
     rb"(?:%b)?(?:%b)"
     rb"|[ \t]*+(?:%b)(?: [^=;(\n]{1,200}?)? (\w++)(?:%b)?\(|%b ?\{|%b)"
@@ -199,10 +200,10 @@ def _patch_record(files: Mapping[str, _FilePatch]) -> PatchRecord:
 def _changed_names(hunk: bytes) -> list[bytes]:
     """The definitions that a hunk opens, and the one above it unless the hunk starts with its own."""
     header = hunk.partition(b"\n")[0]
-    matches = list(_CHANGED_DEFINITION.finditer(hunk, len(header)))
+    matches = list(re.compile(_CHANGED_DEFINITION).finditer(hunk, len(header)))
     lead_in = _LEAD_IN.match(hunk, len(header))
     opens_its_own = matches and lead_in and matches[0].start() <= lead_in.end()
-    if not opens_its_own and (above := _NAME_IN_HEADER.search(header)):
+    if not opens_its_own and (above := re.compile(_NAME_IN_HEADER).search(header)):
         matches.append(above)
     return [match[match.lastindex or 0] for match in matches]
 

@@ -86,6 +86,12 @@ def analysis_key(path: str, blob: str, hand_written: bool = False) -> str:
     return f"{blob}{'.declared' * hand_written}.{'script' if is_script else language.name}.{ANALYSIS_VERSION}"
 
 
+def owner_of(entities: Ints, line: int) -> int:
+    """The innermost of one file's entities that holds the line."""
+    holds = (entities[:, Column.START] <= line) & (line <= entities[:, Column.END])
+    return int(np.flatnonzero(holds).max(initial=0))
+
+
 def imported_names(statement: Import) -> list[str]:
     module = statement.module.rstrip("/")
     if "/" in module or module.endswith((".h", ".hpp")):

@@ -11,7 +11,7 @@ from domain_workers.languages.language import Language
 
 _LONGEST_MEAN_LINE = 400  # bytes: three times what any style guide allows
 _SLACK = 10_000  # bytes, which cost too little to matter whatever they hold
-_LONG_LINE = 1000
+_LONG_LINE = 1000  # bytes: longer than anyone types
 _KEPT_OF_A_LONG_LINE = 160  # enough for the name of the constant that it sets
 _BYTES_PER_STATEMENT = 100  # minified code has a `;` or `(` far more often, and data far less
 _MIN_WRITTEN_LINES = 3  # a data file's brackets make two short lines

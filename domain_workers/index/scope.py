@@ -1,7 +1,9 @@
 """A scope: some files of some shards, numbered as one list, so that channels score them in one pass."""
 
-from collections.abc import Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence, Set
 from functools import cached_property
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +11,7 @@ import numpy as np
 from domain_workers.arrays import Floats, Ints, Mask, offsets, run_starts, spans, total_by
 from domain_workers.index.analysis import Column
 from domain_workers.index.shard import ShardIndex
+from partitions.roles import Role
 
 
 class Hits(NamedTuple):
@@ -20,7 +23,7 @@ class Hits(NamedTuple):
 
     def total(self, weights: Floats, size: int) -> Floats:
         """For each place, the summed weight of the keys that hit it."""
-        return total_by(self.places, weights[self.key_ids], size)
+        return total_by(self.places, weights.take(self.key_ids), size)
 
     def inside(self, span: slice) -> Mask:
         inside: Mask = (self.places >= span.start) & (self.places < span.stop)
@@ -35,7 +38,12 @@ class Part(NamedTuple):
 
 
 class Scope:
-    def __init__(self, selections: Sequence[tuple[ShardIndex, Hits, Ints]]) -> None:
+    def __init__(
+        self, selections: Sequence[tuple[ShardIndex, Hits, Ints]], wanted: Set[tuple[str, bool]] | None = None
+    ) -> None:
+        """A channel may leave out the features that are not `wanted`: by name, and whether of entities."""
+        self._wanted = wanted
+        self._masks: dict[tuple[tuple[Role, ...], bool], Mask] = {}
         self.parts: list[Part] = []
         self.paths: list[str] = []
         tables, sizes, roles, path_lengths = [], [], [], []
@@ -48,7 +56,7 @@ class Scope:
             renumber[rows] = np.arange(entity_count, entity_count + len(rows))
             entity_count += len(rows)
             self.parts.append(Part(index, phrases, files, renumber))
-            self.paths += [index.paths[file] for file in files.tolist()]
+            self.paths += map(index.paths.__getitem__, files.tolist())
             tables.append(index.entity_rows.take(rows, axis=0))
             roles.append(index.roles[files])
             path_lengths.append(index.path_lengths[files])
@@ -57,15 +65,27 @@ class Scope:
         self.path_lengths: Ints = np.concatenate(path_lengths)
         self.entity_starts = offsets(np.concatenate(sizes))  # [file + 1]
         self.entity_files: Ints = np.arange(len(self.paths)).repeat(np.diff(self.entity_starts))
+        self._file_starts = offsets([len(part.files) for part in self.parts]).tolist()
+
+    def wants(self, feature: str, of_entities: bool) -> bool:
+        return self._wanted is None or (feature, of_entities) in self._wanted
 
     @cached_property
     def file_numbers(self) -> dict[str, int]:
-        return {path: file for file, path in enumerate(self.paths)}
+        return dict(zip(self.paths, count(), strict=False))
 
-    @cached_property
-    def origins(self) -> list[tuple[ShardIndex, int]]:
-        """For each file, its index and its number there."""
-        return [(part.shard, file) for part in self.parts for file in part.files.tolist()]
+    def origin(self, file: int) -> tuple[ShardIndex, int]:
+        """Its index, and its number there."""
+        place = bisect_right(self._file_starts, file) - 1
+        return self.parts[place].shard, int(self.parts[place].files[file - self._file_starts[place]])
+
+    def with_roles(self, roles: tuple[Role, ...], of_entities: bool) -> Mask:
+        if (roles, of_entities) not in self._masks:
+            files = among(roles).take(self.roles)
+            self._masks[roles, of_entities] = (
+                files.repeat(np.diff(self.entity_starts)) if of_entities else files
+            )
+        return self._masks[roles, of_entities]
 
     def span(self, file: int) -> slice:
         """The entities of one file."""
@@ -76,26 +96,34 @@ class Scope:
         return sums
 
     def lookup(self, keys: Ints) -> Hits:
+        if not len(keys):
+            return Hits(*[np.zeros(0, np.int64)] * 3)
         return self.join([part.shard.lookup(keys) for part in self.parts])
 
     def join(self, hits: Sequence[tuple[Ints, Ints, Ints]]) -> Hits:
         """Each part's keys, entities and counts as one set of hits, without those outside the scope."""
-        entities = np.concatenate([p.renumber[found[1]] for p, found in zip(self.parts, hits, strict=True)])
-        inside = np.flatnonzero(entities >= 0)
+        entities = np.concatenate([p.renumber.take(own[1]) for p, own in zip(self.parts, hits, strict=True)])
+        inside = (entities >= 0).nonzero()[0]
         key_ids, counts = (np.concatenate([found[column] for found in hits]) for column in (0, 2))
-        return Hits(key_ids[inside], entities[inside], counts[inside])
+        return Hits(key_ids.take(inside), entities.take(inside), counts.take(inside))
 
     def totals(
         self, hits: Hits, weights: Mapping[str, Floats]
     ) -> tuple[dict[str, Floats], dict[str, Floats]]:
         """The features of files and of entities that sum each weighting of the keys."""
-        file_hits = self.by_file(hits)
+        file_hits, files, entities = self.by_file(hits), len(self.paths), len(self.entity_rows)
         return (
-            {name: file_hits.total(weight, len(self.paths)) for name, weight in weights.items()},
-            {name: hits.total(weight, len(self.entity_rows)) for name, weight in weights.items()},
+            {name: file_hits.total(own, files) for name, own in weights.items() if self.wants(name, False)},
+            {name: hits.total(own, entities) for name, own in weights.items() if self.wants(name, True)},
         )
 
     def by_file(self, hits: Hits) -> Hits:
-        files = self.entity_files[hits.places]
+        files = self.entity_files.take(hits.places)
         firsts = run_starts(hits.key_ids, files)
-        return Hits(hits.key_ids[firsts], files[firsts], np.add.reduceat(hits.counts, firsts, dtype=np.int64))
+        counts = np.add.reduceat(hits.counts, firsts, dtype=np.int64)
+        return Hits(hits.key_ids.take(firsts), files.take(firsts), counts)
+
+
+def among(roles: Sequence[Role]) -> Mask:
+    """By role."""
+    return np.array([role in roles for role in Role])

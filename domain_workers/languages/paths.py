@@ -56,7 +56,7 @@ class PathTable:
         self.module_of = cache(stems.module_of)
         self.number_of = lru_cache(_REMEMBERED)(index.paths.number_of)
         self._named = _finder(index.paths, index.by_name, name_of)
-        self._with_stem = _finder(index.paths, index.by_stem, stems.key_of)
+        self._with_stem = _finder(index.paths, index.by_stem, lambda path: loosely(self.stem_of(path)))
         self.files_in = _finder(index.paths, index.by_folder, folder_of)
         self.folders_named = _finder(index.folders, index.folders_by_name, name_of)
 
@@ -124,6 +124,9 @@ class PathTable:
         root = path.removesuffix(name).rstrip("/")
         is_package = root and any(self.has(f"{root}/{marker}") for marker in self._markers)
         return f"/{path}".endswith(f"/{name}") and not is_package
+
+    def has_stem(self, stem: str) -> bool:
+        return bool(self._modules(loosely(stem)))
 
     def with_stem(self, stem: str) -> list[str]:
         """The modules of this name, whatever its case and separators."""

@@ -59,6 +59,9 @@ def _module(table: PathTable, folder: str, module: str) -> list[str]:
     name = module.lstrip(".").replace(".", "/")
     if dots := len(module) - len(module.lstrip(".")):
         return _MODULES.own(table.modules_at(posixpath.join(folder, *[".."] * (dots - 1), name)))
+    # Most of what is imported from a module is no module itself.
+    if not (table.has_stem(name.rpartition("/")[2]) or name in table.derived(_declared_roots)):
+        return []
     declared, others = table.derived(_namesakes, name)
     if not others:
         return nearest(folder, declared)

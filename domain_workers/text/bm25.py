@@ -14,6 +14,7 @@ def idf(frequencies: Ints, documents: int) -> Floats:
 
 def saturation(counts: Ints, places: Ints, lengths: Ints, mean_length: float) -> Floats:
     """For each hit, the part of its term's weight that its count earns in a document of that length."""
-    damping = K1 * (1 - B + B * lengths / (mean_length or 1))
-    earned: Floats = counts / (counts + damping[places])
+    is_sparse = len(places) < len(lengths)
+    damping = K1 * (1 - B + B * (lengths[places] if is_sparse else lengths) / (mean_length or 1))
+    earned: Floats = counts / (counts + (damping if is_sparse else damping.take(places)))
     return earned

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from domain_workers.arrays import Ints, run_starts
+from domain_workers.arrays import Ints, run_lengths, run_starts
 from domain_workers.text.tokens import Keys
 
 # A posting is one integer, so that sorting postings is one fast sort: key | document | count.
@@ -17,6 +17,6 @@ def count_postings(keys: Keys, documents: Ints) -> Ints:
     pairs = keys.astype(np.uint64) << KEY_SHIFT | documents.astype(np.uint64) << COUNT_BITS
     pairs.sort()
     firsts = run_starts(pairs)
-    counts = np.minimum(np.append(firsts[1:], len(pairs)) - firsts, MAX_COUNT)
-    postings: Ints = pairs[firsts] | counts.astype(np.uint64)
+    counts = np.minimum(run_lengths(firsts, len(pairs)), MAX_COUNT)
+    postings: Ints = pairs.take(firsts) | counts.astype(np.uint64)
     return postings

@@ -29,7 +29,8 @@ _SEPARATORS_TO_SPACES = bytes(
 )
 _SIGNS_TO_SPACES = bytes.maketrans(b"-+#", b"   ")
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # scripts that touch identifiers without a space
-_WORDS = re.compile(rf"[^\W{_UNSPACED}]+|(?=([{_UNSPACED}]{{2}}))")
+_WORDS = rf"[^\W{_UNSPACED}]+|(?=([{_UNSPACED}]{{2}}))"  # slow to compile, and seldom needed
+_ASCII_WORDS = re.compile(r"\w+", re.ASCII)
 _HYPHENATED = re.compile(r"(?<!\w)[A-Za-z]\w*+(?:-[A-Za-z]\w*+)++", re.ASCII)
 # The languages whose names are a letter and a sign, as file and package names spell them.
 _SIGNED_NAME = re.compile(r"(?<![\w+#])(?:[Cc]\+\+(?![A-Za-z+])|[CcFf]#(?![\w#]))", re.ASCII)
@@ -61,7 +62,10 @@ def words_of(text: str) -> list[str]:
         text = normalize("NFC", text)
     if "++" in text or "#" in text:
         text = _SIGNED_NAME.sub(lambda name: f" {name[0].replace('+', 'p').replace('#', 'sharp')} ", text)
-    words = (match.group() or match.group(1) for match in _WORDS.finditer(text))
+    if text.isascii():
+        words = _ASCII_WORDS.findall(text)
+    else:
+        words = [match.group() or match.group(1) for match in re.finditer(_WORDS, text)]
     return [word for word in words if len(word) <= _LONGEST_WORD]
 
 
@@ -81,6 +85,8 @@ def parts_of(word: str) -> list[str]:
 
 
 def terms_of_word(word: str) -> list[str]:
+    if word.isascii() and word.isalpha() and word.islower():  # one part
+        return [stem] if (stem := _stem(word)) else []
     parts = parts_of(word)
     terms = list(filter(None, map(_stem, parts)))
     if len(parts) > 1:
@@ -163,11 +169,9 @@ def term_stream(content: bytes) -> Keys:
 def tokenize(content: bytes) -> Tokens:
     """The same words and terms as `words_of` and `terms_of`, as keys, at tens of megabytes a second."""
     stream = _stream(content.translate(_SEPARATORS_TO_SPACES).replace(b"\n", b" " + _NEWLINE + b" ").split())
-    is_break = stream == 0
-    lines = is_break.cumsum(dtype=np.int32)
-    is_word = stream >= _WORD_BIT
-    words, terms = is_word.nonzero()[0], (~(is_word | is_break)).nonzero()[0]
-    return Tokens(stream[words], lines[words], stream[terms], lines[terms])
+    lines, signed = (stream == 0).astype(np.int32).cumsum(dtype=np.int32), stream.view(np.int32)
+    words, terms = (signed < 0).nonzero()[0], (signed > 0).nonzero()[0]
+    return Tokens(stream.take(words), lines.take(words), stream.take(terms), lines.take(terms))
 
 
 def loosely(name: str) -> str:

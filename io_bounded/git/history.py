@@ -8,10 +8,10 @@ from io_bounded.cache.store import digest
 from io_bounded.errors import WherefixError
 from io_bounded.git.command import GitFolders, run_git
 
-MAX_MESSAGE_BYTES = 4000
+MAX_MESSAGE_BYTES = 4000  # a longer message holds a log or a squashed branch
 
-_MAX_OUTPUT_BYTES = 256 << 20
-_SECONDS = 300
+_MAX_OUTPUT_BYTES = 256 << 20  # bounds the memory of one call
+_SECONDS = 300  # a dead mount must not hang the query
 _COMMIT_ID = re.compile(rb"[0-9a-f]{40}")
 _FILE_MODES = (b"100644", b"100755")
 

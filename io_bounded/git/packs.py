@@ -10,7 +10,7 @@ from io_bounded.errors import WherefixError
 from io_bounded.git.command import GitFolders, run_git
 
 _MAX_BYTES = 96 << 20  # it must fit in Ray's object store
-_SECONDS = 300
+_SECONDS = 300  # as for the log
 
 
 @dataclass

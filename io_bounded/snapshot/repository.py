@@ -23,7 +23,7 @@ from io_bounded.snapshot.opening import GIT_ERRORS, common_dir_of, existing_fold
 from io_bounded.snapshot.trees import Trees
 from io_bounded.snapshot.work_tree import WorkTree
 
-BINARY_SNIFF_BYTES = 8000
+BINARY_SNIFF_BYTES = 8000  # as in git
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)  # such text is full of NULs
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 

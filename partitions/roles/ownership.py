@@ -25,7 +25,7 @@ from partitions.roles.folders import (
 )
 
 _SAMPLED_FILES = 4  # of one folder: its files are much alike, and each costs a read
-_SAMPLED_CHARACTERS = 20_000
+_SAMPLED_CHARACTERS = 20_000  # bounds the time to read one file
 _SEEN_NAMES = 2000  # of one folder, so that nested doubtful folders cost no more than their files
 # What comes along when a project is copied, or what the tool that copies it leaves.
 _TRACES_OF_A_COPY = (

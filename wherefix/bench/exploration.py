@@ -26,8 +26,8 @@ from partitions.roles import Role
 from wherefix.evaluation.figures import Share, Shares, figure_of, set_shares
 from wherefix.evaluation.trials import Trial
 
-BUDGETS = (8, 16, 32, 64, 128)
-EXPLORERS = 4
+BUDGETS = (8, 16, 32, 64, 128)  # files read, from an agent's glance to a long run
+EXPLORERS = 4  # so that each reads two files on the smallest budget
 _SET_SIZE = 3  # the best reads that an explorer proposes
 _FOLDER_SHARE = 0.5  # a neighbour is half as good a lead as an import
 

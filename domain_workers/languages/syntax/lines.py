@@ -14,7 +14,7 @@ def blanked(text: bytes) -> bytes:
 
 class Lines:
     def __init__(self, content: bytes) -> None:
-        self._newlines = np.flatnonzero(np.frombuffer(content, np.uint8) == ord("\n"))
+        self._newlines = (np.frombuffer(content, np.uint8) == ord("\n")).nonzero()[0]
         self._newline_list: list[int] = self._newlines.tolist()
 
     def at(self, offset: int) -> int:
