@@ -11,13 +11,13 @@ from tokenizers import Tokenizer
 
 from benchmarks.listings import expand_listing
 from benchmarks.tables import markdown_table
-from coordinator.ranking.rerank.prompt import PREVIEW_CHARS
 from io_bounded.listing import compact_listing
 from io_bounded.reads import lines_of, preview
 from io_bounded.snapshot.inventory import Unreadable
 from io_bounded.snapshot.repository import Repository
 
 TOKENIZER = "HuggingFaceTB/SmolLM2-135M-Instruct"
+PREVIEW_CHARS = 1200  # about what a leading file of the shortlist gets
 LEAST_LINES = (500, 1000, 2000)
 
 
@@ -41,7 +41,7 @@ def main() -> None:
             continue
         if len(lines) >= min(LEAST_LINES):
             # A focus that is longer than the budget makes the preview as large as it can be.
-            shown = preview(snapshot, path, [(len(lines) // 2, len(lines))], PREVIEW_CHARS).text
+            shown = preview(lines, [(len(lines) // 2, len(lines))], PREVIEW_CHARS).text
             sizes.append((len(lines), tokens("\n".join(lines)), tokens(shown)))
 
     rows = [["what", "files", "whole", "bounded", "fewer"]]

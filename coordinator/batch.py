@@ -4,17 +4,21 @@ import os
 import pickle
 import time
 from collections import defaultdict
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct, structs
 
 from coordinator.cluster.executors.choice import wants_ray_for_batch, worker_count
+from coordinator.ranking.rerank import open_reranker
+from coordinator.ranking.rerank.prompt import Shortlist
 from coordinator.result import Result
 from coordinator.session import Coordinator
-from coordinator.settings import Progress, Question, Settings
+from coordinator.settings import Progress, Question, Reading, Settings
 from domain_workers.actor import Service
 from io_bounded.errors import WherefixError
 from io_bounded.snapshot.repository import Repository
@@ -33,24 +37,87 @@ class Outcome(Struct, frozen=True):
     result: Result | None  # without its skipped files
     error: str  # one line, where there is no result
     seconds: float
+    shortlist: Shortlist | None = None  # if the question asked for it, and a model could help
+
+
+class Consulted(NamedTuple):
+    reading: Reading | str  # or a warning
+    seconds: float
 
 
 def _attempt(coordinator: Coordinator, job: Job) -> Outcome:
     start = time.perf_counter()
-    result, error = None, ""
+    result, shortlist, error = None, None, ""
     try:
-        result = structs.replace(coordinator.locate(job.repo, job.question).result, skipped=[])
+        answer = coordinator.locate(job.repo, job.question)
+        result = structs.replace(answer.result, skipped=[])
+        if result.gate.decision == "disagree" and len(answer.ranking) > 1 and not result.completion:
+            shortlist = answer.shortlist
     except WherefixError as expected:
         error = str(expected)
     except Exception as bug:
         error = " ".join(f"unexpected {type(bug).__name__}, a bug in wherefix: {bug}".split())
-    return Outcome(result, error, time.perf_counter() - start)
+    return Outcome(result, error, time.perf_counter() - start, shortlist)
 
 
 def locate_all(
     settings: Settings, jobs: Sequence[Job], progress: Progress | None = None
 ) -> Iterator[tuple[int, Outcome]]:
     """Each job's place in `jobs` with its outcome, as they finish. A bad job does not stop the rest."""
+    if (reranker := open_reranker(settings)) is None:
+        yield from _locate_all(settings, jobs, progress)
+        return
+    # The calls go on while the other jobs are located. Those in doubt then run again, with the replies.
+    plain, doubted = structs.replace(settings, reranker=None), {}
+    with calls_to(reranker.consult, reranker.model.in_flight) as call:
+        for place, outcome in _locate_all(plain, [for_shortlist(job, settings) for job in jobs], progress):
+            if outcome.shortlist is None:
+                yield place, outcome
+            else:
+                doubted[place] = outcome, call(outcome.shortlist)
+        first = [(jobs[place], outcome, reply.result()) for place, (outcome, reply) in doubted.items()]
+    places = list(doubted)
+    yield from ((places[number], outcome) for number, outcome in with_readings(plain, first, progress))
+
+
+def for_shortlist(job: Job, settings: Settings) -> Job:
+    return Job(job.repo, structs.replace(job.question, shortlist_tokens=settings.reranker_tokens))
+
+
+@contextmanager
+def calls_to(
+    ask: Callable[[Shortlist], Reading | str], in_flight: int
+) -> Iterator[Callable[[Shortlist], Future[Consulted]]]:
+    def timed(shortlist: Shortlist) -> Consulted:
+        start = time.perf_counter()
+        return Consulted(ask(shortlist), time.perf_counter() - start)
+
+    threads = ThreadPoolExecutor(in_flight)
+    try:
+        yield lambda shortlist: threads.submit(timed, shortlist)
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+
+
+def with_readings(
+    settings: Settings, first: Sequence[tuple[Job, Outcome, Consulted]], progress: Progress | None
+) -> Iterator[tuple[int, Outcome]]:
+    """Each job's place with its outcome after the call. Where that failed, the first outcome stands."""
+    places, jobs = [], []
+    for place, (job, outcome, (reading, _)) in enumerate(first):
+        if isinstance(reading, Reading) and reading.trust.weight > 0:
+            places.append(place)
+            jobs.append(Job(job.repo, structs.replace(job.question, reading=reading)))
+        else:
+            if outcome.result and isinstance(reading, str):
+                outcome.result.warnings.append(reading)
+            yield place, outcome
+    yield from ((places[number], outcome) for number, outcome in _locate_all(settings, jobs, progress))
+
+
+def _locate_all(
+    settings: Settings, jobs: Sequence[Job], progress: Progress | None
+) -> Iterator[tuple[int, Outcome]]:
     if not jobs:
         return
     settings = structs.replace(settings, keep_indexes=False)

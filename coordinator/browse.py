@@ -3,21 +3,25 @@
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from difflib import get_close_matches
 from fnmatch import translate
 from typing import NamedTuple
 
+import numpy as np
+
 from coordinator.cluster.indexer import Index
 from coordinator.retrieval.code_graph import MAX_USES, CodeGraph, import_key, used_name
 from domain_workers.graph.edges import Node
-from domain_workers.graph.links import IMPORTED_BY, USES, Link
-from domain_workers.index.analysis import MODULE_NAME
-from domain_workers.protocol import EntityId
+from domain_workers.graph.links import CALLED_BY, IMPORTED_BY, USES, Link
+from domain_workers.index.analysis import MODULE_NAME, owner_of
+from domain_workers.protocol import EntityId, FindFiles
+from domain_workers.text.tokens import key_of, parts_of, term_keys, words_of
 from io_bounded.errors import WherefixError
 from partitions.roles import Role
 
 MAX_NAME_CHARS = 300  # comparing spellings takes quadratic time
+_MAX_READ = 10_000  # files for one search, which takes a few seconds
 _NEAR_NAMES, _NEAR_RATIO = 10, 0.7  # a screenful, within about one typo in three letters
 
 
@@ -31,6 +35,14 @@ class Neighbourhood(NamedTuple):
     node: Node
     neighbours: list[tuple[Link, Node]]
     possible: list[tuple[Link, Node]]  # they use the name, and may mean another entity that has it
+    call_lines: dict[EntityId, list[int]]  # in each caller
+
+
+class Occurrence(NamedTuple):
+    path: str
+    line: int
+    entity: str
+    text: str
 
 
 def whole_graph(index: Index, limit: int = MAX_USES) -> CodeGraph:
@@ -44,6 +56,8 @@ def find_entities(index: Index, name: str, is_wanted: Callable[[str], bool], lim
     if not 0 < len(name) <= MAX_NAME_CHARS:
         raise WherefixError(f"cannot search for that name: give 1 to {MAX_NAME_CHARS} characters")
     ids_of = _ids_by_name(index, list(filter(is_wanted, index.pool.paths())))
+    if name not in ids_of and (in_module := _in_module(index, name, ids_of)):
+        ids_of[name] = in_module
     if name in ids_of:
         how, groups = "exact", [[name]]
     elif "*" in name or "?" in name:
@@ -58,6 +72,36 @@ def find_entities(index: Index, name: str, is_wanted: Callable[[str], bool], lim
             sorted(ids, key=lambda entity: (index.plan.role_of(entity.path) is not Role.SOURCE, entity))
         )
     return Matches(how, len(found), whole_graph(index).nodes(list(found)[:limit]))
+
+
+def _in_module(index: Index, name: str, ids_of: dict[str, list[EntityId]]) -> list[EntityId]:
+    """`shop.cart.Cart` is the `Cart` of that module."""
+    parts = name.split(".")
+    for size in range(len(parts), 0, -1):
+        paths, rest = index.plan.table.modules_ending(parts[:size]), ".".join(parts[size:])
+        named = ids_of.get(rest, []) if rest else [one for path in paths for one in ids_of.get(path, [])]
+        if found := [entity for entity in named if entity.path in paths]:
+            return found
+    return []
+
+
+def find_text(index: Index, text: str, is_wanted: Callable[[str], bool]) -> Iterator[Occurrence]:
+    """Source first. Only the files that hold its terms are read, so half a word is not found."""
+    if not 0 < len(text.strip()) <= MAX_NAME_CHARS or "\n" in text:
+        raise WherefixError(f"cannot search for that text: give one line of 1 to {MAX_NAME_CHARS} characters")
+    terms = {key for word in words_of(text) for part in parts_of(word) for key in term_keys(part)}
+    keys, graph = np.array(sorted(terms), np.uint32), whole_graph(index)
+    replies = index.pool.ask_shards(index.pool.held, lambda shards: FindFiles(shards, keys))
+    paths = sorted(filter(is_wanted, (path for _, own in replies for path in own)))
+    if len(paths) > _MAX_READ:
+        raise WherefixError(
+            f"{len(paths):,} files may hold that text: add a rarer word, or narrow with include"
+        )
+    for path in sorted(paths, key=index.plan.role_of):
+        for number, line in enumerate(index.lines(path), 1):
+            if text in line:
+                file = graph.file(path)
+                yield Occurrence(path, number, file.entities[owner_of(file.rows, number)].name, line.strip())
 
 
 def neighbourhoods(index: Index, path: str, name: str, links: Callable[[Link], bool]) -> list[Neighbourhood]:
@@ -93,7 +137,13 @@ def _neighbourhood(
             zip((link for link, _ in wanted), graph.nodes(entity for _, entity in wanted), strict=True)
         )
 
-    return Neighbourhood(node, described(certain), described(possible - certain))
+    called = key_of(used_name(node))
+    lines = {
+        user: graph.file(user.path).call_lines(user.number, called)
+        for link, user in certain | possible
+        if link == CALLED_BY
+    }
+    return Neighbourhood(node, described(certain), described(possible - certain), lines)
 
 
 def _importers(index: Index, graph: CodeGraph, path: str) -> list[EntityId]:

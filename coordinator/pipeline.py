@@ -7,18 +7,20 @@ from coordinator.cluster.indexer import Index, Indexer
 from coordinator.completion.changes import Changes, clues_of, read_changes
 from coordinator.completion.relatives import Completed, Searched, around_changes, around_leaders
 from coordinator.explain.answer import Answer, explain, explain_nothing
+from coordinator.explain.shortlist import shortlist_of
 from coordinator.issue import parse_issue, read_templates
 from coordinator.issue.failures import with_failures
 from coordinator.issue.project_name import without_project_name
 from coordinator.ranking.decision import Decision, on_changes, on_issue
 from coordinator.ranking.fusion.methods import Fusion
+from coordinator.ranking.rerank.blend import with_reading
 from coordinator.ranking.rerank.call import RerankCall
 from coordinator.ranking.semantic import compare_shortlist, weigh_meaning
 from coordinator.retrieval.candidates import expand, past_commits
 from coordinator.retrieval.query import build_query, with_statistics
 from coordinator.retrieval.search import retrieve
 from coordinator.retrieval.tables.hop import follow_tables
-from coordinator.settings import Question
+from coordinator.settings import Question, Reading
 from domain_workers.channels import coverage
 from domain_workers.text.clues import Clues
 from domain_workers.text.encoder import Encoder
@@ -65,18 +67,23 @@ def answer(index: Index, clues: Clues, changes: Changes | None, question: Questi
         decision = on_changes(completed.features, models.fusion, question.has_issue)
     else:
         decision = _decide(index, clues, completed, models)
+    if tokens := question.shortlist_tokens:
+        shortlist = shortlist_of(found, completed, decision, tokens)
+        return explain(found, completed, decision, changes)._replace(shortlist=shortlist)
+    reading: Reading | str | None = question.reading
+    if models.reranker and not changes and decision.is_in_doubt:
+        reading = models.reranker(shortlist_of(found, completed, decision, index.settings.reranker_tokens))
+    if isinstance(reading, str):
+        index.warnings.append(reading)
+    elif reading:
+        decision = with_reading(decision, reading)
     return explain(found, completed, decision, changes)
 
 
 def _decide(index: Index, clues: Clues, completed: Completed, models: Models) -> Decision:
-    (fusion, encoder, reranker), features = models, completed.features
+    (fusion, encoder, _), features = models, completed.features
     ranking = fusion.rank(features)
     if encoder:
         cosines = compare_shortlist(index, encoder, clues, completed.candidates.code, features, ranking)
         features, ranking = weigh_meaning(features, ranking, cosines)
-    decision = on_issue(features, ranking, fusion)
-    if reranker and decision.gate.decision == "disagree":
-        if reranked := reranker.rerank(clues, index.plan.snapshot, features, ranking):
-            decision = on_issue(features, reranked, fusion, reranked=True)
-        index.warnings.extend(reranker.warnings)
-    return decision
+    return on_issue(features, ranking, fusion)

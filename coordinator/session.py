@@ -18,7 +18,7 @@ class Coordinator:
     """Answers queries one at a time, about any repositories, and keeps its workers until it is closed."""
 
     def __init__(self, settings: Settings, progress: Progress | None = None) -> None:
-        self._reranker = open_reranker(settings.reranker) if settings.reranker else None
+        self._reranker = open_reranker(settings)
         self._encoder = None
         if settings.encoder and semantic.CHANNEL.name not in settings.without:
             self._encoder = open_encoder(identify(settings.encoder))

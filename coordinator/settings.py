@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Annotated, Literal, get_args
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from domain_workers.channels import CHANNELS
+from domain_workers.protocol import EntityId
 from io_bounded.coverage import SpectrumSource
 from io_bounded.errors import WherefixError
 from io_bounded.git.patches import FilePatch
@@ -16,6 +17,25 @@ FusionName = Literal["fitted", "rrf"]
 Progress = Callable[[str, int, int], None]  # what is being done, how much is done, and of how much
 
 DEFAULT_TOP, MAX_TOP = 10, 100  # a query has little more than a hundred candidates
+MIN_TOKENS, DEFAULT_TOKENS, MAX_TOKENS = 500, 6000, 100_000  # the default fits a context of 8,192
+
+
+class Trust(Struct, frozen=True):
+    """How far a model is believed. The defaults suit a capable one, and `eval` fits them."""
+
+    weight: Annotated[float, Meta(ge=0, le=30)] = 6.0  # log-odds for its first choice
+    # From the first file's blended log-odds to those of its being right.
+    slope: Annotated[float, Meta(ge=-30, le=30)] = 0.3
+    bias: Annotated[float, Meta(ge=-30, le=30)] = 0.0
+
+
+class Reading(Struct, frozen=True, kw_only=True):
+    """What a model chose from a shortlist, the likeliest first."""
+
+    files: tuple[str, ...]  # none, if it only repeated the order of the prompt
+    entities: tuple[EntityId, ...] = ()
+    change_set: tuple[str, ...] = ()
+    trust: Trust = Trust()
 
 
 class Settings(Struct, frozen=True, kw_only=True):
@@ -28,6 +48,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     without: tuple[str, ...] = ()  # channels
     encoder: str | None = None
     reranker: str | None = None
+    reranker_model: str | None = None  # as its server names it
+    reranker_tokens: int = DEFAULT_TOKENS  # of the prompt
     routing: bool = True
     keep_indexes: bool = True  # off when each revision is visited once; analyses are cached either way
 
@@ -38,6 +60,10 @@ class Settings(Struct, frozen=True, kw_only=True):
             _require_choice("channel", channel, CHANNELS.names())
         if self.workers is not None and self.workers < 1:
             raise WherefixError(f"cannot run {self.workers} workers: ask for 1 or more")
+        if not MIN_TOKENS <= self.reranker_tokens <= MAX_TOKENS:
+            raise WherefixError(
+                f"no reranker prompt has {self.reranker_tokens} tokens: give {MIN_TOKENS} to {MAX_TOKENS:,}"
+            )
         if self.ray_address is not None and self.executor == "local":
             raise WherefixError("the local executor cannot use a cluster: drop it, or the Ray address")
 
@@ -55,6 +81,8 @@ class Question(Struct, frozen=True, kw_only=True):
     changed: tuple[str, ...] = ()  # with these three, the question is what else must change
     patches: tuple[FilePatch, ...] = ()
     diff_base: str | None = None
+    shortlist_tokens: int | None = None  # to have the answer bring its shortlist, and no model asked
+    reading: Reading | None = None  # of that shortlist, in place of a call
 
     def __post_init__(self) -> None:
         if not 1 <= self.top <= MAX_TOP:

@@ -132,6 +132,13 @@ class CountKeys(Request[Ints]):
     phrases: Ints
 
 
+class FindFiles(Request[list[str]]):
+    """The files that hold all the keys."""
+
+    shards: list[str]
+    keys: Ints
+
+
 class Candidate(NamedTuple):
     score: float
     id: EntityId  # the module, in a ranking of files
@@ -183,4 +190,4 @@ class Explain(Request[Reasons]):
 
 
 _Loading = Recall | Open | Load | ReadCommits | AnalyseCommits | CopyGraphs
-AnyRequest = _Loading | CountKeys | Search | Inspect | Compare | Explain
+AnyRequest = _Loading | CountKeys | FindFiles | Search | Inspect | Compare | Explain

@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import structs
 
 from domain_workers import protocol as m
-from domain_workers.arrays import Floats, Ints
+from domain_workers.arrays import Floats, Ints, run_starts
 from domain_workers.channels import CHANNELS
 from domain_workers.channels.channel import Scores
 from domain_workers.channels.lexical import MAIN, TERMS
@@ -52,6 +52,7 @@ class Worker:
             m.AnalyseCommits: _analyse_commits,
             m.CopyGraphs: self._copy_graphs,
             m.CountKeys: self._count_keys,
+            m.FindFiles: self._find_files,
             m.Search: self._search,
             m.Inspect: self._inspect,
             m.Compare: self._compare,
@@ -109,6 +110,15 @@ class Worker:
             sizes.append(len(present) + len(phrases))
         places = np.arange(len(sizes)).repeat(sizes)
         return np.column_stack([places, np.concatenate(key_ids), np.concatenate(files)]).astype(np.int32)
+
+    def _find_files(self, request: m.FindFiles) -> list[str]:
+        paths: list[str] = []
+        for index in map(self._indexes.__getitem__, request.shards):
+            key_ids, entities, _ = index.lookup(request.keys)
+            files = index.entity_starts.searchsorted(entities, side="right") - 1
+            held = np.bincount(files[run_starts(key_ids, files)], minlength=len(index.roles))
+            paths += map(index.paths.__getitem__, np.flatnonzero(held == len(request.keys)).tolist())
+        return paths
 
     def _search(self, request: m.Search) -> m.Found:
         found = m.Found([[] for _ in request.retrievals], {})

@@ -41,12 +41,14 @@ def read_lines(snapshot: Snapshot, path: str, start: int, end: int, max_chars: i
     return Excerpt(whole_lines or _clip(text, max_chars), True)
 
 
-def preview(snapshot: Snapshot, path: str, focus: Sequence[tuple[int, int]], max_chars: int) -> Excerpt:
+def preview(
+    lines: Sequence[str], focus: Sequence[tuple[int, int]], max_chars: int, squeezed: bool = False
+) -> Excerpt:
     """Numbered lines in file order, with gaps marked. Earlier `focus` ranges get the budget first.
 
-    Without a range that touches the file, the preview is its head.
+    Without a range that touches the file, the preview is its head. If `squeezed`, a level of
+    indentation is one space.
     """
-    lines = lines_of(snapshot, path)
     ranges = [range(max(first, 1), min(last, len(lines)) + 1) for first, last in focus]
     wanted = [numbers for numbers in ranges if numbers] or [range(1, len(lines) + 1)]
     gap_chars = len(ELLIPSIS) + 1
@@ -58,6 +60,8 @@ def preview(snapshot: Snapshot, path: str, focus: Sequence[tuple[int, int]], max
             if number in shown:
                 continue
             line = lines[number - 1]
+            if squeezed:
+                line = " " * ((len(wide := line.expandtabs(4)) - len(wide.lstrip())) // 4) + line.strip()
             row = _numbered(number, _clip(line, MAX_LINE_CHARS))
             # A line splits its gap in two, shortens it or closes it.
             gaps_left = sum(

@@ -15,7 +15,9 @@ def cache_folder(tmp_path_factory, monkeypatch):
     """Every test starts with an empty cache of its own."""
     folder = tmp_path_factory.mktemp("cache")
     monkeypatch.setenv("WHEREFIX_CACHE", str(folder))
-    monkeypatch.delenv("WHEREFIX_RERANKER", raising=False)
+    monkeypatch.setenv("WHEREFIX_TRUST", f"{folder}-trust.json")
+    for name in ("WHEREFIX_RERANKER", "WHEREFIX_RERANKER_MODEL", "WHEREFIX_RERANKER_KEY"):
+        monkeypatch.delenv(name, raising=False)
     return folder
 
 

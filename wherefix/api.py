@@ -5,9 +5,17 @@ from pathlib import Path
 from typing import Self
 
 from coordinator.result import Result
-from coordinator.settings import DEFAULT_TOP, ExecutorName, FusionName, Settings
+from coordinator.settings import DEFAULT_TOKENS, DEFAULT_TOP, ExecutorName, FusionName, Settings
 from io_bounded.coverage import DEFAULT_TEST_SECONDS
-from wherefix.questions import PathLike, Strings, default_reranker, make_question, spectrum_source, strings
+from wherefix.questions import (
+    PathLike,
+    Strings,
+    default_model,
+    default_reranker,
+    make_question,
+    spectrum_source,
+    strings,
+)
 from wherefix.session import Session
 
 
@@ -31,6 +39,8 @@ class Locator:
         without: Strings = (),
         encoder: str | None = None,
         reranker: str | None = None,
+        reranker_model: str | None = None,
+        reranker_tokens: int = DEFAULT_TOKENS,
     ) -> None:
         settings = Settings(
             config=None if config is None else Path(config),
@@ -42,6 +52,8 @@ class Locator:
             without=strings(without),
             encoder=encoder,
             reranker=default_reranker(reranker),
+            reranker_model=default_model(reranker, reranker_model),
+            reranker_tokens=reranker_tokens,
         )
         self._session = Session(Path(repo), settings)
 

@@ -73,6 +73,12 @@ def default_reranker(given: str | None) -> str | None:
     return (os.environ.get("WHEREFIX_RERANKER") if given is None else given) or None
 
 
+def default_model(reranker: str | None, given: str | None) -> str | None:
+    """The environment's name is for a server only."""
+    is_served = "://" in (default_reranker(reranker) or "")
+    return given or (is_served and os.environ.get("WHEREFIX_RERANKER_MODEL")) or None
+
+
 def strings(given: Strings) -> tuple[str, ...]:
     """A lone string is one item, and not a sequence of letters."""
     return (given,) if isinstance(given, str) else tuple(given)

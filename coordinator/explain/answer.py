@@ -17,6 +17,7 @@ from coordinator.explain.places import DIGITS, Teller
 from coordinator.explain.unsearched import unsearched_warnings
 from coordinator.ranking.decision import Decision
 from coordinator.ranking.omissions import Omissions
+from coordinator.ranking.rerank.prompt import Shortlist
 from coordinator.ranking.semantic import shortlist
 from coordinator.result import (
     CausalGraph,
@@ -40,6 +41,7 @@ class Answer(NamedTuple):
     plan: Plan
     ranking: list[str]  # every candidate file, best first
     explained: FileCandidate | None  # the file that the question asks about, if it was a candidate
+    shortlist: Shortlist | None = None  # if the question asks for it
 
     @property
     def snapshot(self) -> Snapshot:

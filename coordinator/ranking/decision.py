@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-from msgspec import structs
-
 from coordinator.ranking.change_set import choose_change_set
 from coordinator.ranking.fusion import Ranking
 from coordinator.ranking.fusion.fitted import with_entities
@@ -23,11 +21,13 @@ class Decision(NamedTuple):
     fusion: Fusion
     omissions: Omissions | None = None  # if a part of the change was given
 
+    @property
+    def is_in_doubt(self) -> bool:
+        return self.gate.decision == "disagree" and len(self.features.paths) > 1
 
-def on_issue(features: FeatureTable, ranking: Ranking, fusion: Fusion, reranked: bool = False) -> Decision:
+
+def on_issue(features: FeatureTable, ranking: Ranking, fusion: Fusion) -> Decision:
     gate = decide(features, ranking, fusion.confidence)
-    if reranked:
-        gate = structs.replace(gate, decision="disagree", reranked=True)
     return Decision(features, ranking, gate, choose_change_set(features, ranking, fusion.change), fusion)
 
 

@@ -61,12 +61,15 @@ def confidence_inputs(features: FeatureTable, ranking: Ranking, support: dict[st
     return {name: np.array([value], float) for name, value in (values | _matched(features, leader)).items()}
 
 
+def backers(support: dict[str, Floats], leader: int, is_sure: bool) -> tuple[list[str], list[str]]:
+    """The channels that back the leader, and those that contradict it."""
+    against = [] if is_sure else [name for name, own in support.items() if own[leader] < 1]
+    return [name for name, own in support.items() if own[leader] >= _BACKS and name not in against], against
+
+
 def decide(features: FeatureTable, ranking: Ranking, model: Model) -> Gate:
     leader, support = ranking.file_order()[0], file_support(features)
     confidence = round(float(model.probabilities(confidence_inputs(features, ranking, support))[0]), 3)
-    backing = [channel for channel, scores in support.items() if scores[leader] >= _BACKS]
-    dissenting = [name for name, own in support.items() if own[leader] < 1]
-    contradicting = dissenting if confidence < _SURE else []
-    backing = [channel for channel in backing if channel not in contradicting]
+    backing, contradicting = backers(support, int(leader), confidence >= _SURE)
     agreed = len(backing) >= 2 and confidence >= _SURE
     return Gate("agree" if agreed else "disagree", confidence, False, backing, contradicting)

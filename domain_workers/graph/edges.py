@@ -53,6 +53,10 @@ class FileGraph:
         """For each call: the calling entity, and the key of the callee's name."""
         return self._index.calls_of(self._file)[:2]
 
+    def call_lines(self, caller: int, name: int) -> list[int]:
+        callers, names, lines = self._index.calls_of(self._file)
+        return sorted(set(lines[(callers == caller) & (names == name)].tolist()))
+
     @cached_property
     def _named(self) -> dict[int, list[int]]:
         named = defaultdict(list)

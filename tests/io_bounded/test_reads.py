@@ -51,17 +51,23 @@ def test_an_impossible_range_names_the_possible_one(snapshot, start, end):
 def test_a_preview_spends_its_budget_in_priority_order(snapshot):
     focus = [(7, 8), (1, 2)]
     whole = "1: line 1\n2: line 2\n...\n7: line 7\n8: line 8\n..."
-    assert preview(snapshot, "nine.txt", focus, len(whole)) == (whole, False)
-    assert preview(snapshot, "nine.txt", focus, len(whole) - 1) == (whole.replace("2: line 2\n", ""), True)
+    assert preview(lines_of(snapshot, "nine.txt"), focus, len(whole)) == (whole, False)
+    assert preview(lines_of(snapshot, "nine.txt"), focus, len(whole) - 1) == (
+        whole.replace("2: line 2\n", ""),
+        True,
+    )
 
 
 @pytest.mark.parametrize("focus", [[], [(50, 60)]])
 def test_a_preview_without_focus_is_the_head(snapshot, focus):
-    assert preview(snapshot, "nine.txt", focus, 25) == ("1: line 1\n2: line 2\n...", True)
+    assert preview(lines_of(snapshot, "nine.txt"), focus, 25) == ("1: line 1\n2: line 2\n...", True)
 
 
 def test_a_preview_clips_long_lines(snapshot):
-    assert preview(snapshot, "minified.js", [], AMPLE) == (f"1: {'x' * (MAX_LINE_CHARS - 3)}...", True)
+    assert preview(lines_of(snapshot, "minified.js"), [], AMPLE) == (
+        f"1: {'x' * (MAX_LINE_CHARS - 3)}...",
+        True,
+    )
 
 
 @given(
@@ -72,7 +78,7 @@ def test_a_preview_clips_long_lines(snapshot):
 def test_a_preview_keeps_its_budget_and_its_numbers_are_true(lines, focus, budget):
     with tempfile.TemporaryDirectory() as folder:
         snapshot = snapshot_of(Path(folder), {"f": "".join(f"{line}\n" for line in lines).encode()})
-        excerpt = preview(snapshot, "f", focus, budget)
+        excerpt = preview(lines_of(snapshot, "f"), focus, budget)
     rows = [row.partition(":") for row in excerpt.text.splitlines() if row != "..."]
     shown = {int(number): line[1:] for number, _, line in rows}
     every = set(range(1, len(lines) + 1))

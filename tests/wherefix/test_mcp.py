@@ -17,6 +17,8 @@ from benchmarks.listings import expand_listing
 from tests.wherefix.program import CULPRIT, ISSUE, PROGRAM, SHOP
 from wherefix.mcp_server.replies import MIN_CHARS, bounded
 
+TOOLS = ["locate", "search_vertex", "search_edge", "read", "list", "shortlist", "search_text"]
+
 
 class Agent:
     def __init__(self, client):
@@ -47,7 +49,7 @@ def converse(repo, conversation):
 def test_an_agent_locates_browses_and_sees_its_edits(shop, cache_folder):
     async def conversation(agent):
         tools = (await agent.client.list_tools()).tools
-        assert [tool.name for tool in tools] == ["locate", "search_vertex", "search_edge", "read", "list"]
+        assert [tool.name for tool in tools] == TOOLS
         assert not any(cache_folder.iterdir()), "the handshake must not wait for an index"
 
         answer = await agent.ask("locate", issue=ISSUE, top=20)
@@ -74,7 +76,7 @@ def test_an_agent_locates_browses_and_sees_its_edits(shop, cache_folder):
             ]
 
         callers = await edges(CULPRIT, name="apply_discount", edge_types=["UsedBy"], direction="out")
-        assert callers == [f"is called by [UsedBy] {total}"]
+        assert callers == [f"is called by [UsedBy] {total} at line 9"]
         assert await edges("shop/cart.py", name="total", direction="in") == [
             "is a member of [HasMember] shop/cart.py:4-9 class Cart",
             f"calls [UsedBy] {CULPRIT}:1-4 function apply_discount",
@@ -91,6 +93,34 @@ def test_an_agent_locates_browses_and_sees_its_edits(shop, cache_folder):
         assert "shop/tax.py:1-2 function levy_tax" in await agent.ask("search_vertex", name="levy_tax")
         assert "shipping" not in await agent.ask("search_vertex", name="postage")
         assert await agent.ask("read", path="shop/tax.py", start_line=2) == "2: \treturn '\\x1b[2J'"
+
+    converse(shop, conversation)
+
+
+def test_an_agent_goes_from_an_issue_to_a_field_and_to_the_lines_that_use_it(shop):
+    shop.write(
+        {
+            "shop/parcel.py": "class Parcel:\n    def __init__(self):\n        self.gross_grams = 0\n",
+            "shop/scale.py": "def weigh(parcel):\n    pass\n    return parcel.gross_grams // 1000\n",
+            "tests/test_scale.py": "gross_grams = 1\n",
+        }
+    )
+
+    async def conversation(agent):
+        assert "call shortlist" in await agent.ask("locate", issue="a parcel is off", include=None)
+        shortlist = await agent.ask("shortlist", issue="a parcel is off", include="shop/")
+        assert "self.gross_grams = 0" in shortlist
+        assert "tests/" not in shortlist
+        assert (await agent.ask("search_text", text="gross_grams")).split("\n") == [
+            "shop/parcel.py:3 in Parcel.__init__: self.gross_grams = 0",
+            "shop/scale.py:3 in weigh: return parcel.gross_grams // 1000",
+            "tests/test_scale.py:1 in <module>: gross_grams = 1",
+        ]
+        assert "shop/scale.py:3" in await agent.ask("search_text", text="//")
+        assert "[cut: 1 shown" in await agent.ask("search_text", text="grams", limit=1)
+        assert "no searched file" in await agent.ask("search_text", text="net_grams")
+        assert (await agent.ask("search_vertex", name="shop.cart.Cart")).endswith("class Cart")
+        assert "no argument 'includes'" in await agent.refusal("search_text", text="x", includes=["shop/"])
 
     converse(shop, conversation)
 

@@ -65,6 +65,16 @@ def evaluate(
     out: Annotated[
         Path | None, Option("--out", metavar="FILE", help="Save the predictions here.", readable=False)
     ] = None,
+    prompts: Annotated[
+        Path | None,
+        Option(
+            "--prompts", metavar="FILE", help="Only write the disagreements' prompts here.", readable=False
+        ),
+    ] = None,
+    replies: Annotated[
+        Path | None,
+        Option("--replies", metavar="FILE", help="Rerank by your reader's replies to them.", readable=False),
+    ] = None,
     leave_one_out: Annotated[
         bool,
         Option("--leave-one-out", help="Give all of each multi-file fix but one file, and look for that."),
@@ -100,10 +110,18 @@ def evaluate(
         raise WherefixError("--reranker is compared by localizing: drop it, or --predictions and --oracle")
     if no_issue and not leave_one_out:
         raise WherefixError("--no-issue leaves nothing to go on: add --leave-one-out")
-    if out is not None and cases is not None and out.resolve() == cases.resolve():
-        raise WherefixError("--out would replace the case file: choose another path")
-    if out is not None:
-        require_writable(out)  # now, and not after the whole run
+    rivals = [prompts, replies, context.params["reranker"], not localizes, leave_one_out, prompts and out]
+    if (prompts or replies) and sum(map(bool, rivals)) > 1:
+        raise WherefixError(
+            "--prompts and --replies each stand in for a reranker: drop the other ways to answer"
+        )
+    for flag, written in (("--out", out), ("--prompts", prompts)):
+        if written is not None and written.resolve() in (path.resolve() for path in (cases, replies) if path):
+            raise WherefixError(f"{flag} would replace the case file or the replies: choose another path")
+        if written is not None:
+            require_writable(written)  # now, and not after the whole run
+    if prompts or replies:
+        settings = structs.replace(settings, reranker=None)
     with reporting() as reporter:
         if cases is not None:
             trials, notes = trials_from_file(cases, repos, oracle, reporter), []
@@ -120,8 +138,11 @@ def evaluate(
                 write_lines(out, lines)
             return
         evaluation = Evaluation(trials, reporter)
+        if prompts is not None:
+            evaluation.write_prompts(settings, prompts)
+            return
         found, comparison = (
-            (evaluation.read(predictions), None) if predictions else evaluation.localize(settings)
+            (evaluation.read(predictions), None) if predictions else evaluation.localize(settings, replies)
         )
         if out is not None:
             write_lines(out, map(encode_row, filter(None, found)))

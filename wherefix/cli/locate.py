@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from msgspec import structs
 from typer import Argument, Exit, Option
@@ -25,6 +25,7 @@ from wherefix.cli.streams import (
 )
 from wherefix.questions import make_question, spectrum_source
 from wherefix.render import Format, render
+from wherefix.render.text import inert_lines
 
 if TYPE_CHECKING:
     from coordinator.explain.answer import Answer
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
 _GREEDY_FLAGS = ("--coverage", "--failing")
 _candidates, _tests = options.in_panel("Candidates"), options.in_panel("Failing tests")
 _change = options.in_panel("What else must change? The issue is then optional")
+
+_Form = Literal[Format, "prompt"]
 
 
 class LocateCommand(TyperCommand):
@@ -72,7 +75,7 @@ def locate(
     top: Annotated[
         int, Option("--top", metavar="N", help=f"How many files and entities to list, at most {MAX_TOP}.")
     ] = DEFAULT_TOP,
-    format: Annotated[Format, Option("--format", help="The output's form.")] = "text",
+    format: Annotated[_Form, Option("--format", help="The output's form.")] = "text",
     explain: Annotated[
         str | None,
         Option(
@@ -157,7 +160,10 @@ def locate(
         own = tuple(glob for file in inputs for glob in _own_glob(file, session.root))
         given = tuple(_from_root(path, session.root) for path in question.changed)
         question = structs.replace(question, exclude=question.exclude + own, changed=given)
-        if explain is None:
+        if format == "prompt":
+            answer = session.locate(structs.replace(question, shortlist_tokens=settings.reranker_tokens))
+            emit(inert_lines(answer.shortlist.prompt) if answer.shortlist else "")
+        elif explain is None:
             answer = session.locate(question)
             emit(_rendered(answer, format, working_tree=rev is None))
         else:
@@ -166,7 +172,7 @@ def locate(
             path = session.with_snapshot(rev, lambda snapshot: snapshot_path(explain, snapshot))
             answer = session.locate(structs.replace(question, explain=path))
             emit(render_explanation(explain_file(path, answer, question), format))
-    if explain is not None or format == "mermaid":  # the other forms hold their warnings
+    if explain is not None or format in ("mermaid", "prompt"):  # the other forms hold their warnings
         for warning in answer.result.warnings:
             report(f"warning: {warning}")
     if not answer.result.files and not answer.result.completion:

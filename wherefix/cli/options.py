@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
-from coordinator.settings import ExecutorName, FusionName, Settings
+from coordinator.settings import DEFAULT_TOKENS, ExecutorName, FusionName, Settings
 from domain_workers.channels import CHANNELS
-from wherefix.questions import default_reranker
+from wherefix.questions import default_model, default_reranker
 
 Command = Callable[..., None]
 
@@ -70,10 +70,16 @@ def _settings(
         _ranking(
             "--reranker",
             "MODEL",
-            "A GGUF file or a Hugging Face name, asked once when the channels disagree. "
+            "A server's URL, a GGUF file or a Hugging Face name, asked once when the channels disagree. "
             "WHEREFIX_RERANKER sets it for all runs.",
         ),
     ] = None,
+    reranker_model: Annotated[
+        str | None, _ranking("--reranker-model", "NAME", "The model that the server is to run.")
+    ] = None,
+    reranker_tokens: Annotated[
+        int, _ranking("--reranker-tokens", "N", "The size of the prompt.")
+    ] = DEFAULT_TOKENS,
     executor: Annotated[
         ExecutorName,
         _workers("--executor", None, "Where workers run. auto starts Ray only where that saves time."),
@@ -93,6 +99,8 @@ def _settings(
         routing=not no_routing,
         encoder=encoder,
         reranker=default_reranker(reranker),
+        reranker_model=default_model(reranker, reranker_model),
+        reranker_tokens=reranker_tokens,
         executor=executor,
         workers=workers,
         ray_address=ray_address,

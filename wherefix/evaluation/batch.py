@@ -1,6 +1,6 @@
 """Localizing cases. A batch does every case of a file, and resumes from its own output."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from coordinator.batch import Job, Outcome, locate_all
@@ -87,7 +87,13 @@ def localize(
     jobs: Sequence[Job], names: Sequence[str], settings: Settings, reporter: Reporter
 ) -> Iterator[tuple[int, Outcome]]:
     """Each job's place with its outcome, as they finish. Errors and warnings are told under its name."""
-    for place, outcome in locate_all(settings, jobs, reporter.progress):
+    return told(locate_all(settings, jobs, reporter.progress), names, reporter)
+
+
+def told(
+    outcomes: Iterable[tuple[int, Outcome]], names: Sequence[str], reporter: Reporter
+) -> Iterator[tuple[int, Outcome]]:
+    for place, outcome in outcomes:
         if outcome.result is None:
             reporter.complain(f"{names[place]}: {outcome.error}")
         else:

@@ -6,17 +6,22 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from coordinator.batch import Outcome
-from coordinator.settings import Settings
+from coordinator.batch import Consulted, Outcome, calls_to, for_shortlist, with_readings
+from coordinator.ranking.rerank import open_reranker
+from coordinator.ranking.rerank.call import usable
+from coordinator.ranking.rerank.trust import save_trust, trust_file
+from coordinator.settings import Reading, Settings, Trust
 from io_bounded.errors import WherefixError
 from wherefix.evaluation import Reporter
-from wherefix.evaluation.batch import localize, require_models
+from wherefix.evaluation.batch import localize, require_models, told
 from wherefix.evaluation.comparison import Comparison, compare
 from wherefix.evaluation.distance import graph_distances
-from wherefix.evaluation.json_lines import read_rows
+from wherefix.evaluation.json_lines import read_rows, write_lines
 from wherefix.evaluation.predictions import Prediction, options_of, prediction_of
+from wherefix.evaluation.readers import consulted, prompt_lines, read_replies
 from wherefix.evaluation.scores import Scores, history_depths, score
 from wherefix.evaluation.trials import Trial
+from wherefix.evaluation.trust import FEWEST_CASES, Judged, fit_trust, left_out_trusts
 
 
 class Evaluation(NamedTuple):
@@ -37,20 +42,34 @@ class Evaluation(NamedTuple):
             )
         return predictions
 
-    def localize(self, settings: Settings) -> tuple[list[Prediction | None], Comparison | None]:
-        """The predictions are those with the reranker, if there is one."""
-        require_models(settings)
-        plain = structs.replace(settings, reranker=None)
-        outcomes = self._run(self.trials, plain)
-        comparison = None
-        if settings.reranker is not None:
-            places = [n for n, o in enumerate(outcomes) if o.result and o.result.gate.decision == "disagree"]
-            disputed = [self.trials[place] for place in places]
-            # The plain arm runs again so that both are timed on a warm cache.
-            again, reranked = self._run(disputed, plain), self._run(disputed, settings)
-            comparison = compare(settings.reranker, len(self.trials), disputed, again, reranked)
-            for place, outcome in zip(places, reranked, strict=True):
-                outcomes[place] = outcome
+    def write_prompts(self, settings: Settings, path: Path) -> None:
+        outcomes = self._run(settings, with_shortlists=True)
+        named = zip((trial.case.instance_id for trial in self.trials), outcomes, strict=True)
+        shortlists = {name: outcome.shortlist for name, outcome in named if outcome.shortlist}
+        write_lines(path, prompt_lines(shortlists))
+        self.reporter.note(
+            f"{path} holds the prompts of {len(shortlists)} disagreements in {len(outcomes)} cases"
+        )
+
+    def localize(
+        self, settings: Settings, replies: Path | None = None
+    ) -> tuple[list[Prediction | None], Comparison | None]:
+        """The predictions are those with the reranker or the replies, if there are any."""
+        given = None if replies is None else read_replies(replies, self.reporter)
+        reranker, comparison = open_reranker(settings) if given is None else None, None
+        outcomes = self._run(settings, with_shortlists=bool(reranker or given))
+        shortlists = {place: o.shortlist for place, o in enumerate(outcomes) if o.shortlist}
+        if given:
+            names = {place: self.trials[place].case.instance_id for place in shortlists}
+            calls = {place: consulted(shortlists[place], given.get(name)) for place, name in names.items()}
+            comparison = self._rerank(settings, settings.reranker_model, outcomes, calls)
+        elif reranker:
+            with calls_to(reranker.ask, reranker.model.in_flight) as call:
+                pending, calls = {place: call(own) for place, own in shortlists.items()}, {}
+                for place, reply in pending.items():
+                    self.reporter.progress("asking the model", len(calls), len(pending))
+                    calls[place] = reply.result()
+            comparison = self._rerank(settings, reranker.model.name, outcomes, calls)
         options = options_of(settings)
         predictions = [
             None if outcome.result is None else prediction_of(trial.case.instance_id, outcome.result, options)
@@ -66,7 +85,52 @@ class Evaluation(NamedTuple):
             distances = graph_distances(self.trials, predictions, self.reporter, config)
         return score(self.trials, predictions, distances, history_depths(self.trials))
 
-    def _run(self, trials: Sequence[Trial], settings: Settings) -> list[Outcome]:
-        jobs, names = [trial.job() for trial in trials], [trial.where for trial in trials]
-        outcomes = dict(localize(jobs, names, settings, self.reporter))
-        return [outcomes[place] for place in range(len(trials))]
+    def _run(self, settings: Settings, with_shortlists: bool) -> list[Outcome]:
+        require_models(plain := structs.replace(settings, reranker=None))
+        jobs = [
+            for_shortlist(trial.job(), settings) if with_shortlists else trial.job() for trial in self.trials
+        ]
+        outcomes = dict(localize(jobs, [trial.where for trial in self.trials], plain, self.reporter))
+        return [outcomes[place] for place in range(len(jobs))]
+
+    def _rerank(
+        self, settings: Settings, model: str | None, outcomes: list[Outcome], calls: dict[int, Consulted]
+    ) -> Comparison:
+        """Puts the reranked outcomes in place, each under a trust that was fitted without its case."""
+        read = {
+            place: (shortlist, call.reading)
+            for place, call in calls.items()
+            if isinstance(call.reading, Reading) and (shortlist := outcomes[place].shortlist)
+        }
+        judged = [Judged.of(*pair, set(self.trials[place].gold.files)) for place, pair in read.items()]
+        trust = None
+        if len(judged) >= FEWEST_CASES:
+            trust = fit_trust(judged)
+            for (place, (_, reading)), own in zip(read.items(), left_out_trusts(judged), strict=True):
+                calls[place] = calls[place]._replace(reading=structs.replace(reading, trust=own))
+
+        calls = {place: call._replace(reading=usable(call.reading)) for place, call in calls.items()}
+        places, disputed = list(calls), [self.trials[place] for place in calls]
+        first = [(trial.job(), outcomes[p], calls[p]) for p, trial in zip(places, disputed, strict=True)]
+        again = with_readings(structs.replace(settings, reranker=None), first, self.reporter.progress)
+        plain = []
+        second = dict(told(again, [trial.where for trial in disputed], self.reporter))
+        for number, place in enumerate(places):
+            # Both arms are timed on the warm cache of the second run.
+            seconds = second[number].seconds
+            plain.append(structs.replace(outcomes[place], seconds=seconds))
+            outcomes[place] = structs.replace(second[number], seconds=seconds + calls[place].seconds)
+        name = settings.reranker or model or "the replies"
+        comparison = compare(name, len(outcomes), disputed, plain, [outcomes[place] for place in places])
+        if trust is not None and comparison.fixed <= comparison.broken:
+            trust = Trust(weight=0)
+        if trust is not None and model is not None:
+            try:
+                save_trust(model, trust)
+                self.reporter.note(f"the trust in {model} is saved in {trust_file()}")
+            except WherefixError as error:
+                self.reporter.complain(str(error))
+        at_first = sum(reading.files[:1] in ((), (own.files["F1"],)) for own, reading in read.values())
+        return structs.replace(
+            comparison, unusable=len(calls) - len(read), first_position=at_first, trust=trust
+        )

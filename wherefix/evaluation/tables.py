@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from wherefix.evaluation.comparison import Comparison
 from wherefix.evaluation.figures import CUTOFFS, FAR, Figure
 from wherefix.evaluation.scores import Group, Scores
+from wherefix.evaluation.trust import FEWEST_CASES
 from wherefix.render.text import cells, inert
 
 _LEVELS = ("file", "function", "line")
@@ -62,8 +63,26 @@ def _comparison(comparison: Comparison) -> str:
         f"{heading}, on {comparison.disagreements} disagreements: {comparison.reranked} reranked, "
         f"{comparison.fixed} fixed, {comparison.broken} broken.\n{text_table(rows)}\n"
         f"Change in file_acc@1: {_cell(comparison.change['disagreements'])} points on these, "
-        f"{_cell(comparison.change['all'])} on all cases."
+        f"{_cell(comparison.change['all'])} on all cases.\n{textwrap.fill(_verdict(comparison), _WIDTH)}"
     )
+
+
+def _verdict(comparison: Comparison) -> str:
+    usable, trust = comparison.disagreements - comparison.unusable, comparison.trust
+    said = [f"{comparison.unusable} replies were of no use."] if comparison.unusable else []
+    if usable >= FEWEST_CASES and comparison.first_position > usable / 2:
+        said.append(
+            f"It answers by position: {comparison.first_position} of {usable} chose the first file shown."
+        )
+    if trust is None:
+        said.append(f"Its trust is not fitted, which takes {FEWEST_CASES} usable replies.")
+    elif trust.weight:
+        said.append(
+            f"It helps, and earns a weight of {trust.weight:g}. Each case was scored by a fit without it."
+        )
+    else:
+        said.append("It does not help, and earns no trust.")
+    return " ".join(said)
 
 
 def _cell(figure: Figure | None) -> str:

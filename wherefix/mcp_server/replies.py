@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from coordinator.browse import Matches, Neighbourhood
+from coordinator.browse import Matches, Neighbourhood, Occurrence
 from coordinator.result import Result
 from domain_workers.graph.edges import Node
+from domain_workers.graph.links import CALLED_BY
 from wherefix.render import wording
 from wherefix.render.text import ELLIPSIS, clip, inert
 
 DEFAULT_CHARS, MIN_CHARS, MAX_CHARS = 8_000, 500, 40_000  # spares the agent's context
 NOTE_CHARS = 120  # kept free for the last line
-_DETAIL_CELLS = 240  # one long reason must not use up the budget
+_DETAIL_CELLS = 140  # one long reason must not use up the budget
+_DETAILED = 3  # entities, and files outside the change set, that get their reasons
 
 
 def bounded(lines: Sequence[str], max_chars: int, cure: Callable[[int], str], cut: bool = False) -> str:
@@ -32,26 +34,38 @@ def result_lines(result: Result) -> Iterator[str]:
     yield from (f"warning: {warning}" for warning in result.warnings)
     if wording.has_answer(result):
         yield f"{wording.how_sure(result)}: {wording.verdict(result)}"
+        if result.gate.decision == "disagree" and not (result.gate.reranked or result.completion):
+            yield "call shortlist with the same issue, and judge its files yourself"
         yield f"{wording.change_set_heading(result).lower()}:"
         yield from (
             f"  {change.path}  {_short(wording.change_reason(change))}" for change in result.change_set
         )
         yield "entities:"
-        for entity in result.entities:
+        for rank, entity in enumerate(result.entities):
             yield f"  {entity.path}:{entity.start_line}-{entity.end_line} {entity.kind} {entity.name}"
-            if why := wording.why(entity):
-                yield f"    {_short(why)}"
-            yield from (f"    {s.line}: {_short(s.text)}" for s in wording.suspect_statements(entity, 2))
+            if rank < _DETAILED:
+                yield from (f"    {_short(why)}" for why in [wording.why(entity)] if why)
+                yield from (f"    {s.line}: {_short(s.text)}" for s in wording.suspect_statements(entity, 2))
         yield "files:"
+        others = wording.other_files(result)[:_DETAILED]
         for file in result.files:
-            yield f"  {wording.chance(file)} {file.path}  {_short(wording.why(file))}"
+            yield f"  {wording.chance(file)} {file.path}" + f"  {_short(wording.why(file))}" * (
+                file in others
+            )
     else:
         yield wording.NOTHING_MATCHED
     yield from (f"test to update: {change.path}" for change in result.tests_to_update)
     if result.changelog:
         yield f"changelog: {result.changelog.path}"
-    yield from (f"channel {name} is {note}" for name, note in wording.idle_channels(result))
-    yield from (f"skipped {count}: {reason}" for reason, count in wording.skipped_counts(result))
+    if idle := wording.idle_channels(result):
+        yield f"channels without full evidence: {', '.join(name for name, _ in idle)}"
+    if skipped := wording.skipped_counts(result):
+        yield f"skipped: {', '.join(f'{count} {reason}' for reason, count in skipped)}"
+
+
+def occurrence_lines(found: Sequence[Occurrence]) -> list[str]:
+    lines = [f"{one.path}:{one.line} in {one.entity}: {_short(one.text)}" for one in found]
+    return lines or ["no searched file has that text: case counts, and half a word is not found"]
 
 
 def match_lines(matches: Matches) -> list[str]:
@@ -61,10 +75,14 @@ def match_lines(matches: Matches) -> list[str]:
 
 
 def neighbour_lines(neighbourhoods: list[Neighbourhood]) -> Iterator[str]:
-    for node, certain, possible in neighbourhoods:
+    for node, certain, possible, call_lines in neighbourhoods:
         yield _place(node)
         for doubt, ends in (("", certain), ("possibly ", possible)):
-            yield from (f"  {doubt}{link.words} [{link.kind}] {_place(other)}" for link, other in ends)
+            for link, other in ends:
+                lines = ", ".join(map(str, call_lines.get(other.id, []))) * (link == CALLED_BY)
+                yield f"  {doubt}{link.words} [{link.kind}] {_place(other)}" + f" at line {lines}" * bool(
+                    lines
+                )
         if not certain and not possible:
             yield "  no such edges"
 

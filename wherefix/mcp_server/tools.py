@@ -5,14 +5,17 @@ Each takes a fresh snapshot, so it sees edits, and reads nothing that the snapsh
 
 import os
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Literal
 
+from msgspec import structs
 from pydantic import Field
 
-from coordinator.browse import Neighbourhood, find_entities, neighbourhoods
+from coordinator.browse import Neighbourhood, find_entities, find_text, neighbourhoods
 from coordinator.cluster.indexer import Index
-from coordinator.settings import DEFAULT_TOP, MAX_TOP
+from coordinator.ranking.rerank.prompt import BYTES_PER_TOKEN
+from coordinator.settings import DEFAULT_TOKENS, DEFAULT_TOP, MAX_TOP, MIN_TOKENS
 from domain_workers.graph.links import Link
 from domain_workers.index.analysis import MODULE_NAME
 from io_bounded.errors import WherefixError
@@ -23,13 +26,15 @@ from partitions.config import matcher
 from wherefix.mcp_server import replies
 from wherefix.mcp_server.replies import DEFAULT_CHARS, bounded
 from wherefix.questions import checked_globs, make_question
+from wherefix.render.wording import NOTHING_MATCHED
 from wherefix.session import Session
 
 EdgeType = Literal["HasMember", "ImportedBy", "UsedBy", "ExtendedBy", "ImplementedBy"]
 Budget = Annotated[
     int, Field(ge=replies.MIN_CHARS, le=replies.MAX_CHARS, description="The reply's budget in characters.")
 ]
-Globs = Annotated[tuple[str, ...], Field(description="Globs in gitignore syntax, such as src/ or *.py.")]
+Several = tuple[str, ...] | str | None  # agents write all three
+Globs = Annotated[Several, Field(description="Globs in gitignore syntax, such as src/ or *.py.")]
 RepoPath = Annotated[str, Field(description="From the repository's root.")]
 
 
@@ -44,6 +49,8 @@ class Tools:
             "search_edge": self.search_edge,
             "read": self.read,
             "list": self.list_files,
+            "shortlist": self.shortlist,
+            "search_text": self.search_text,
         }
 
     def locate(
@@ -56,7 +63,7 @@ class Tools:
         exclude: Globs = (),
         rank_tests: Annotated[bool, Field(description="Let test files be candidates too.")] = False,
         max_chars: Budget = DEFAULT_CHARS,
-        changed: Annotated[tuple[str, ...], Field(description="Files that are known to change.")] = (),
+        changed: Annotated[Several, Field(description="Files that are known to change.")] = (),
         diff: Annotated[str | None, Field(description="The change so far, as a unified diff.")] = None,
         diff_base: Annotated[
             str | None, Field(description="Take the change from git: HEAD for the uncommitted edits.")
@@ -70,15 +77,53 @@ class Tools:
             issue,
             rev=self._rev,
             top=top,
-            include=include,
-            exclude=exclude,
+            include=include or (),
+            exclude=exclude or (),
             rank_tests=rank_tests,
-            changed=changed,
+            changed=changed or (),
             diff=diff,
             diff_base=diff_base,
         )
         lines = list(replies.result_lines(self._session.locate(question).result))
         return bounded(lines, max_chars, lambda _: "lower top or raise max_chars")
+
+    def shortlist(
+        self,
+        issue: Annotated[str, Field(description="The issue verbatim.")],
+        include: Globs = (),
+        exclude: Globs = (),
+        max_chars: Budget = DEFAULT_TOKENS * BYTES_PER_TOKEN,
+    ) -> str:
+        """Show up to 15 candidate files in no order, with reasons and excerpts, for you to judge.
+
+        Use it when locate is unsure: a reader of the code then picks the right file far more often.
+        """
+        question = make_question(
+            issue, rev=self._rev, top=1, include=include or (), exclude=exclude or (), rank_tests=False
+        )
+        tokens = max(max_chars // BYTES_PER_TOKEN, MIN_TOKENS)
+        found = self._session.locate(structs.replace(question, shortlist_tokens=tokens)).shortlist
+        text = found.text.strip() if found else NOTHING_MATCHED
+        return bounded(text.split("\n"), max_chars, lambda _: "raise max_chars")
+
+    def search_text(
+        self,
+        text: Annotated[str, Field(description="Exact, with its case: a field, a key, a table, a message.")],
+        include: Globs = (),
+        limit: Annotated[int, Field(ge=1, le=500)] = 50,
+        max_chars: Budget = DEFAULT_CHARS,
+    ) -> str:
+        """Find the lines that hold a text, source first. Each is `path:line in entity: text`.
+
+        The text must start and end where a word, or a part of a name, does.
+        """
+        is_wanted = matcher(checked_globs(include)) if include else lambda _: True
+        found = self._session.with_index(
+            self._rev, lambda index: list(islice(find_text(index, text, is_wanted), limit + 1))
+        )
+        cure = "shown; narrow with include, or raise limit and max_chars"
+        lines = replies.occurrence_lines(found[:limit])
+        return bounded(lines, max_chars, lambda shown: f"{shown} {cure}", cut=len(found) > limit)
 
     def search_vertex(
         self,

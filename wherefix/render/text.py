@@ -19,6 +19,10 @@ def inert(text: str) -> str:
     return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\t", "    "))
 
 
+def inert_lines(text: str) -> str:
+    return "\n".join(map(inert, text.split("\n")))
+
+
 def json_text(document: object) -> str:
     """ASCII only, so that no active character in a string reaches a terminal as itself."""
     # `json` indents in pure Python, and msgspec refuses a lone surrogate's escape, so escapes are masked.

@@ -1,11 +1,14 @@
-"""The registry of reranker back ends. The last one that accepts a model's name runs it."""
+"""The registry of reranker back ends. The last one that accepts what the user gave runs it."""
 
-from coordinator.ranking.rerank import llama
-from coordinator.ranking.rerank.prompt import Reranker
+from coordinator.ranking.rerank import llama, server
+from coordinator.ranking.rerank.call import Reranker
+from coordinator.settings import Settings
 from domain_workers.registry import Registry
 
-BACKENDS = Registry(llama.BACKEND)
+BACKENDS = Registry(llama.BACKEND, server.BACKEND)
 
 
-def open_reranker(model: str) -> Reranker:
-    return Reranker([backend for backend in BACKENDS if backend.accepts(model)][-1].open(model))
+def open_reranker(settings: Settings) -> Reranker | None:
+    if not (given := settings.reranker):
+        return None
+    return Reranker([backend for backend in BACKENDS if backend.accepts(given)][-1].open(settings))

@@ -1,28 +1,28 @@
-"""A back end runs a language model: a message in, a reply out."""
+"""A back end runs a language model: a prompt in, a reply out."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
+
+from coordinator.settings import Settings
+
+MAX_REPLY_TOKENS = 400  # three full lists of labels take about half of this
 
 
-class Piece(NamedTuple):
-    """A part of a message. It is plain text, whatever tokens it spells, and is cut at its limit."""
-
-    text: str
-    max_tokens: int
+class ModelFailed(Exception):
+    """One call gave nothing to use. The message has the cause, and the cure if there is one."""
 
 
 class LanguageModel(Protocol):
-    @property
-    def room(self) -> int:
-        """How many tokens a message may have."""
+    name: str  # its trust is saved under this
+    identity: str  # its replies are cached under this
+    in_flight: int  # how many calls it takes at once
 
-    def count_tokens(self, piece: Piece) -> int: ...
-
-    def reply(self, message: Sequence[Piece], choices: Sequence[str]) -> Sequence[float]:
-        """The log-odds of each choice as the answer. Choices differ in their last token only."""
+    def reply(self, prompt: str, schema: dict[str, Any]) -> str: ...
 
 
 class Backend(NamedTuple):
     name: str
-    accepts: Callable[[str], bool]  # what the user calls the model
-    open: Callable[[str], LanguageModel]  # fails at once if the model cannot be had, and may load it later
+    accepts: Callable[[str], bool]  # what the user gives as the reranker
+    open: Callable[
+        [Settings], LanguageModel
+    ]  # fails at once if the model cannot be had, and may load it later

@@ -9,7 +9,7 @@ from io_bounded.errors import WherefixError
 
 _HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::([\w./-]+))?")
 _USUAL_QUANTIZATION = "Q4_K_M"  # what llama.cpp takes when none is named
-_CURE = "give --reranker or WHEREFIX_RERANKER a GGUF file, or a Hugging Face name such as owner/name:Q4_K_M"
+_CURE = "give --reranker or WHEREFIX_RERANKER a URL, a GGUF file, or a Hugging Face name (owner/name:Q4_K_M)"
 
 
 def model_file(model: str) -> Path:
@@ -43,7 +43,9 @@ def _from_hub(repository: str, tag: str) -> Path:
     try:
         names = sorted(name for name in list_repo_files(repository) if name.endswith(".gguf"))
         if found := _matching(names, tag):
-            return Path(hf_hub_download(repository, found[0]))
+            # The first part comes last, so that finding it in the cache means that all are there.
+            parts = [name for name in names if _whole(name) == _whole(found[0])]
+            return [Path(hf_hub_download(repository, name)) for name in reversed(parts)][-1]
     except Exception as error:  # the hub's client has no one base class for its failures
         cause = str(error).strip().partition("\n")[0][:120].rstrip(".")
         raise WherefixError(
@@ -58,6 +60,14 @@ def _from_hub(repository: str, tag: str) -> Path:
 
 
 def _matching(names: Iterable[str], tag: str) -> list[str]:
-    """The parts of a split model end in their numbers, so they never match a quantization."""
-    ending = re.compile(rf"(?i)(?:^|[-_./]){re.escape(tag.removesuffix('.gguf'))}\.gguf$")
-    return [name for name in names if ending.search(name)]
+    """Of a model in several parts, the first, from which llama.cpp finds the others."""
+    ending = re.compile(rf"(?i)(?:^|[-_./]){re.escape(_whole(tag).removesuffix('.gguf'))}\.gguf$")
+    return [
+        name
+        for name in names
+        if ending.search(_whole(name)) and (name == _whole(name) or "-00001-of-" in name)
+    ]
+
+
+def _whole(name: str) -> str:
+    return re.sub(r"-\d{5}-of-\d{5}(?=\.gguf$)", "", name)

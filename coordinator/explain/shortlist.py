@@ -1,0 +1,109 @@
+"""The shortlist: the leading files with their reasons and excerpts, as one text within a budget of tokens."""
+
+import re
+
+import numpy as np
+
+from coordinator.completion.relatives import Completed, Searched
+from coordinator.explain.evidence import find_reasons
+from coordinator.explain.wording import evidence_of
+from coordinator.ranking.decision import Decision
+from coordinator.ranking.lines import suspect_lines
+from coordinator.ranking.rerank.prompt import BYTES_PER_TOKEN, OPENING, QUESTION, Shortlist
+from domain_workers.channels import CHANNELS
+from domain_workers.channels.lexical import MAIN
+from domain_workers.protocol import EntityId
+from io_bounded.cache.store import digest
+from io_bounded.reads import preview
+
+SHORTLIST = 15
+_LEADERS, _LEADER_ROOM = 5, 2  # the first files get so many times the room of the others
+_ISSUE_SHARE = 0.27  # of the budget, at most
+_LEAST_ROOM = 250  # bytes for one file: its path, a reason and a signature
+_BYTES_PER_ENTITY = 260  # one more is listed for so much room
+_REASON_SHARE = 0.2  # of a file's room
+_SHORT_ENTITY = 12  # lines, which are shown without choosing among them
+
+
+def shortlisted(order: list[int], change_set: list[int], limit: int) -> list[int]:
+    """The change set's files are never left out, since they are the leaders' companions."""
+    chosen = set(list(dict.fromkeys(change_set + order))[:limit])
+    return [file for file in order if file in chosen]
+
+
+def shortlist_of(found: Searched, completed: Completed, decision: Decision, tokens: int) -> Shortlist:
+    features, ranking = decision.features, decision.ranking
+    room = tokens * BYTES_PER_TOKEN - len(OPENING + QUESTION)
+    text = _within(f"\n# Issue\n\n{found.clues.text()}", int(_ISSUE_SHARE * room)) + "\n"
+    room -= len(text.encode())
+    limit = min(SHORTLIST, max(room // _LEAST_ROOM, 2))
+    files = shortlisted(ranking.file_order().tolist(), decision.change_set, limit)
+    paths = [features.paths[file] for file in files]
+    reasons = find_reasons(found.indexed, found.query, completed.candidates, features, paths, []).files
+    # A model that favours a position then shows as noise, and not as the fusion's own order.
+    seed = digest(text)
+    labels = {p: f"F{n}" for n, p in enumerate(sorted(paths, key=lambda path: digest(seed, path)), 1)}
+    shares = [_LEADER_ROOM if rank < _LEADERS else 1 for rank in range(len(files))]
+    entries, entities = {}, {}
+    for rank in reversed(range(len(files))):  # what the others leave unused goes to the leaders
+        path, own = paths[rank], room * shares[rank] // sum(shares[: rank + 1])
+        ids = _leading_entities(decision, files[rank])[: 1 + own // _BYTES_PER_ENTITY]
+        why = "; ".join(e.detail for e in evidence_of(reasons[path], dict.fromkeys(CHANNELS.names(), 1.0)))
+        heading = f"\n# {labels[path]} {path}\n{_within(why, int(_REASON_SHARE * own))}\n"
+        defined = completed.candidates.code.file(path).entities
+        for number, one in enumerate(sorted(ids), 1):
+            entity, label = defined[one.number], f"{labels[path]}.{number}"
+            entities[label] = one
+            heading += (
+                f"{label} {entity.name}"
+                + f" ({entity.start_line}-{entity.end_line})" * bool(one.number)
+                + "\n"
+            )
+        focus = _focus(found, completed, decision, ids)
+        excerpt = preview(found.indexed.lines(path), focus, own - len(heading.encode()) - 1, squeezed=True)
+        entries[labels[path]] = _within(heading + excerpt.text, own - 1) + "\n"
+        room -= len(entries[labels[path]].encode())
+    return Shortlist(
+        text + "".join(map(entries.__getitem__, labels.values())),
+        {label: path for path, label in labels.items()},
+        entities,
+        dict(zip(paths, ranking.file_probabilities[files].tolist(), strict=True)),
+    )
+
+
+def _leading_entities(decision: Decision, file: int) -> list[EntityId]:
+    """By the issue's words, in a file whose entities the fusion did not rank."""
+    features, ranking = decision.features, decision.ranking
+    first, end = features.entity_starts[file : file + 2]
+    scores = ranking.entity_probabilities[(ranking.entities >= first) & (ranking.entities < end)]
+    if not len(scores):
+        scores = features.entity_features.get(MAIN, np.zeros(end))[first:end]
+    return [
+        EntityId(features.paths[file], n) for n in np.argsort(-scores, kind="stable")[:SHORTLIST].tolist()
+    ]
+
+
+def _focus(
+    found: Searched, completed: Completed, decision: Decision, ids: list[EntityId]
+) -> list[tuple[int, int]]:
+    """The first entity's suspect lines, or all of a short one; then more of it, and of the next."""
+    graph, source = completed.candidates.code.file(ids[0].path), found.indexed.lines(ids[0].path)
+    spans = [(e.start_line, e.end_line) for e in (graph.entities[one.number] for one in ids)]
+    if spans[0][1] - spans[0][0] < _SHORT_ENTITY:
+        return spans
+    lines = [s.number for s in suspect_lines(source, graph.rows, ids[0], found.query, decision.fusion.lines)]
+    near = [(line - reach, line + reach) for reach in (0, 1) for line in lines]
+    return (
+        near
+        + [(start, min(end, start + 3)) for start, end in spans[1:2]]
+        + [(n - 4, n + 4) for n in lines]
+        + spans
+    )
+
+
+def _within(text: str, size: int) -> str:
+    """At most so many bytes, and nothing that a chat template would take for one of its own tokens."""
+    plain = re.sub(
+        r"<(?=[|\uff5c]|/?(?:s|think|(?:start|end)_of_turn)>)|\[(?=/?INST])", r"\g<0> ", text[:size]
+    )
+    return plain.encode(errors="replace")[:size].decode(errors="ignore")

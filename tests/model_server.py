@@ -1,0 +1,52 @@
+"""A server on loopback that speaks chat completions, and answers as a test tells it to."""
+
+import json
+import re
+import threading
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+def prompt_of(request):
+    return request["messages"][0]["content"]
+
+
+def choosing(request, *paths, entities=()):
+    """The JSON that picks these files, and these entities of the first."""
+    prompt = prompt_of(request)
+    labels = {path: label for label, path in re.findall(r"(?m)^# (F\d+) (.+)", prompt)}
+    files = [labels[path] for path in paths if path in labels]
+    named = [re.search(rf"(?m)^({files[0]}\.\d+) {name} ", prompt)[1] for name in entities]
+    return json.dumps({"files": files, "entities": named, "change_set": files})
+
+
+def completion(content, field="content", finish_reason="stop", **more):
+    return 200, {"choices": [{"message": {field: content}, "finish_reason": finish_reason}], **more}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(request | {"path": self.path, "key": self.headers["Authorization"]})
+        with suppress(ConnectionError):
+            if (answer := self.server.answer(request)) is None:  # hang up
+                return
+            status, body = answer
+            self.send_response(status)
+            self.send_header("Location", f"{self.server.url}/elsewhere")
+            self.end_headers()
+            for part in [json.dumps(body).encode()] if isinstance(body, dict) else body:
+                self.wfile.write(part)
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def serving(answer):
+    """`answer` takes a request, and gives a status with a document or with parts of a body."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+        server.answer, server.requests, server.url = answer, [], f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
