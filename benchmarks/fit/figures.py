@@ -3,11 +3,12 @@
 import numpy as np
 
 from benchmarks.fit.examples import Example
+from coordinator.explain.shortlist import SHORTLIST, shortlisted
 from coordinator.ranking.decision import on_issue
 from coordinator.ranking.fusion import Ranking, ranked
 from coordinator.ranking.fusion.methods import Fusion
 from domain_workers.index.analysis import ENTITY_KINDS, Column
-from wherefix.evaluation.figures import Shares, shares_of
+from wherefix.evaluation.figures import Share, Shares, shares_of
 from wherefix.evaluation.gold import Gold, hunks_of
 from wherefix.evaluation.predictions import TOP, Place, Prediction, entity_names
 
@@ -28,7 +29,11 @@ def outcome(example: Example, ranking: Ranking, fusion: Fusion) -> Shares:
         found_lines=[_first_line(example, leaders[0], fusion)],
     )
     gold = Gold(case.gold_files, case.gold_functions, [], hunks_of(case.patch, case.gold_files))
-    return shares_of(prediction, gold, None, _OFFERED)
+    shares = shares_of(prediction, gold, None, _OFFERED)
+    if decision.is_in_doubt:
+        shown = shortlisted(ranking.file_order().tolist(), decision.change_set, SHORTLIST)
+        shares["shortlisted"] = Share(any(features.paths[file] in case.gold_files for file in shown))
+    return shares
 
 
 def _place(example: Example, entity: int) -> Place:

@@ -33,6 +33,7 @@ COLUMNS = {
     "calibration error": CALIBRATION,
     "`agree`": "gate_agree_share",
     "file@1 if so": "file_acc@1_agree",
+    "else shortlisted": "shortlisted",
 }
 _OMISSION_COLUMNS = ("first", "recall@5", "co-change alone", "caught", "false alarms", CALIBRATION)
 _ABLATED = [channel.name for channel in CHANNELS if channel.scale != "apart"]

@@ -49,20 +49,26 @@ def _empty_cache() -> Iterator[None]:
             os.environ.update({} if usual is None else {_CACHE: usual})
 
 
+def _cpu_seconds() -> float:
+    """With those of the git commands that have ended."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
+
+
 def time_run(settings: Settings, repo: Path, rev: str | None, issues: Sequence[str]) -> Run:
     clock, questions = time.perf_counter, [Question(issue=issue, rev=rev) for issue in issues]
     with _empty_cache(), closing(Coordinator(settings)) as coordinator:
         indexer, start = coordinator.indexer, clock()
         indexer.start_ray()
-        started, cpu = clock(), time.process_time()
+        started, cpu = clock(), _cpu_seconds()
         pool = indexer.run(indexer.snapshot(repo, rev), lambda index: index.pool)
         seconds, loading = clock() - started, pool.seconds[Load.__name__]
         stages = {"workers": loading, COORDINATOR: seconds - loading}
-        cold = Cost(seconds, stages, time.process_time() - cpu, pool.loads, pool.executor.bytes_moved)
+        cold = Cost(seconds, stages, _cpu_seconds() - cpu, pool.loads, pool.executor.bytes_moved)
 
         coordinator.locate(repo, questions[0])  # the first query also builds the tables of paths
         pool.seconds.clear()
-        rounds, moved, cpu = pool.rounds, pool.executor.bytes_moved, time.process_time()
+        rounds, moved, cpu = pool.rounds, pool.executor.bytes_moved, _cpu_seconds()
         answers, times = [], []
         for question in questions:
             asked = clock()
@@ -75,7 +81,7 @@ def time_run(settings: Settings, repo: Path, rev: str | None, issues: Sequence[s
                 name: own / count
                 for name, own in (waits | {COORDINATOR: sum(times) - sum(waits.values())}).items()
             },
-            (time.process_time() - cpu) / count,
+            (_cpu_seconds() - cpu) / count,
             (pool.rounds - rounds) / count,
             (pool.executor.bytes_moved - moved) / count,
         )

@@ -245,7 +245,7 @@ def test_the_paired_comparison_and_its_ceiling():
         ]
 
     trials = [Trial("", Case("", "", "", ""), Gold(["g"], [], []), None)] * 4
-    plain = outcomes(1, "gabcde", "agbcde", "abcdge", "abcdeg")
+    plain = outcomes(1, "gabcde", "agbcde", "abcdge", "abcdefhijklmnopg")
     comparison = compare("m", 10, trials, plain, outcomes(3, "agbcde", "gabcde", "gabcde", "abcdeg"))
     assert (comparison.fixed, comparison.broken, comparison.reranked) == (2, 1, 4)
     assert {
