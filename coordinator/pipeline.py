@@ -21,6 +21,9 @@ from coordinator.retrieval.query import build_query, with_statistics
 from coordinator.retrieval.search import retrieve
 from coordinator.retrieval.tables.hop import follow_tables
 from coordinator.settings import Question, Reading
+from coordinator.triage.evidence import with_range
+from coordinator.triage.ranges import Range, check_since, find_range
+from domain_workers.arrays import Mask
 from domain_workers.channels import coverage
 from domain_workers.text.clues import Clues
 from domain_workers.text.encoder import Encoder
@@ -37,6 +40,7 @@ class Models(NamedTuple):
 def read(indexer: Indexer, repo: Path, question: Question) -> tuple[Snapshot, Clues, Changes | None]:
     """The steps that need no worker. They run once, since they may run the user's tests."""
     snapshot, changes = read_changes(indexer.snapshot(repo, question.rev), question)
+    check_since(snapshot, question.since)
     if changes and not question.has_issue:
         clues = clues_of(changes, snapshot)
     else:
@@ -46,11 +50,11 @@ def read(indexer: Indexer, repo: Path, question: Question) -> tuple[Snapshot, Cl
     return snapshot, clues, changes
 
 
-def search(index: Index, clues: Clues, question: Question) -> Searched:
+def search(index: Index, clues: Clues, question: Question, suspected: Mask | None = None) -> Searched:
     """The steps that need no weights, and that the fit therefore shares."""
     clues = without_project_name(clues, index.plan.table.workspace)
     query = build_query(clues, index.plan.table, index.settings.without)
-    past = past_commits(index, query, question)
+    past = past_commits(index, query, question, suspected)
     query = with_statistics(index, query, routing=index.settings.routing and not question.has_globs)
     retrieved = retrieve(index, query, question)
     query = follow_tables(index, query, clues, retrieved.tops)
@@ -59,17 +63,18 @@ def search(index: Index, clues: Clues, question: Question) -> Searched:
 
 def answer(index: Index, clues: Clues, changes: Changes | None, question: Question, models: Models) -> Answer:
     """The steps that `Indexer.run` starts again if a worker is lost."""
-    found = search(index, clues, question)
+    span = find_range(index, question) if changes is None else Range()
+    found = search(index, clues, question, span.commits)
     completed = around_changes(found, changes) if changes else around_leaders(found, models.fusion.lead)
     if completed is None:
-        return explain_nothing(found, changes)
+        return explain_nothing(found, changes, span)
     if changes:
         decision = on_changes(completed.features, models.fusion, question.has_issue)
     else:
         decision = _decide(index, clues, completed, models)
     if tokens := question.shortlist_tokens:
         shortlist = shortlist_of(found, completed, decision, tokens)
-        return explain(found, completed, decision, changes)._replace(shortlist=shortlist)
+        return explain(found, completed, decision, changes, span)._replace(shortlist=shortlist)
     reading: Reading | str | None = question.reading
     if models.reranker and not changes and decision.is_in_doubt:
         reading = models.reranker(shortlist_of(found, completed, decision, index.settings.reranker_tokens))
@@ -77,12 +82,12 @@ def answer(index: Index, clues: Clues, changes: Changes | None, question: Questi
         index.warnings.append(reading)
     elif reading:
         decision = with_reading(decision, reading)
-    return explain(found, completed, decision, changes)
+    return explain(found, completed, decision, changes, span)
 
 
 def _decide(index: Index, clues: Clues, completed: Completed, models: Models) -> Decision:
     (fusion, encoder, _), features = models, completed.features
-    ranking = fusion.rank(features)
+    ranking = with_range(features, fusion.rank(features), completed.candidates.past)
     if encoder:
         cosines = compare_shortlist(index, encoder, clues, completed.candidates.code, features, ranking)
         features, ranking = weigh_meaning(features, ranking, cosines)

@@ -11,6 +11,17 @@ DomainStatus = Literal["searched", "passed over", "lost"]
 class Evidence(Struct, frozen=True):
     channel: str
     detail: str
+    weight: float | None = None  # what its channel added to the log-odds, against the mean candidate's
+
+
+class Place(Struct, frozen=True):
+    """Where to open a file."""
+
+    path: str
+    line: int
+    name: str  # of the entity there; empty outside every definition
+    start_line: int  # of that entity or, outside one, of the paragraph
+    end_line: int
 
 
 class FileCandidate(Struct, frozen=True):
@@ -21,11 +32,21 @@ class FileCandidate(Struct, frozen=True):
     support: dict[str, float] = {}  # per active channel, from 0 to 1, where 1 is the channel's favourite
     story: str = ""  # leading candidates only
     probability: float | None = None  # that the given change has missed it
+    place: Place | None = None  # its likeliest
+    factors: dict[str, float] = {}  # the parts of its log-odds, against the mean candidate's
 
 
 class Statement(Struct, frozen=True):
     line: int
     text: str
+    reason: str
+
+
+class Passage(Struct, frozen=True):
+    """A whole statement that a clue points at."""
+
+    line: int  # its first
+    lines: list[str]  # without the indentation that they share
     reason: str
 
 
@@ -41,12 +62,15 @@ class EntityCandidate(Struct, frozen=True):
     statements: list[Statement] = []  # the same lines, with their text and reasons
     story: str = ""
     probability: float | None = None
+    passages: list[Passage] = []  # for those of the lines that have a reason, most suspect first
+    place: Place | None = None
 
 
 class Change(Struct, frozen=True):
     path: str
     reason: str
     probability: float | None = None
+    tests: list[str] = []  # of a test file: those of its tests that match the issue
 
 
 class Completion(Struct, frozen=True):
@@ -55,6 +79,40 @@ class Completion(Struct, frozen=True):
     changed: list[str]
     complete: float  # the estimated probability that it has missed no file
     nothing_more: bool  # that is the likely truth, and no file is warned of
+
+
+class Verdict(Struct, frozen=True):
+    """What every format says first."""
+
+    place: Place
+    confidence: float  # the gate's
+    sure: bool
+    rivals: list[Place] = []  # if it is not sure
+    advice: str = ""  # what would then help most
+    note: str = ""  # why the place has no function, where its language is not parsed
+
+
+class Regression(Struct, frozen=True):
+    """The commits that may have brought the fault in."""
+
+    good: str  # a tag, or `since` as it was given
+    bad: str  # a tag; empty for the revision that was searched
+    commits: int  # between them, without merges
+    source: Literal["since", "report"]
+
+
+class PastCommit(Struct, frozen=True):
+    id: str
+    subject: str
+    date: str  # of the commit, in UTC: 2026-04-10
+    pull_request: int | None
+    reason: str
+
+
+class Owner(Struct, frozen=True):
+    name: str  # as CODEOWNERS has it, or an author's name; never an address
+    source: Literal["CODEOWNERS", "history"]
+    paths: list[str]  # of the change set
 
 
 class Gate(Struct, frozen=True):
@@ -88,6 +146,7 @@ class CausalNode(Struct, frozen=True):
     label: str  # a sub-issue's text, or an entity's name
     path: str = ""
     line: int = 0
+    end_line: int = 0
 
 
 class CausalEdge(Struct, frozen=True):
@@ -119,3 +178,9 @@ class Result(Struct, frozen=True, kw_only=True):
     skipped: list[Skipped]
     warnings: list[str] = []
     completion: Completion | None = None
+    verdict: Verdict | None = None  # none if nothing matched, or if a change was given
+    regression: Regression | None = None
+    suspect_commits: list[PastCommit] = []
+    similar_fixes: list[PastCommit] = []
+    owners: list[Owner] = []
+    history_note: str = ""  # what the clone lacks for these four, and how to get it

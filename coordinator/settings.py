@@ -81,6 +81,7 @@ class Question(Struct, frozen=True, kw_only=True):
     changed: tuple[str, ...] = ()  # with these three, the question is what else must change
     patches: tuple[FilePatch, ...] = ()
     diff_base: str | None = None
+    since: str | None = None  # the last good revision
     shortlist_tokens: int | None = None  # to have the answer bring its shortlist, and no model asked
     reading: Reading | None = None  # of that shortlist, in place of a call
 
@@ -89,6 +90,8 @@ class Question(Struct, frozen=True, kw_only=True):
             raise WherefixError(f"cannot list the top {self.top}: ask for 1 to {MAX_TOP}")
         if self.patches and self.diff_base is not None:
             raise WherefixError("both a diff and a base to make one from were given: drop one")
+        if self.since is not None and (self.changed or self.patches or self.diff_base is not None):
+            raise WherefixError("a last good revision says nothing of what a change has missed: drop one")
 
     @property
     def has_issue(self) -> bool:

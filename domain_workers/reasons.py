@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Reason(NamedTuple):
-    kind: str  # "channel.what", or "change.what" for why a file goes with another
+    kind: str  # "channel.what", or one of the coordinator's own, such as "change.what"
     values: tuple[str | int | float | tuple[str, ...], ...] = ()
 
 

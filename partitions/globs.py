@@ -29,11 +29,11 @@ def matching(paths: Sequence[str], glob: str, folder: str = "") -> Iterator[str]
     start = glob[: min(at for mark in _WILDCARDS if (at := glob.find(mark)) >= 0)]
     ending = glob[max(map(glob.rfind, "*?]/")) + 1 :]
     for path in starting_with(paths, base + start):
-        if path.endswith(ending) and _matches(path[len(base) :].split("/"), parts):
+        if path.endswith(ending) and matches(path[len(base) :].split("/"), parts):
             yield path
 
 
-def _matches(names: list[str], parts: list[str]) -> bool:
+def matches(names: list[str], parts: list[str]) -> bool:
     """On a mismatch only the latest `**` takes one more folder, which is enough and never exponential."""
     name = part = 0
     retry: tuple[int, int] | None = None

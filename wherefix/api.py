@@ -84,9 +84,11 @@ class Locator:
         changed: PathLike | Iterable[PathLike] = (),
         diff: str | None = None,
         diff_base: str | None = None,
+        since: str | None = None,
     ) -> Result:
         """Where the issue, given as text, must be fixed. `files` is empty when nothing matched.
 
+        `since` is the last good revision, where the issue does not name it.
         With `changed`, `diff` (its text) or `diff_base`: what else must change. The issue is then optional.
         Raises WherefixError for a failure that the caller can cure.
         """
@@ -102,6 +104,7 @@ class Locator:
             changed=changed,
             diff=diff,
             diff_base=diff_base,
+            since=since,
         )
         return self._session.locate(question).result
 
@@ -120,6 +123,7 @@ def locate(
     changed: PathLike | Iterable[PathLike] = (),
     diff: str | None = None,
     diff_base: str | None = None,
+    since: str | None = None,
 ) -> Result:
     """Where the issue, given as text, must be fixed. A `Locator` has more options, and stays warm."""
     with Locator(repo, config=config, executor=executor, workers=workers) as locator:
@@ -132,4 +136,5 @@ def locate(
             changed=changed,
             diff=diff,
             diff_base=diff_base,
+            since=since,
         )

@@ -28,6 +28,7 @@ def make_question(
     diff: str | None = None,
     diff_base: str | None = None,
     diff_name: str = "the diff",
+    since: str | None = None,
 ) -> Question:
     for name, text in (("issue", issue), ("diff", "" if diff is None else diff)):
         if not isinstance(text, str):
@@ -43,6 +44,7 @@ def make_question(
         changed=tuple(os.fspath(path) for path in _paths(changed)),
         patches=() if diff is None else parse_diff(diff, diff_name),
         diff_base=diff_base,
+        since=since,
     )
 
 

@@ -1,9 +1,15 @@
 """Getting a revision's history index: from the cache, or from the commits that the cache lacks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
-from domain_workers.history.commits import HISTORY_VERSION, CommitRecords, cached_records
+from domain_workers.history.commits import (
+    HISTORY_VERSION,
+    CommitRecords,
+    PatchRecord,
+    cached_records,
+    read_commit_records,
+)
 from domain_workers.history.index import HistoryIndex, build_history
 from domain_workers.history.merges import merged_by
 from domain_workers.protocol import ReadCommits, Source
@@ -21,6 +27,36 @@ def history_key(snapshot: Snapshot) -> str:
         raise NoHistory("there are no commits" if snapshot.repository.git_dir else "this is a plain folder")
     ancestry = ancestry_key(snapshot.repository, snapshot.commit)
     return digest(f"history {HISTORY_VERSION} {DEPTH} {PATCH_DEPTH}", ancestry)
+
+
+def patches_of(snapshot: Snapshot, history: HistoryIndex, commits: Sequence[int]) -> list[PatchRecord]:
+    """With each file under its latest name. Those that the index did not need are read now, and kept."""
+    repository, ids = snapshot.repository, list(map(history.id_of, commits))
+    cache = repository.cache
+    known = cached_records(cache, ids, ids)
+    if any(record.packs for record in known.patches.values()):
+        known = known.current(packs_key(repository))
+    if missing := [commit for commit in ids if commit not in known.commits or commit not in known.patches]:
+        read = read_commit_records(repository, cache, missing, with_patches=True)
+        known.commits |= read.commits
+        known.patches |= read.patches
+    return [
+        _renamed(
+            known.patches[own], dict(zip(known.commits[own].paths, history.paths_of(commit), strict=False))
+        )
+        if own in known.patches and own in known.commits
+        else PatchRecord(b"", [], {}, [])
+        for own, commit in zip(ids, commits, strict=True)
+    ]
+
+
+def _renamed(patch: PatchRecord, latest: dict[str, str]) -> PatchRecord:
+    return PatchRecord(
+        patch.terms,
+        [(latest.get(path, path), name) for path, name in patch.functions],
+        {latest.get(path, path): keys for path, keys in patch.written.items()},
+        [latest.get(path, path) for path in patch.reformatted],
+    )
 
 
 class HistoryBuild:

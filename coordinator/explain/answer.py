@@ -14,7 +14,9 @@ from coordinator.explain.causal_graph import MAX_CAUSES, causal_graph, find_grou
 from coordinator.explain.companions import customary_changelog, tests_to_update
 from coordinator.explain.evidence import find_reasons
 from coordinator.explain.places import DIGITS, Teller
+from coordinator.explain.triage import with_triage
 from coordinator.explain.unsearched import unsearched_warnings
+from coordinator.explain.verdict import verdict_of
 from coordinator.ranking.decision import Decision
 from coordinator.ranking.omissions import Omissions
 from coordinator.ranking.rerank.prompt import Shortlist
@@ -30,6 +32,8 @@ from coordinator.result import (
     Result,
     Skipped,
 )
+from coordinator.triage.ranges import Range
+from coordinator.triage.suspects import PLACES, Lineup
 from domain_workers.channels import CHANNELS
 from domain_workers.channels.channel import Activity
 from domain_workers.channels.semantic import SIMILARITY
@@ -42,50 +46,60 @@ class Answer(NamedTuple):
     ranking: list[str]  # every candidate file, best first
     explained: FileCandidate | None  # the file that the question asks about, if it was a candidate
     shortlist: Shortlist | None = None  # if the question asks for it
+    lineup: Lineup | None = None  # the commits that were weighed as suspects, which a fit needs
 
     @property
     def snapshot(self) -> Snapshot:
         return self.plan.snapshot
 
 
-def explain(found: Searched, completed: Completed, decision: Decision, changes: Changes | None) -> Answer:
+def explain(
+    found: Searched, completed: Completed, decision: Decision, changes: Changes | None, span: Range
+) -> Answer:
     (index, query, clues, question, _), candidates = found, completed.candidates
-    features, ranking, paths = decision.features, decision.ranking, candidates.paths
+    features, paths = decision.features, candidates.paths
+    decision = decision._replace(ranking=decision.ranking.led_by_first_file(features.entity_files()))
+    ranking, top, count = decision.ranking, question.top, max(question.top, PLACES)
     order: list[int] = ranking.file_order().tolist()
     asked = [file for file in order if paths[file] == question.explain]
-    described = list(dict.fromkeys(order[: question.top] + decision.change_set + asked))
-    places = ranking.entity_order()
-    ids = list(map(features.id_of, ranking.entities[places[: max(question.top, MAX_CAUSES)]]))
-    ids, causes = ids[: question.top], ids[:MAX_CAUSES]
+    described = list(dict.fromkeys(order[:count] + decision.change_set + asked))
+    ids = list(map(features.id_of, ranking.entities[ranking.entity_order()[:count]]))
+    causes = ids[:MAX_CAUSES]
     grounds = find_grounds(clues, features, ranking, causes, candidates.expansion)
     explained = list(dict.fromkeys(ids + [symptom for _, symptom in grounds]))
     reasons = find_reasons(index, query, candidates, features, [paths[file] for file in described], explained)
 
     belonging = Belonging(completed, decision.fusion.given_changes.joins_for(question.has_issue).order)
     told = without_issue if changes and not question.has_issue else list
-    teller = Teller(index, query, decision, reasons, belonging, told)
-    files = {file: teller.file(file) for file in described}
+    teller = Teller(index, query, candidates.code, decision, reasons, belonging, told)
+    entities = teller.entities(candidates.code.nodes(ids))
+    files = dict(zip(described, teller.files(described, entities[:PLACES]), strict=True))
+    leaders = [teller.with_story(files[file], paths[file], rank) for rank, file in enumerate(order[:count])]
     embedded = len(shortlist(ranking)) * (SIMILARITY in features.entity_features)
     activity = _activity(found._replace(candidates=candidates), embedded)
     changed = (changes.in_order() if changes else []) + [paths[file] for file in decision.change_set]
     result = structs.replace(
-        _overview(index, activity, dict(zip(paths, ranking.file_probabilities.tolist(), strict=True))),
-        files=[teller.with_story(files[f], paths[f], rank) for rank, f in enumerate(order[: question.top])],
-        entities=teller.entities(candidates.code.nodes(ids)),
+        _overview(index, activity, span, dict(zip(paths, ranking.file_probabilities.tolist(), strict=True))),
+        files=leaders[:top],
+        entities=entities[:top],
         change_set=[teller.change(file, files[file]) for file in decision.change_set],
         tests_to_update=tests_to_update(index, candidates, changed, told is list),
         changelog=customary_changelog(candidates.past, index.plan.snapshot.blobs, changed),
         gate=decision.gate,
         graph=causal_graph(clues, candidates, causes, grounds, reasons) if told is list else CausalGraph(),
         completion=_completion(changes, decision.omissions),
+        verdict=None if changes else verdict_of(found, leaders, decision.gate),
     )
+    result, lineup = with_triage(result, found, leaders[:PLACES], entities[:PLACES])
     asked_about = teller.with_story(files[asked[0]], paths[asked[0]], 0) if asked else None
-    return Answer(result, index.plan, [paths[file] for file in order], asked_about)
+    return Answer(result, index.plan, [paths[file] for file in order], asked_about, lineup=lineup)
 
 
-def explain_nothing(found: Searched, changes: Changes | None) -> Answer:
+def explain_nothing(found: Searched, changes: Changes | None, span: Range) -> Answer:
     index = found.indexed
-    result = structs.replace(_overview(index, _activity(found, 0), {}), completion=_completion(changes, None))
+    result = structs.replace(
+        _overview(index, _activity(found, 0), span, {}), completion=_completion(changes, None)
+    )
     return Answer(result, index.plan, [], None)
 
 
@@ -97,7 +111,7 @@ def _completion(changes: Changes | None, omissions: Omissions | None) -> Complet
     return Completion(sorted(changes.patches), round(whole, 3), whole >= 0.5 and not warned)
 
 
-def _overview(index: Index, activity: Activity, scores: dict[str, float]) -> Result:
+def _overview(index: Index, activity: Activity, span: Range, scores: dict[str, float]) -> Result:
     """What each channel and domain had to go on, without any place."""
     pool, query, plan = index.pool, activity.query, index.plan
     suspicion: dict[str, float] = defaultdict(float)
@@ -120,6 +134,8 @@ def _overview(index: Index, activity: Activity, scores: dict[str, float]) -> Res
         channels=channels | dict.fromkeys(query.without, ChannelStatus("off", "switched off")),
         skipped=list(map(Skipped, skipped, skipped.values())),
         warnings=index.warnings + unsearched_warnings(activity.clues, skipped, index.plan.table),
+        regression=span.regression,
+        history_note=span.note,
     )
 
 

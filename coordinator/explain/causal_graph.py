@@ -60,7 +60,8 @@ def causal_graph(
     ]
     for node in candidates.code.nodes(shown):
         role: _Role = "cause" if node.id in causes else "symptom" if node.id in symptoms else "step"
-        nodes.append(CausalNode(ids[node.id], role, node.entity.name, node.id.path, node.entity.start_line))
+        lines = node.entity.start_line, node.entity.end_line
+        nodes.append(CausalNode(ids[node.id], role, node.entity.name, node.id.path, *lines))
     edges = []
     for number, symptom in grounds:
         # Only a channel that reads the entity itself can show a sub-issue in it.

@@ -1,5 +1,6 @@
 """What goes with a change besides its source files: their tests, and the changelog."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 
@@ -8,6 +9,7 @@ from coordinator.cluster.shards import Plan
 from coordinator.explain.wording import words
 from coordinator.result import Change
 from coordinator.retrieval.candidates import Candidates
+from coordinator.retrieval.code_graph import CodeGraph
 from domain_workers.channels.history import PastCommits
 from domain_workers.languages import conventions
 from domain_workers.reasons import Reason
@@ -15,7 +17,14 @@ from domain_workers.text.tokens import loosely
 from partitions.roles import Role
 
 _RECENT_FIXES, _CUSTOMARY = 100, 0.3  # a changelog is the custom if this share of so many fixes wrote in it
-_MAX_TESTS = 3  # they take a line each
+_MAX_TESTS, _MAX_NAMES = 3, 2  # files, which take a line each, and tests in each
+_TEST_NAME = r"(?:^|\.)[tT]est[^.]*$"
+_SUPPORT = (
+    r"(?i)^(?:conftest|__init__|mod|setup|common)\."
+    r"|^(?:(?:test|spec|rails)[-_]?)?(?:helper|util|fixture|mock)s?\."
+)
+_FIXTURES = r"(?i)(?:^|/)_*(?:fixtures?|test_?data|mocks?|helpers?|support|resources|roots)_*(?:/|$)"
+_RUN_BY_FOLDER = r"\.(?:rs|tcl|t|phpt)$|(?:^|/)(?:__tests__|tests?|spec)/.*\.(?:[cm]?[jt]sx?|c|cc|cpp|lua)$"
 
 
 def tests_to_update(
@@ -26,7 +35,8 @@ def tests_to_update(
     stems = {loosely(table.stem_of(path)): path for path in reversed(changed)}
     scored = []
     for path in sorted({*matching, *companions, *_sole_namesake(table.stem_of(changed[0]).lower(), plan)}):
-        if path in changed or not index.pool.has(path) or plan.role_of(path) is not Role.TEST:
+        is_test = path not in changed and index.pool.has(path) and plan.role_of(path) is Role.TEST
+        if not (is_test and _holds_tests(path, candidates.code)):
             continue
         subject, share = stems.get(loosely(conventions().tested_stem(path)), ""), companions.get(path, 0.0)
         named, together, matched = 0.6 * bool(subject), 2 * share, 0.4 * matching.get(path, 0.0)
@@ -35,9 +45,30 @@ def tests_to_update(
             Reason("change.matching_tests"): matched,
             Reason("change.co_change", (share, changed[0])): together,
         }
-        scored.append((named + together + matched, Change(path, words(max(signs, key=signs.__getitem__)))))
+        reason = words(max(signs, key=signs.__getitem__))
+        names = _matching_tests(path, candidates) if has_issue else []
+        scored.append((named + together + matched, Change(path, reason, tests=names)))
     scored.sort(key=lambda found: -found[0])
     return [change for score, change in scored[:_MAX_TESTS] if score >= max(0.3, scored[0][0] / 2)]
+
+
+def _holds_tests(path: str, code: CodeGraph) -> bool:
+    """A folder of tests also holds their fixtures, settings and helpers."""
+    folder, _, name = path.rpartition("/")
+    if not conventions().is_code(path) or re.search(_SUPPORT, name) or re.search(_FIXTURES, folder):
+        return False
+    # Some runners take every file of a folder, and their tests are calls or attributes with no name to go by.
+    if conventions().test_name(name) or re.search(_RUN_BY_FOLDER, path):
+        return True
+    return any(re.search(_TEST_NAME, entity.name) for entity in code.file(path).entities)
+
+
+def _matching_tests(path: str, candidates: Candidates) -> list[str]:
+    nodes = candidates.code.nodes(found for found in candidates.bridges.test_entities if found.path == path)
+    names = [node.entity.name for node in nodes if node.entity.kind in ("function", "method")]
+    # Where a file's tests say so in their names, its other functions are helpers.
+    is_marked = any(re.search(_TEST_NAME, entity.name) for entity in candidates.code.file(path).entities)
+    return [name for name in names if re.search(_TEST_NAME, name) or not is_marked][:_MAX_NAMES]
 
 
 def _sole_namesake(stem: str, plan: Plan) -> list[str]:

@@ -1,8 +1,9 @@
-"""The files and entities of an answer, each with its score and its evidence in words."""
+"""The files and entities of an answer, each with its score, its place and its evidence in words."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from textwrap import dedent
 from typing import TypeVar
 
 import numpy as np
@@ -11,19 +12,25 @@ from msgspec import structs
 from coordinator.cluster.indexer import Index
 from coordinator.explain.belonging import Belonging
 from coordinator.explain.evidence import Reasons, name_of
-from coordinator.explain.wording import evidence_of, story_of, words
+from coordinator.explain.factors import factors_of
+from coordinator.explain.statements import paragraph_around, statement_around
+from coordinator.explain.wording import evidence_of, line_words, story_of, words
 from coordinator.ranking.decision import Decision
 from coordinator.ranking.fusion.support import entity_support, file_support
-from coordinator.ranking.lines import suspect_lines
-from coordinator.result import Change, EntityCandidate, FileCandidate, Statement
+from coordinator.ranking.lines import SuspectLine, suspect_lines
+from coordinator.result import Change, EntityCandidate, FileCandidate, Passage, Place, Statement
+from coordinator.retrieval.code_graph import CodeGraph
 from domain_workers.arrays import Floats
 from domain_workers.graph.edges import Node
+from domain_workers.languages import conventions
+from domain_workers.protocol import EntityId
 from domain_workers.query import Query
 from domain_workers.reasons import Reason
 
 DIGITS = 6  # of a score; later ones could differ between processors
 _STORIES = 3  # the leading files, and the leading entities, that get one
-_REASONS_PER_LINE = 2  # more would not fit beside it
+_MAX_TEXT = 300  # characters of a line of a passage; a longer one is data
+_MOVED = 0.5  # log-odds, from which a model's choice is worth a reason of its own
 
 _Found = TypeVar("_Found", FileCandidate, EntityCandidate)
 
@@ -32,55 +39,114 @@ _Found = TypeVar("_Found", FileCandidate, EntityCandidate)
 class Teller:
     index: Index
     query: Query
+    code: CodeGraph
     decision: Decision
     reasons: Reasons
     belonging: Belonging
     told: Callable[[Sequence[Reason]], list[Reason]]  # those of some reasons that may be given
+    _lines: dict[EntityId, list[SuspectLine]] = field(default_factory=dict)
 
     @cached_property
     def _support(self) -> dict[str, Floats]:
         return file_support(self.decision.features)
 
-    def file(self, file: int) -> FileCandidate:
-        path, score = (
-            self.decision.features.paths[file],
-            float(self.decision.ranking.file_probabilities[file]),
-        )
+    def files(self, files: list[int], entities: Sequence[EntityCandidate]) -> list[FileCandidate]:
+        """`entities` are the leading ones, whose places their files share."""
+        places = {entity.path: entity.place for entity in reversed(entities)}
+        paths, factors = self.decision.features.paths, factors_of(self.decision.ranking.file_basis, files)
+        return [
+            self._file(file, own, places.get(paths[file]) or self._likeliest_place(file))
+            for file, own in zip(files, factors, strict=True)
+        ]
+
+    def _file(self, file: int, factors: dict[str, float], place: Place) -> FileCandidate:
+        path, score = place.path, float(self.decision.ranking.file_probabilities[file])
         support = {channel: round(float(scores[file]), 3) for channel, scores in self._support.items()}
-        reasons = self._ties_to_change(file) + self.told(self.reasons.files[path])
+        reasons = [Reason("change.reranker")] * (factors.get("reranker", 0.0) > _MOVED)
+        reasons += self._ties_to_change(file) + self.told(self.reasons.files[path])
         evidence = evidence_of(
-            reasons or self.belonging.reasons(file, self.decision.features.anchors), support
+            reasons or self.belonging.reasons(file, self.decision.features.anchors), support, factors
         )
-        domain = self.index.plan.domain_of(path)
         return FileCandidate(
-            path, domain, round(score, DIGITS), evidence, support, probability=self._probability(file)
+            path,
+            self.index.plan.domain_of(path),
+            round(score, DIGITS),
+            evidence,
+            support,
+            probability=self._probability(file),
+            place=place,
+            factors=factors,
         )
 
     def entities(self, nodes: list[Node]) -> list[EntityCandidate]:
         """`nodes` are the leading ones, in order."""
         features, ranking = self.decision.features, self.decision.ranking
         by_channel, owners, entities = entity_support(features), features.entity_files(), []
-        for rank, (node, place) in enumerate(zip(nodes, ranking.entity_order(), strict=False)):
-            path, entity, row = node.id.path, node.entity, features.row_of(node.id)
-            source, model = self.index.lines(path), self.decision.fusion.lines
-            lines = suspect_lines(source, features.rows_of(path), node.id, self.query, model)
+        places = ranking.entity_order()[: len(nodes)].tolist()
+        factors = factors_of(ranking.entity_basis, places)
+        for rank, (node, place) in enumerate(zip(nodes, places, strict=True)):
+            entity, row, lines = node.entity, features.row_of(node.id), self._suspect_lines(node.id)
             score, file = float(ranking.entity_probabilities[place]), int(owners[row])
             in_file = np.sum(ranking.entity_probabilities, where=owners[ranking.entities] == file)
             reasons = self.told(self.reasons.entities[node.id]) or self._ties_to_change(file)
+            support = {name: float(own[row]) for name, own in by_channel.items()}
+            typical = words(Reason("change.typical_line"))
             found = EntityCandidate(
-                path,
+                node.id.path,
                 entity.name,
                 entity.kind,
                 entity.start_line,
                 entity.end_line,
                 score=round(score, DIGITS),
                 lines=[line.number for line in lines],
-                evidence=evidence_of(reasons, {name: float(own[row]) for name, own in by_channel.items()}),
-                statements=[Statement(number, text, self._line_reason(why)) for number, text, why in lines],
+                evidence=evidence_of(reasons, support, factors[rank]),
+                statements=[Statement(n, text, line_words(why) or typical) for n, text, why in lines],
                 probability=self._probability(file, score / float(in_file)),
+                passages=self._passages(node),
+                place=self._place(node),
             )
             entities.append(self.with_story(found, name_of(node), rank))
         return entities
+
+    def _suspect_lines(self, entity: EntityId) -> list[SuspectLine]:
+        if entity not in self._lines:
+            source, rows = self.index.lines(entity.path), self.decision.features.rows_of(entity.path)
+            lines = suspect_lines(source, rows, entity, self.query, self.decision.fusion.lines)
+            self._lines[entity] = [line._replace(reasons=self.told(line.reasons)) for line in lines]
+        return self._lines[entity]
+
+    def _passages(self, node: Node) -> list[Passage]:
+        path, passages = node.id.path, list[Passage]()
+        source, is_code = self.index.lines(path), conventions().is_code(path)
+        for line, _, reasons in self._suspect_lines(node.id):
+            if not reasons or any(one.line <= line < one.line + len(one.lines) for one in passages):
+                continue
+            has_blocks = not path.endswith((".py", ".pyi"))
+            span = (
+                statement_around(source, line, node.entity.start_line, has_blocks)
+                if is_code
+                else (line, line)
+            )
+            text = dedent("\n".join(own[:_MAX_TEXT].rstrip() for own in source[span[0] - 1 : span[1]]))
+            passages.append(Passage(span[0], text.split("\n"), line_words(reasons)))
+        return passages
+
+    def _place(self, node: Node) -> Place:
+        path, entity, lines = node.id.path, node.entity, self._suspect_lines(node.id)
+        line = next((line.number for line in lines if line.reasons), 0)
+        if node.id.number:
+            first = next((one.line for one in self._passages(node)), entity.start_line)
+            return Place(path, first, entity.name, entity.start_line, entity.end_line)
+        line = line or next((line.number for line in lines), 1)
+        return Place(path, line, "", *paragraph_around(self.index.lines(path), line))
+
+    def _likeliest_place(self, file: int) -> Place:
+        """Of a file without a leading entity. Scoring its lines would cost more than it tells."""
+        node = self.code.nodes(self.decision.leading_entities(file, 1))[0]
+        path, entity = node.id.path, node.entity
+        if not node.id.number:
+            return self._place(node)
+        return Place(path, entity.start_line, entity.name, entity.start_line, entity.end_line)
 
     def with_story(self, found: _Found, subject: str, rank: int) -> _Found:
         """A story tells how an issue leads to a place, so a change has none."""
@@ -89,16 +155,14 @@ class Teller:
         return structs.replace(found, story=story_of(subject, found.evidence))
 
     def change(self, file: int, found: FileCandidate) -> Change:
+        """A follower's tie to the files before it says more than its own evidence does, so it comes first."""
         details = [evidence.detail for evidence in found.evidence[:1]]
         if not self.decision.omissions:
             chosen = self.decision.change_set
             earlier = [self.decision.features.paths[other] for other in chosen[: chosen.index(file)]]
             ties = map(words, self.belonging.reasons(file, earlier)[:1])
-            details += (tie for tie in ties if tie not in "".join(details))
+            details = [tie for tie in ties if tie not in "".join(details)] + details
         return Change(found.path, "; ".join(details) or words(Reason("change.leader")), found.probability)
-
-    def _line_reason(self, reasons: list[Reason]) -> str:
-        return words(*self.told(reasons)[:_REASONS_PER_LINE] or [Reason("change.typical_line")])
 
     def _ties_to_change(self, file: int) -> list[Reason]:
         if not self.decision.omissions:

@@ -2,8 +2,6 @@
 
 import re
 
-import numpy as np
-
 from coordinator.completion.relatives import Completed, Searched
 from coordinator.explain.evidence import find_reasons
 from coordinator.explain.wording import evidence_of
@@ -11,7 +9,6 @@ from coordinator.ranking.decision import Decision
 from coordinator.ranking.lines import suspect_lines
 from coordinator.ranking.rerank.prompt import BYTES_PER_TOKEN, OPENING, QUESTION, Shortlist
 from domain_workers.channels import CHANNELS
-from domain_workers.channels.lexical import MAIN
 from domain_workers.protocol import EntityId
 from io_bounded.cache.store import digest
 from io_bounded.reads import preview
@@ -47,7 +44,7 @@ def shortlist_of(found: Searched, completed: Completed, decision: Decision, toke
     entries, entities = {}, {}
     for rank in reversed(range(len(files))):  # what the others leave unused goes to the leaders
         path, own = paths[rank], room * shares[rank] // sum(shares[: rank + 1])
-        ids = _leading_entities(decision, files[rank])[: 1 + own // _BYTES_PER_ENTITY]
+        ids = decision.leading_entities(files[rank], min(SHORTLIST, 1 + own // _BYTES_PER_ENTITY))
         why = "; ".join(e.detail for e in evidence_of(reasons[path], dict.fromkeys(CHANNELS.names(), 1.0)))
         heading = f"\n# {labels[path]} {path}\n{_within(why, int(_REASON_SHARE * own))}\n"
         defined = completed.candidates.code.file(path).entities
@@ -69,18 +66,6 @@ def shortlist_of(found: Searched, completed: Completed, decision: Decision, toke
         entities,
         dict(zip(paths, ranking.file_probabilities[files].tolist(), strict=True)),
     )
-
-
-def _leading_entities(decision: Decision, file: int) -> list[EntityId]:
-    """By the issue's words, in a file whose entities the fusion did not rank."""
-    features, ranking = decision.features, decision.ranking
-    first, end = features.entity_starts[file : file + 2]
-    scores = ranking.entity_probabilities[(ranking.entities >= first) & (ranking.entities < end)]
-    if not len(scores):
-        scores = features.entity_features.get(MAIN, np.zeros(end))[first:end]
-    return [
-        EntityId(features.paths[file], n) for n in np.argsort(-scores, kind="stable")[:SHORTLIST].tolist()
-    ]
 
 
 def _focus(

@@ -1,11 +1,12 @@
 """Where reasons become words. A channel words its own kinds; nothing reads the words again."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from coordinator.result import Evidence
 from domain_workers.channels import CHANNELS
 from domain_workers.reasons import Reason, channel_of
+from domain_workers.text.tokens import loosely
 
 _TOLD = 2  # pieces of evidence in a story, which is one sentence
 NAMED_TIES = {
@@ -41,7 +42,7 @@ PLAIN_TIES = {
     "prior.close_sibling": "in the folder of {}",
 }
 CHANGE = "change"  # in place of a channel, for what ties a file to others
-_CHANGES: dict[str, Callable[..., str]] = {
+_WORDING: dict[str, Callable[..., str]] = {
     "change.named": lambda tie, names, path: NAMED_TIES[tie].format(names=", ".join(names), path=path),
     "change.plain": lambda tie, path: PLAIN_TIES[tie].format(path),
     "change.same_line": "the diff has the same line".format,
@@ -52,24 +53,73 @@ _CHANGES: dict[str, Callable[..., str]] = {
     "change.matching_tests": "its tests match the issue's words".format,
     "change.entry": "add an entry: {} of the last {} commits with tests did".format,
     "change.fragment": "add a note or fragment: {} of the last {} commits with tests did".format,
-    "change.typical_line": "no clue matches it; lines of its kind and place often change".format,
+    "change.typical_line": "lines of its kind and place often change".format,
+    "change.reranker": "the reranker chose it".format,
+    "commit.named": "the report names it".format,
+    "commit.line": "wrote line {} of {}".format,
+    "commit.lines": "wrote {} lines of {}".format,
+    "commit.function": "changed {}".format,
+    "commit.file": "changed {}".format,
+    "commit.restyled": "only reformatted {}".format,
+    "commit.message": "its message reads like the report".format,
+    "commit.added": "its code has the report's words".format,
+    "commit.in_range": "lies in the range, but touches no suspect file".format,
+    "commit.similar": "reads like the title, and changed {}".format,
+    "advice.trace": "A stack trace would help most.".format,
+    "advice.version": "The last version that worked would help most: give it with --since.".format,
+    "advice.test": "A failing test would help most: give it with --run-tests or --coverage.".format,
+    "advice.reranker": "A model that reads the code would help most: see --reranker.".format,
+    "advice.names": "An error message, or a name from the code, would help most.".format,
+    "advice.unparsed": "wherefix does not parse .{} files, so it gives lines and no function.".format,
 }
+
+
+_SHARING = ("lexical.terms", "lexical.line_terms")
+_NAMING = ("symbol.names", "symbol.calls", "lexical.phrase", "trace.frame")
+
+
+def line_words(reasons: Sequence[Reason]) -> str:
+    """The most telling two, since they stand beside the code."""
+    return words(*list(_without_repeats(reasons))[:2])
 
 
 def words(*reasons: Reason) -> str:
     return "; ".join(
-        (_CHANGES.get(kind) or CHANNELS[channel_of(kind)].wording[kind])(*values) for kind, values in reasons
+        (_WORDING.get(kind) or CHANNELS[channel_of(kind)].wording[kind])(*values) for kind, values in reasons
     )
 
 
-def evidence_of(reasons: Sequence[Reason], support: Mapping[str, float]) -> list[Evidence]:
-    """One for each channel, strongest first."""
+def evidence_of(
+    reasons: Sequence[Reason], support: Mapping[str, float], factors: Mapping[str, float] = {}
+) -> list[Evidence]:
+    """One for each channel, strongest first: by what it added to the score, where that is known."""
     by_channel = defaultdict(list)
-    for reason in reasons:
+    for reason in dict.fromkeys(_without_repeats(reasons)):
         by_channel[channel_of(reason.kind)].append(reason)
-    channels = by_channel.keys() - {CHANGE}
-    order = sorted(channels, key=lambda name: (-support.get(name, 0.0) * CHANNELS[name].specificity, name))
-    return [Evidence(name, words(*by_channel[name])) for name in (CHANGE, *order) if name in by_channel]
+
+    def strength(name: str) -> tuple[float, float, str]:
+        channel = CHANNELS[name]
+        return (
+            -factors.get(name, 0.0) * channel.specificity**2,
+            -support.get(name, 0.0) * channel.specificity,
+            name,
+        )
+
+    order = (CHANGE, *sorted(by_channel.keys() - {CHANGE}, key=strength))
+    return [
+        Evidence(name, words(*by_channel[name]), factors.get(name)) for name in order if name in by_channel
+    ]
+
+
+def _without_repeats(reasons: Sequence[Reason]) -> Iterator[Reason]:
+    """Shared terms are worth telling only if no other reason has them already."""
+    said = " ".join(loosely(str(reason.values)) for reason in reasons if reason.kind in _NAMING)
+    for reason in reasons:
+        if reason.kind in _SHARING and isinstance(terms := reason.values[0], tuple):
+            if new := tuple(term for term in terms if loosely(term) not in said):
+                yield Reason(reason.kind, (new,))
+        else:
+            yield reason
 
 
 def story_of(subject: str, evidence: Sequence[Evidence]) -> str:

@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from coordinator.ranking.change_set import choose_change_set
-from coordinator.ranking.fusion import Ranking
+from coordinator.ranking.fusion import Ranking, ranked
 from coordinator.ranking.fusion.fitted import with_entities
 from coordinator.ranking.fusion.inputs import file_inputs
 from coordinator.ranking.fusion.methods import Fusion
@@ -11,6 +13,8 @@ from coordinator.ranking.gate import decide
 from coordinator.ranking.omissions import Omissions, omissions_of
 from coordinator.result import Gate
 from coordinator.retrieval.features import FeatureTable
+from domain_workers.channels.lexical import MAIN
+from domain_workers.protocol import EntityId
 
 
 class Decision(NamedTuple):
@@ -24,6 +28,15 @@ class Decision(NamedTuple):
     @property
     def is_in_doubt(self) -> bool:
         return self.gate.decision == "disagree" and len(self.features.paths) > 1
+
+    def leading_entities(self, file: int, limit: int) -> list[EntityId]:
+        """By the issue's words, in a file whose entities the fusion did not rank."""
+        features, ranking = self.features, self.ranking
+        first, end = features.entity_starts[file : file + 2]
+        scores = ranking.entity_probabilities[(ranking.entities >= first) & (ranking.entities < end)]
+        if not len(scores):
+            scores = features.entity_features.get(MAIN, np.zeros(end))[first:end]
+        return [EntityId(features.paths[file], number) for number in ranked(scores)[:limit].tolist()]
 
 
 def on_issue(features: FeatureTable, ranking: Ranking, fusion: Fusion) -> Decision:

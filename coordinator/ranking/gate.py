@@ -11,7 +11,7 @@ from coordinator.retrieval.features import FeatureTable
 from domain_workers.arrays import Floats
 
 _BACKS = 0.7  # the leader's share of a channel's top score; chosen on `dev`
-_SURE = 0.75  # in cross-validation on `train2`, about a quarter of the cases reach it
+SURE = 0.75  # in cross-validation on `train2`, about a quarter of the cases reach it
 _FEWEST_FILES = 30  # the fit saw hardly any smaller repository
 # The features whose raw scores, unlike their shares of the best, tell a good match from the least bad.
 _ABSOLUTE = (
@@ -70,6 +70,6 @@ def backers(support: dict[str, Floats], leader: int, is_sure: bool) -> tuple[lis
 def decide(features: FeatureTable, ranking: Ranking, model: Model) -> Gate:
     leader, support = ranking.file_order()[0], file_support(features)
     confidence = round(float(model.probabilities(confidence_inputs(features, ranking, support))[0]), 3)
-    backing, contradicting = backers(support, int(leader), confidence >= _SURE)
-    agreed = len(backing) >= 2 and confidence >= _SURE
+    backing, contradicting = backers(support, int(leader), confidence >= SURE)
+    agreed = len(backing) >= 2 and confidence >= SURE
     return Gate("agree" if agreed else "disagree", confidence, False, backing, contradicting)

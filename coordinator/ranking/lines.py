@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from domain_workers.arrays import Floats, Ints
 from domain_workers.channels import CHANNELS
 from domain_workers.channels.channel import Lines, LineScores
 from domain_workers.index.analysis import Column
+from domain_workers.languages import conventions
 from domain_workers.protocol import EntityId
 from domain_workers.query import Query
 from domain_workers.reasons import Reason
@@ -29,6 +31,7 @@ _SHAPES = {
     "assignment": r"[\w.,\[\] ]+[:+|-]?=[^=]",
     "closing": r"[)\]}'\",;]+$",
 }
+_WORD = re.compile(r"\w")
 _SHAPE = re.compile("|".join(f"(?P<{name}_>{pattern})" for name, pattern in _SHAPES.items()))
 
 
@@ -52,7 +55,9 @@ def score_lines(path: str, source: Sequence[str], numbers: list[int], query: Que
     shapes = np.array([(match.lastgroup or "")[:-1] if (match := _SHAPE.match(t)) else "" for t in texts])
     quotes = np.array([text.count('"""') + text.count("'''") for text in texts])
     in_docstring = (quotes > 0) | (quotes.cumsum() % 2 == 1)
-    lines = Lines(path, np.array(numbers), texts, shapes == "signature", in_docstring)
+    is_comment = (shapes == "comment") | np.array([text.startswith("-- ") for text in texts])
+    is_remark = (in_docstring | is_comment) & conventions().is_code(path)
+    lines = Lines(path, np.array(numbers), texts, shapes == "signature", in_docstring, is_remark)
     features: dict[str, Floats] = {f"prior.{shape}": (shapes == shape).astype(float) for shape in _SHAPES}
     features |= {
         "prior.docstring": in_docstring.astype(float),
@@ -61,7 +66,7 @@ def score_lines(path: str, source: Sequence[str], numbers: list[int], query: Que
         "prior.position": np.arange(count) / count,
         "prior.last": (np.arange(count) == count - 1).astype(float),
     }
-    reasons: dict[str, tuple[int, Callable[[int], Reason]]] = {}
+    reasons: dict[str, tuple[int, Callable[[int], Reason | None]]] = {}
     for channel in CHANNELS:
         if channel.score_lines and channel.name not in query.without:
             scores = channel.score_lines(lines, query)
@@ -76,13 +81,15 @@ def suspect_lines(
     if not (numbers := own_lines(source, rows, entity.number)):
         return []
     features, reasons = score_lines(entity.path, source, numbers, query)
+    # Brackets and quotes alone are no place to look.
+    best = (row for row in ranked(model.scores(features)).tolist() if _WORD.search(source[numbers[row] - 1]))
     return [
         SuspectLine(
             numbers[row],
             _text(source, numbers[row]),
-            [at(row) for name, (_, at) in reasons.items() if features[name][row]],
+            list(filter(None, (at(row) for name, (_, at) in reasons.items() if features[name][row]))),
         )
-        for row in ranked(model.scores(features))[:MAX_LINES].tolist()
+        for row in islice(best, MAX_LINES)
     ]
 
 

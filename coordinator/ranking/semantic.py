@@ -11,7 +11,7 @@ from coordinator.ranking.lines import own_lines
 from coordinator.retrieval.code_graph import CodeGraph
 from coordinator.retrieval.features import FeatureTable
 from domain_workers.arrays import Floats, Ints, total_by
-from domain_workers.channels.semantic import SIMILARITY
+from domain_workers.channels.semantic import CHANNEL, SIMILARITY
 from domain_workers.protocol import Compare, EntityId
 from domain_workers.reasons import Reason
 from domain_workers.text.clues import Clues
@@ -56,7 +56,7 @@ def weigh_meaning(
     features: FeatureTable, ranking: Ranking, cosines: Floats, strength: float = 1.0
 ) -> tuple[FeatureTable, Ranking]:
     """The table with the channel's feature, and the new probabilities."""
-    rows, (files, _, entities) = shortlist(ranking), ranking
+    rows, files, entities = shortlist(ranking), ranking.file_probabilities, ranking.entity_probabilities
     # Models differ in the range of their cosines, so the weights suit them only after this.
     scores = (cosines - cosines.mean()) / max(cosines.std(), 1e-6)
     feature = np.zeros(len(features.entity_rows))
@@ -69,7 +69,9 @@ def weigh_meaning(
     before = total_by(owners, entities, count)
     after = total_by(owners, _shifted(entities, rows, strength * _FILE_WEIGHT * scores), count)
     files = files * np.divide(after, before, out=np.ones(count), where=before > 0)
-    return read, Ranking(files / files.sum(), ranking.entities, moved)
+    return read, ranking.with_files_alone(files / files.sum(), CHANNEL.name)._replace(
+        entity_probabilities=moved
+    )
 
 
 def _shifted(probabilities: Floats, rows: Ints, log_odds: Floats) -> Floats:

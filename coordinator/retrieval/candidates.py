@@ -11,6 +11,7 @@ from coordinator.retrieval.inspector import Inspector
 from coordinator.retrieval.path_features import PathRow, path_rows
 from coordinator.retrieval.search import Retrieved, Tops, eligibility
 from coordinator.settings import Question
+from domain_workers.arrays import Mask
 from domain_workers.channels import graph, history, trace
 from domain_workers.channels.history import PastCommits
 from domain_workers.channels.lexical import BEST_ENTITIES, TERMS
@@ -24,6 +25,7 @@ from partitions.roles import Role
 
 # Each source adds about as many files as a retrieval does; chosen on `dev`.
 _GRAPH_FILES, _COMPANIONS, _LEADERS_FOR_COMPANIONS = 15, 10, 3
+_SUSPECTED = 10  # files that changed after the last good revision
 _TESTS = 3  # a failing run may name hundreds
 _HISTORY_LEADERS = 200  # of which tests and files that are gone cannot be candidates
 
@@ -41,10 +43,13 @@ class Candidates(NamedTuple):
     path_row: PathRow
 
 
-def past_commits(index: Index, query: Query, question: Question) -> PastCommits | None:
+def past_commits(
+    index: Index, query: Query, question: Question, suspected: Mask | None
+) -> PastCommits | None:
     """Takes the query before its statistics, which drop the terms that only commit messages hold."""
-    known = index.history
-    return None if isinstance(known, str) else PastCommits(known, query.keys[TERMS], question.hidden_commits)
+    if isinstance(index.history, str):
+        return None
+    return PastCommits(index.history, query.keys[TERMS], question.hidden_commits, suspected)
 
 
 def expand(
@@ -73,6 +78,7 @@ def expand(
     if past is not None:
         leaders = list(dict.fromkeys(candidate.id.path for candidate in best))[:_LEADERS_FOR_COMPANIONS]
         paths += islice(filter(is_eligible, past.companions(leaders)), _COMPANIONS)
+        paths += islice(filter(is_eligible, past.suspected_files(_HISTORY_LEADERS)), _SUSPECTED)
         for feature, limit in history.RETRIEVED.items():
             # Recent activity says nothing about this issue, so it only adds to what something else found.
             if feature != "history.year" or any(map(is_eligible, paths)):

@@ -30,12 +30,13 @@ class Lines(NamedTuple):
     texts: list[str]
     is_signature: Mask
     in_docstring: Mask
+    is_remark: Mask  # a docstring or a comment, in a file of code
 
 
 class LineScores(NamedTuple):
     features: dict[str, Floats]
     # For the features that count as reasons: how telling one is beside the other channels', and a row's.
-    reasons: dict[str, tuple[int, Callable[[int], Reason]]]
+    reasons: Mapping[str, tuple[int, Callable[[int], Reason | None]]]
 
 
 class Activity(NamedTuple):

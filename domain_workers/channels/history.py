@@ -5,13 +5,14 @@ Commits cross domains, so this channel reads one index for the whole repository.
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from domain_workers.arrays import Floats, Ints, best, find, share_of_best, spans, total_by
+from domain_workers.arrays import Floats, Ints, Mask, best, find, share_of_best, spans, total_by
 from domain_workers.channels.channel import Activity, Channel, Status
 from domain_workers.channels.lexical import MAIN, TITLE
-from domain_workers.history.index import HistoryIndex
+from domain_workers.history.index import ID_LENGTH, SHORT_ID_LENGTH, HistoryIndex
 from domain_workers.query import QueryKeys
 from domain_workers.reasons import Reason
 from domain_workers.text.bm25 import idf
@@ -24,20 +25,33 @@ CHURN = "history.churn"
 RETRIEVED = {SIMILAR: 15, "history.similar_both": 12, "history.similar_title": 8, "history.year": 8}
 _REPAIR_WORDS = "fix bug crash regression error exception"
 _DAY = 86_400
-_ID_LENGTH, _SHORT_ID_LENGTH = 40, 10
+_ANY_SUSPECT = 0.01  # so that a short range brings in its files, whatever its words
+
+
+class Matches(NamedTuple):
+    """Each commit's BM25 score."""
+
+    message: Floats
+    title: Floats  # its message's, for the issue's title alone
+    added: Floats  # its new code's
 
 
 class PastCommits:
     """The history as one query sees it. Commits in `hidden` count for nothing."""
 
-    def __init__(self, index: HistoryIndex, terms: QueryKeys, hidden: Sequence[str] = ()) -> None:
+    def __init__(
+        self, index: HistoryIndex, terms: QueryKeys, hidden: Sequence[str] = (), suspected: Mask | None = None
+    ) -> None:
+        """`suspected` marks the commits after the last good revision, if that is known."""
         self.index = index
         self._terms = terms
         count = len(index.times)
-        self._visible = np.full(count, float(count >= THIN_BELOW))
-        self._visible[
-            [place // _ID_LENGTH for commit in hidden if (place := index.ids.find(commit)) >= 0]
-        ] = 0
+        self.known = np.ones(count, bool)
+        self.known[[place // ID_LENGTH for commit in hidden if (place := index.ids.find(commit)) >= 0]] = (
+            False
+        )
+        self.suspected = None if suspected is None else suspected & self.known
+        self._visible = self.known * float(count >= THIN_BELOW)
         # Indexing by a strided column of narrow integers would convert it every time.
         self._commits, self._paths = np.ascontiguousarray(index.changes.T, np.intp)
         self._edit_commits = index.edits[:, 0].astype(np.intp)
@@ -50,13 +64,29 @@ class PastCommits:
         return np.array([numbers.get(path, unknown) for path in paths], np.int64)
 
     @cached_property
-    def _commit_weights(self) -> dict[str, Floats]:
+    def matches(self) -> Matches:
         index, views = self.index, self._terms.views
         message, title = index.messages.bm25(self._terms.keys, [views[MAIN], views[TITLE]])
         added = np.zeros(len(index.times))
         added[: len(index.additions.lengths)] = index.additions.bm25(self._terms.keys, [views[MAIN]])[0]
+        return Matches(message, title, added)
+
+    def title_overlap(self) -> tuple[Floats, Floats]:
+        """For each commit's message: the share of the issue's title that it has, by idf, and that idf."""
+        keys = self._terms.keys[self._terms.views[TITLE] > 0]
+        key_ids, commits, _ = self.index.messages.lookup(keys)
+        rare = idf(np.bincount(key_ids, minlength=len(keys)), len(self.known))
+        shared = total_by(commits, rare[key_ids], len(self.known))
+        return shared / max(float(rare.sum()), 1e-9), shared
+
+    def days_old(self) -> Floats:
+        days: Floats = (self.index.times[:1] - self.index.times).clip(0) / _DAY
+        return days
+
+    @cached_property
+    def _commit_weights(self) -> dict[str, Floats]:
+        index, (message, title, added), days = self.index, self.matches, self.days_old()
         both = share_of_best(message * self._visible) + share_of_best(added * self._visible)
-        days = (index.times[:1] - index.times).clip(0) / _DAY
         repairs = np.zeros(len(days))
         repairs[index.messages.lookup(np.array(term_keys(_REPAIR_WORDS), np.uint32))[1]] = 1
 
@@ -86,15 +116,30 @@ class PastCommits:
         scores = total_by(self._paths, self._commit_weights[feature][self._commits], len(self.index.paths))
         return [self.index.paths[path] for path in best(scores, limit).tolist()]
 
+    def suspected_files(self, limit: int) -> list[str]:
+        """Those of the suspected commits, the likest to the issue first."""
+        if self.suspected is None:
+            return []
+        likeness = share_of_best(self.matches.message) + share_of_best(self.matches.added) + _ANY_SUSPECT
+        scores = np.zeros(len(self.index.paths))
+        np.maximum.at(scores, self._paths, (likeness * self.suspected)[self._commits])
+        return [self.index.paths[path] for path in best(scores, limit).tolist()]
+
+    def edited(self, commits: Mask, paths: Sequence[str], entity_files: Ints, names: Ints) -> Mask:
+        """Whether any of these commits edited each entity, given as for `entity_features`."""
+        functions, groups = self.index.functions
+        keys = self._numbers(paths)[entity_files] << 32 | names
+        return np.isin(keys, functions[groups[commits[self._edit_commits]]])
+
     def file_features(self, paths: Sequence[str]) -> dict[str, Floats]:
-        commits, places = self._changes_to(paths)
+        commits, places = self.changes_to(paths)
         features = {
             name: total_by(places, weights[commits], len(paths))
             for name, weights in self._commit_weights.items()
         }
         return features | self._vocabulary(commits, places, len(paths))
 
-    def _changes_to(self, paths: Sequence[str]) -> tuple[Ints, Ints]:
+    def changes_to(self, paths: Sequence[str]) -> tuple[Ints, Ints]:
         """Each change to one of these distinct paths: its commit, and the path's place among them."""
         places = np.full(len(self.index.paths) + 1, -1)
         places[self._numbers(paths)] = np.arange(len(paths))
@@ -149,8 +194,8 @@ class PastCommits:
 
     def co_change(self, given: Sequence[str], paths: Sequence[str]) -> Floats:
         """[given, path]: the share of one file's commits that also changed the other."""
-        commits, rows = self._changes_to(given)
-        other_commits, columns = self._changes_to(paths)
+        commits, rows = self.changes_to(given)
+        other_commits, columns = self.changes_to(paths)
         # Both lists are in commit order, so each change pairs with a run of the other list.
         starts = other_commits.searchsorted(commits)
         sizes = other_commits.searchsorted(commits, side="right") - starts
@@ -165,7 +210,7 @@ class PastCommits:
 
         def touching(paths: Sequence[str]) -> Floats:
             touched = np.zeros(len(self._focus))
-            touched[self._changes_to(paths)[0]] = 1
+            touched[self.changes_to(paths)[0]] = 1
             return touched
 
         def by_path(commits: Floats) -> Floats:
@@ -197,16 +242,15 @@ class PastCommits:
     def companions(self, given: Sequence[str]) -> dict[str, float]:
         """Every file that changed with any of `given`, and the share of their commits in which it did."""
         weights = np.zeros(len(self._focus))
-        commits = self._changes_to(given)[0]
+        commits = self.changes_to(given)[0]
         weights[commits] = self._focus[commits]
         shares = total_by(self._paths, weights[self._commits], len(self.index.paths)) / (weights.sum() + 1)
         return {self.index.paths[path]: float(shares[path]) for path in best(shares, 200).tolist()}
 
     def recent_fixes(self, limit: int) -> list[list[str]]:
         """The paths of the latest commits that changed tests."""
-        starts = self.index.change_starts
         commits = np.flatnonzero(self.index.has_tests * self._visible)[:limit]
-        return [[self.index.paths[p] for p in self._paths[starts[c] : starts[c + 1]]] for c in commits]
+        return list(map(self.index.paths_of, commits.tolist()))
 
     def reasons(self, path: str, name: int | None = None) -> list[Reason]:
         """For a file, or for the function in it whose name has this key."""
@@ -220,7 +264,7 @@ class PastCommits:
         similarity = weights["history.similar_both"][commits] + weights[SIMILAR][commits]
         if similarity.max(initial=0) > 0:
             commit = int(commits[similarity.argmax()])
-            short_id = self.index.ids[_ID_LENGTH * commit : _ID_LENGTH * commit + _SHORT_ID_LENGTH]
+            short_id = self.index.id_of(commit)[:SHORT_ID_LENGTH]
             return [Reason("history.similar", (short_id, self.index.subjects[commit]))]
         depth = len(self.index.times) if name is None else self.index.patched
         return [Reason(CHURN, (len(commits), depth))] if len(commits) > 1 else []

@@ -17,6 +17,7 @@ from domain_workers.query import Query, QueryKeys, Retrieval
 from domain_workers.reasons import Reason
 from domain_workers.text.bm25 import idf, saturation
 from domain_workers.text.clues import Clues
+from domain_workers.text.telling import worth_telling
 from domain_workers.text.tokens import (
     hyphenated_words,
     key_of,
@@ -176,7 +177,7 @@ def _score(scope: Scope, query: Query) -> Scores:
     def reasons(span: slice) -> list[Reason]:
         inside = text.inside(span)
         counts = total_by(text.key_ids[inside], text.counts[inside].astype(float), len(rare))
-        shared = tuple(terms.labels[key_id] for key_id in best(weights[MAIN] * counts / (counts + 2), 4))
+        shared = worth_telling(terms.labels[n] for n in best(weights[MAIN] * counts / (counts + 2), 8))
         return quoted(span) + [Reason("lexical.terms", (shared,))] * bool(shared)
 
     return Scores(files, entities, reasons)
@@ -214,9 +215,13 @@ def _score_lines(lines: Lines, query: Query) -> LineScores:
     matched = total_by(rows, weights, count)
     starts, quoted = phrase_starts(phrases.keys, tokens.words)
 
-    def shared(row: int) -> Reason:
-        leading = key_ids[best(weights * (rows == row), 3)]
-        return Reason("lexical.line_terms", (tuple(terms.labels[key_id] for key_id in leading),))
+    def shared(row: int) -> Reason | None:
+        """One plain word is chance, unless it is the title's. A comment's words do not run."""
+        leading = key_ids[best(weights * (rows == row), 6)]
+        told = worth_telling(terms.labels[key_id] for key_id in leading)
+        titled = {terms.labels[key_id] for key_id in leading if terms.views[TITLE][key_id]}
+        is_telling = len(told) > 1 or any(word in titled or len(parts_of(word)) > 1 for word in told)
+        return Reason("lexical.line_terms", (told,)) if is_telling and not lines.is_remark[row] else None
 
     features: dict[str, Floats] = {
         name: np.log1p(total_by(tokens.word_lines[starts], view[quoted], count))
@@ -228,8 +233,9 @@ def _score_lines(lines: Lines, query: Query) -> LineScores:
         "lexical.title_terms": share_of_best(total_by(rows, rare * terms.views[TITLE][key_ids], count)),
         "lexical.terms_nearby": share_of_best(nearby(matched * ~lines.in_docstring)),
     }
-    reasons = {"lexical.runs": (3, lambda _: Reason("lexical.quoted")), "lexical.terms": (1, shared)}
-    return LineScores(features, reasons)
+    return LineScores(
+        features, {"lexical.runs": (3, lambda _: Reason("lexical.quoted")), "lexical.terms": (1, shared)}
+    )
 
 
 def _status(activity: Activity) -> Status:
@@ -241,8 +247,8 @@ CHANNEL = Channel(
     "lexical",
     _status,
     wording={
-        "lexical.terms": lambda terms: f"shares the terms {', '.join(terms)}",
-        "lexical.line_terms": lambda terms: f"shares {', '.join(terms)}",
+        "lexical.terms": lambda terms: f"has the issue's word{'s' * (len(terms) > 1)} {', '.join(terms)}",
+        "lexical.line_terms": lambda terms: f"has {', '.join(terms)}",
         "lexical.phrase": 'holds the phrase "{}"'.format,
         "lexical.quoted": "quoted in the issue".format,
     },

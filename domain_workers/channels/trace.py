@@ -95,9 +95,9 @@ def _query_functions(clues: Clues) -> QueryKeys:
 def _rarely_defined(query: Query) -> list[tuple[Reference, Frame, int]]:
     """The unplaced frames whose function few source files define, each with the number of its key."""
     keys = query.keys[_FUNCTIONS]
-    rare = {name: n for n, name in enumerate(keys.labels) if 0 < keys.files[n, 1] <= _MAX_NAMESAKES}
-    unplaced = (found for found in query.references if found.feature == _FUNCTIONS and found.function in rare)
-    return [(found, found.frame, rare[found.function]) for found in unplaced if found.frame]
+    rare = {key: n for n, key in enumerate(keys.keys.tolist()) if 0 < keys.files[n, 1] <= _MAX_NAMESAKES}
+    unplaced = ((r, Field.DEFINES.key(r.function)) for r in query.references if r.feature == _FUNCTIONS)
+    return [(found, found.frame, rare[key]) for found, key in unplaced if found.frame and key in rare]
 
 
 def _score(scope: Scope, query: Query) -> Scores:
@@ -120,9 +120,9 @@ def _score(scope: Scope, query: Query) -> Scores:
     return score_references(scope, _weighted(own), _FEATURES)
 
 
-def _in_words(function: str, line: int, depth: int) -> str:
-    """Only the repository's own frames are counted. The line is the reporter's, whose version may differ."""
-    place = (function or "this file") + (f" (line {line} in the report)" if line else "")
+def _in_words(function: str, _: int, depth: int) -> str:
+    """Only the repository's own frames are counted. The reporter's line may be another here."""
+    place = function or "this file"
     if depth == 0:
         return f"the trace ends in {place}"
     return f"the trace passes through {place}, {depth} {'call' if depth == 1 else 'calls'} from its end"

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from domain_workers.history.batches import Batch, compared_extensions, edited, is_move, read_batch
-from domain_workers.history.merges import merge_title
+from domain_workers.history.lines import written_lines
+from domain_workers.history.merges import merge_title, pull_request_of
 from domain_workers.history.renames import blobs_to_compare, with_renames
 from domain_workers.languages import conventions, diff_drivers
 from domain_workers.text.tokens import key_of, term_stream
@@ -20,7 +21,7 @@ from io_bounded.snapshot.repository import Repository
 from partitions.roles import Role
 
 # Raise this with any change to what a record or the history's index holds.
-HISTORY_VERSION = 3
+HISTORY_VERSION = 4
 # Where the path says "generated" or "vendored". It may be wrong, and a small file costs little.
 _MAX_FOREIGN_BYTES = 32 * 1024
 
@@ -66,11 +67,14 @@ class CommitRecord(Struct, array_like=True, gc=False):
     moves: list[tuple[str, str]]
     has_trees: bool = True
     packs: str = ""  # if objects were missing: the `packs_key` for which this is all that can be known
+    pull_request: int = 0
 
 
 class PatchRecord(Struct, array_like=True, gc=False):
     terms: bytes  # uint32 keys of the code and tests that it added
     functions: list[tuple[str, int]]  # a path, and the key of a changed function's last name
+    written: dict[str, bytes]  # uint32 keys of the new lines, for each file that changed in more than layout
+    reformatted: list[str]  # the other files that were compared
     packs: str = ""  # like a commit's
 
 
@@ -90,6 +94,7 @@ class CommitRecords(Struct):
 class _FilePatch(NamedTuple):
     added: bytes
     functions: list[bytes]
+    written: bytes | None
 
 
 def cached_records(cache: Cache, ids: Sequence[str], patch_ids: Sequence[str]) -> CommitRecords:
@@ -148,6 +153,7 @@ def _commit_record(commit: Commit) -> CommitRecord:
         _terms(message),
         [change.new_path or change.old_path for change in edited(commit)],
         [(change.old_path, change.new_path) for change in commit.changes if is_move(change)],
+        pull_request=pull_request_of(commit.message),
     )
 
 
@@ -188,13 +194,18 @@ def _code_edits(commit: Commit, extensions: Collection[str]) -> Iterator[tuple[s
 def _file_patch(hunks: bytes) -> _FilePatch:
     added = b" ".join(_ADDED_LINE.findall(hunks, 0, 2 * _MAX_ADDED_BYTES))[:_MAX_ADDED_BYTES]
     names = (name for hunk in _HUNK_START.split(hunks)[1:] for name in _changed_names(hunk))
-    return _FilePatch(added, list(dict.fromkeys(names)))
+    return _FilePatch(added, list(dict.fromkeys(names)), written_lines(hunks))
 
 
 def _patch_record(files: Mapping[str, _FilePatch]) -> PatchRecord:
     added = b" ".join(text for file in files.values() for text in (file.added, *file.functions))
     functions = [(path, key_of(name.decode())) for path, file in files.items() for name in file.functions]
-    return PatchRecord(_terms(added[: 3 * _MAX_ADDED_BYTES]), list(dict.fromkeys(functions)))
+    return PatchRecord(
+        _terms(added[: 3 * _MAX_ADDED_BYTES]),
+        list(dict.fromkeys(functions)),
+        {path: file.written for path, file in files.items() if file.written is not None},
+        [path for path, file in files.items() if file.written is None],
+    )
 
 
 def _changed_names(hunk: bytes) -> list[bytes]:

@@ -13,6 +13,8 @@ from domain_workers.text.bm25 import idf, saturation
 from domain_workers.text.postings import COUNT_BITS, DOCUMENT_BITS, KEY_SHIFT, MAX_COUNT, count_postings
 from partitions.roles import Role
 
+ID_LENGTH, SHORT_ID_LENGTH = 40, 10
+
 
 class Corpus(Struct):
     """One short text for each commit, inverted."""
@@ -46,9 +48,10 @@ class Corpus(Struct):
 
 
 class HistoryIndex(Struct, dict=True):
-    ids: str  # 40 characters for each commit
+    ids: str  # one after another
     subjects: list[str]
     times: Ints  # [commit]
+    pull_requests: Ints  # [commit]: its own number or its merge's, or 0
     has_tests: Ints  # [commit]: 1 if it changed a test
     messages: Corpus
     additions: Corpus  # empty for commits whose patch was not read
@@ -58,6 +61,13 @@ class HistoryIndex(Struct, dict=True):
     edits: Ints  # [edit, 3]: commit, path, and the key of the function's name
     patched: int  # how many commits' patches were read
     treeless: int  # how many commits have only a message, because the clone lacks their trees
+
+    def id_of(self, commit: int) -> str:
+        return self.ids[ID_LENGTH * commit : ID_LENGTH * (commit + 1)]
+
+    def paths_of(self, commit: int) -> list[str]:
+        changes = self.changes[self.change_starts[commit] : self.change_starts[commit + 1]]
+        return [self.paths[path] for path in changes[:, 1].tolist()]
 
     @cached_property
     def path_numbers(self) -> dict[str, int]:
@@ -106,6 +116,7 @@ def build_history(
         ids="".join(ids),
         subjects=[commit.subject for commit in commits],
         times=np.array([commit.time for commit in commits], np.int64),
+        pull_requests=np.array([commit.pull_request for commit in commits], np.int32),
         has_tests=np.isin(np.arange(len(ids)), changes[is_test[changes[:, 1]], 0]).astype(np.uint8),
         messages=Corpus.of([commit.terms for commit in commits]),
         additions=Corpus.of([patches[commit].terms if commit in patches else b"" for commit in patch_ids]),
@@ -120,6 +131,7 @@ def build_history(
 
 def _titled(commit: CommitRecord, merge: CommitRecord) -> CommitRecord:
     """A title often repeats the commit's own subject, and those terms must not count twice."""
+    commit = structs.replace(commit, pull_request=commit.pull_request or merge.pull_request)
     own = set(memoryview(commit.terms).cast("I"))
     if not (new := [key for key in memoryview(merge.terms).cast("I") if key not in own]):
         return commit

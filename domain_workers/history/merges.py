@@ -17,6 +17,18 @@ _TITLE_IN_SUBJECT = (
 _STOCK_SUBJECT = rb"(?i)(?:auto |automatic |rollup )?merged?\b"
 # What git and GitLab put below a stock subject when there is no title.
 _NOT_A_TITLE = (b"#", b"* ", b"Conflicts:", b"See merge request")
+# GitHub and Gitea, squashed or merged; Azure DevOps and Bitbucket; GitLab; a trailer that links to it.
+_PULL_REQUEST = (
+    rb"(?m)\A[^\n]*\([#!](\d{1,9})\)\.?\s*$|\A(?:Merged? pull request #|Merged PR |Pull request #)(\d{1,9})\b"
+    rb"|\(pull request #(\d{1,9})\)|^See merge request \S*!(\d{1,9})\b"
+    rb"|^(?:PR-URL|Pull Request resolved): \S+/pull/(\d{1,9})\b"
+)
+
+
+def pull_request_of(message: bytes) -> int:
+    """0 if the message names none."""
+    found = re.search(_PULL_REQUEST, message)
+    return int(found[found.lastindex or 0]) if found else 0
 
 
 def merge_title(message: bytes) -> bytes:

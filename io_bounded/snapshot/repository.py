@@ -19,12 +19,14 @@ from io_bounded.git.command import GIT_MISSING
 from io_bounded.snapshot.disk import Disk, blob_id
 from io_bounded.snapshot.inventory import MAX_FILE_BYTES, TOO_LARGE, Inventory, Unreadable
 from io_bounded.snapshot.listings import Blobs, Listing, is_complete, listed
+from io_bounded.snapshot.log import Log
 from io_bounded.snapshot.opening import GIT_ERRORS, common_dir_of, existing_folder, explain, open_git
 from io_bounded.snapshot.trees import Trees
 from io_bounded.snapshot.work_tree import WorkTree
 
 BINARY_SNIFF_BYTES = 8000  # as in git
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)  # such text is full of NULs
+_DEEPEN = "deepen this shallow clone with `git fetch --unshallow --tags`"
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
@@ -106,6 +108,10 @@ class Repository:
         return Cache(cache_root() / folder_name(self.common_dir))
 
     @property
+    def log(self) -> Log:
+        return Log(self._git)
+
+    @property
     def is_shallow(self) -> bool:
         return self._git is not None and self._git.is_shallow
 
@@ -131,6 +137,9 @@ class Repository:
             listing = self._snapshot_of(head).listing.edited([*found.blobs, *found.skipped], found)
         return Snapshot(self, commit, listing, on_disk, True)
 
+    def commit_id(self, rev: str) -> str:
+        return str(self._commit(rev).id)
+
     def commit_time(self, rev: str) -> int:
         """Seconds since the epoch."""
         return self._commit(rev).commit_time
@@ -151,7 +160,7 @@ class Repository:
         except GIT_ERRORS as error:
             raise WherefixError(f"cannot compare {one!r} with {other!r}: {explain(error)}") from error
         if base is None:
-            cure = "deepen this shallow clone" if self.is_shallow else "name an ancestor"
+            cure = _DEEPEN if self.is_shallow else "name an ancestor"
             raise WherefixError(f"{one!r} and {other!r} have no commit in common: {cure}")
         return str(base)
 
@@ -234,7 +243,7 @@ class Repository:
             # libgit2 would stop reading at a NUL. No revision has a backslash.
             return self._git.revparse_single(rev.replace("\0", "\\")).peel(pygit2.Commit)
         except GIT_ERRORS as error:
-            cure = "deepen this shallow clone" if self.is_shallow else "fetch it"
+            cure = _DEEPEN if self.is_shallow else "fetch it"
             raise WherefixError(
                 f"no such revision {rev!r} in {str(self.root)!r}: name one commit, branch or tag, or {cure}"
             ) from error

@@ -72,6 +72,10 @@ def locate(
     text: Annotated[str | None, Option("--text", metavar="TEXT", help="The issue itself.")] = None,
     repo: options.Repo = Path(),
     rev: options.Rev = None,
+    since: Annotated[
+        str | None,
+        Option("--since", metavar="REV", help="The last good revision, where the issue does not name it."),
+    ] = None,
     top: Annotated[
         int, Option("--top", metavar="N", help=f"How many files and entities to list, at most {MAX_TOP}.")
     ] = DEFAULT_TOP,
@@ -151,6 +155,7 @@ def locate(
         changed=changed or (),
         diff=None if diff is None else read_diff(diff),
         diff_base=diff_base,
+        since=since,
         diff_name=f"the diff {str(diff)!r}",
     )
     from wherefix.session import Session

@@ -68,6 +68,9 @@ class Tools:
         diff_base: Annotated[
             str | None, Field(description="Take the change from git: HEAD for the uncommitted edits.")
         ] = None,
+        since: Annotated[
+            str | None, Field(description="For a regression: the last good tag or commit.")
+        ] = None,
     ) -> str:
         """Rank the files, functions and lines that an issue needs changed, with the evidence for each.
 
@@ -83,6 +86,7 @@ class Tools:
             changed=changed or (),
             diff=diff,
             diff_base=diff_base,
+            since=since,
         )
         lines = list(replies.result_lines(self._session.locate(question).result))
         return bounded(lines, max_chars, lambda _: "lower top or raise max_chars")

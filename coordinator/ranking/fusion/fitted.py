@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coordinator.ranking.fusion import Ranking, softmax
+from coordinator.ranking.fusion import Basis, Ranking, softmax
 from coordinator.ranking.fusion.context import lifted_inputs, neighbour_inputs, related_inputs
 from coordinator.ranking.fusion.inputs import Inputs, entity_inputs, file_inputs, surviving_entities
 from coordinator.ranking.fusion.model import Model, Weights
@@ -32,14 +32,22 @@ def fuse_fitted(features: FeatureTable, weights: Weights) -> Ranking:
     file_shift = weights.covered_files.scores(file_coverage)
 
     files, entities = softmax(scores), surviving_entities(features, scores + file_shift)
-    scores = weights.neighbours.scores(second_entity_inputs(features, files, entities, weights.entities))
+    of_entities = second_entity_inputs(features, files, entities, weights.entities)
+    scores = weights.neighbours.scores(of_entities)
     first = Ranking(files, entities, softmax(scores))
-    file_scores = weights.files_again.scores(own | second_file_inputs(features, first)) + penalty
+    of_files = own | second_file_inputs(features, first)
+    file_scores = weights.files_again.scores(of_files) + penalty
     owners = features.entity_files()[entities]
     held = total_by(owners, first.entity_probabilities, len(files))[owners]
     scores += _FOLLOWING * np.log(softmax(file_scores)[owners] / held)
-    scores += weights.covered_entities.scores(entity_coverage)[entities]
-    return Ranking(softmax(file_scores + file_shift), entities, softmax(scores))
+    entity_shift = weights.covered_entities.scores(entity_coverage)[entities]
+    return Ranking(
+        softmax(file_scores + file_shift),
+        entities,
+        softmax(scores + entity_shift),
+        Basis(weights.files_again, of_files, {"prior": penalty, "coverage": file_shift}),
+        Basis(weights.neighbours, of_entities, {"coverage": entity_shift}),
+    )
 
 
 def with_entities(features: FeatureTable, files: Floats, weights: Weights) -> Ranking:

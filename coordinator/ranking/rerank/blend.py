@@ -12,7 +12,7 @@ from coordinator.ranking.fusion.support import file_support
 from coordinator.ranking.gate import backers
 from coordinator.result import Gate
 from coordinator.settings import Reading, Trust
-from domain_workers.arrays import Floats, total_by
+from domain_workers.arrays import Floats
 
 # Shares of the weight, in log-odds. Models name fewer files than fixes have, so silence counts for less.
 _NAMED, _UNNAMED, _ENTITY = 0.6, -0.3, 0.6
@@ -45,9 +45,9 @@ def with_reading(decision: Decision, reading: Reading) -> Decision:
     if weight <= 0:
         return decision
     files = blended(decision.ranking.file_probabilities, votes(features.paths, reading.files), weight)
-    ranking = _with_chosen_entities(
-        decision, with_entities(features, files, decision.fusion.given_changes), reading
-    )
+    basis = decision.ranking.with_files_alone(files, "reranker").file_basis
+    ranking = with_entities(features, files, decision.fusion.given_changes)._replace(file_basis=basis)
+    ranking = _with_chosen_entities(decision, ranking, reading)
     leader = int(ranking.file_order()[0])
     confidence = round(float(confidence_of(files[[leader]], reading.trust)[0]), 3)
     gate = Gate("disagree", confidence, True, *backers(file_support(features), leader, False))
@@ -55,15 +55,10 @@ def with_reading(decision: Decision, reading: Reading) -> Decision:
 
 
 def _with_chosen_entities(decision: Decision, ranking: Ranking, reading: Reading) -> Ranking:
-    """Within each file, whose own probability stands."""
-    features, shares = decision.features, ranking.entity_probabilities
+    features = decision.features
     chosen = [features.row_of(entity) for entity in reading.entities if entity.path in features.paths]
-    owners, count = features.entity_files()[ranking.entities], len(features.paths)
-    moved = shares * np.exp(
-        _ENTITY * reading.trust.weight * np.sqrt(votes(ranking.entities.tolist(), chosen))
-    )
-    moved *= total_by(owners, shares, count)[owners] / total_by(owners, moved, count)[owners]
-    return ranking._replace(entity_probabilities=moved)
+    odds = _ENTITY * reading.trust.weight * np.sqrt(votes(ranking.entities.tolist(), chosen))
+    return ranking.with_entities_moved(np.exp(odds), features.entity_files())
 
 
 def _change_set(decision: Decision, reading: Reading, leader: int) -> list[int]:

@@ -1,0 +1,1 @@
+"""How well suspect commits find the culprit of a real regression."""

@@ -1,0 +1,44 @@
+"""The commits and the owners of an answer."""
+
+from collections.abc import Sequence
+from time import gmtime, strftime
+
+from msgspec import structs
+
+from coordinator.completion.relatives import Searched
+from coordinator.explain.wording import words
+from coordinator.result import EntityCandidate, FileCandidate, PastCommit, Result
+from coordinator.triage.owners import find_owners
+from coordinator.triage.similar import similar_fixes
+from coordinator.triage.suspects import Lineup, Suspect, line_up, suspects
+
+_MAX_SUBJECT = 200  # characters; a longer one is a whole message without a line break
+_LEADERS = 3  # files whose past fixes are of interest, besides the change set's
+
+
+def with_triage(
+    result: Result, found: Searched, files: Sequence[FileCandidate], entities: Sequence[EntityCandidate]
+) -> tuple[Result, Lineup | None]:
+    """`files` and `entities` are the leading ones, however few the result lists."""
+    index, past, changes = found.indexed, found.candidates.past, [change.path for change in result.change_set]
+    result = structs.replace(result, owners=find_owners(index.plan.snapshot, past, changes))
+    if past is None or result.completion:
+        return result, None
+
+    def described(suspect: Suspect) -> PastCommit:
+        history, commit = past.index, suspect.commit
+        return PastCommit(
+            suspect.id,
+            index.plan.snapshot.repository.log.subject(suspect.id)[:_MAX_SUBJECT],
+            strftime("%Y-%m-%d", gmtime(min(max(int(history.times[commit]), 0), 1 << 35))),
+            int(history.pull_requests[commit]) or None,
+            words(*suspect.reasons),
+        )
+
+    lineup = line_up(index, past, files, entities, found.question.issue)
+    similar = similar_fixes(past, list(dict.fromkeys([*(file.path for file in files[:_LEADERS]), *changes])))
+    return structs.replace(
+        result,
+        suspect_commits=list(map(described, suspects(lineup))),
+        similar_fixes=list(map(described, similar)),
+    ), lineup

@@ -1,0 +1,46 @@
+"""The verdict: one place and one figure; and when that is in doubt, its rivals and what would settle it."""
+
+import re
+from collections.abc import Sequence
+
+from coordinator.completion.relatives import Searched
+from coordinator.explain.wording import words
+from coordinator.ranking.gate import SURE
+from coordinator.result import FileCandidate, Gate, Verdict
+from domain_workers.languages import TEXT, conventions, language_of
+from domain_workers.reasons import Reason
+from partitions.roles import Role
+
+_RIVALS = 2
+_SECOND_RIVAL = 0.2  # of the leader's score, below which a third place is not in doubt
+_CRASH = r"(?i)\b(?:crash|panic|segfault|segmentation fault|exception|throws)"
+_REGRESSION = r"(?i)\b(?:regress|used to work|no longer|anymore|stopped work|(?:after|since) up(?:grad|dat))"
+
+
+def verdict_of(found: Searched, files: Sequence[FileCandidate], gate: Gate) -> Verdict:
+    leader, *others = files[: 1 + _RIVALS]
+    assert leader.place is not None
+    is_code = found.indexed.plan.role_of(leader.path) not in (Role.DOCS, Role.CONFIG)
+    is_unparsed = (
+        is_code and not leader.place.name and language_of(leader.path) is TEXT and "." in leader.path
+    )
+    note = words(Reason("advice.unparsed", (leader.path.rpartition(".")[2],))) if is_unparsed else ""
+    if gate.confidence >= SURE:
+        return Verdict(leader.place, gate.confidence, True, note=note)
+    rivals = others[:1] + [file for file in others[1:] if file.score >= _SECOND_RIVAL * leader.score]
+    places = [file.place for file in rivals if file.place]
+    return Verdict(leader.place, gate.confidence, False, places, words(_advice(found, leader, gate)), note)
+
+
+def _advice(found: Searched, leader: FileCandidate, gate: Gate) -> Reason:
+    """Only what the report lacks and could have: a request for a feature has no trace."""
+    clues, past = found.clues, found.candidates.past
+    told = f"{clues.headline}\n{clues.prose[:2000]}"
+    if not clues.frames and (clues.exceptions or re.search(_CRASH, told)):
+        return Reason("advice.trace")
+    if past is not None and past.suspected is None and re.search(_REGRESSION, told):
+        return Reason("advice.version")
+    can_run = clues.spectrum is None and conventions().is_code(leader.path)
+    if can_run and (gate.reranked or (clues.frames and clues.code)):
+        return Reason("advice.test")
+    return Reason("advice.names" if gate.reranked or not clues.prose.strip() else "advice.reranker")

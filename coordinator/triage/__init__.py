@@ -1,0 +1,1 @@
+"""Triage: what broke it, what fixed its like, and whose it is."""

@@ -1,0 +1,29 @@
+"""The range as evidence for the ranking: a regression's fix nearly always lies in code that changed in it."""
+
+import numpy as np
+
+from coordinator.ranking.fusion import Ranking, softmax
+from coordinator.retrieval.features import FeatureTable
+from domain_workers.arrays import Mask
+from domain_workers.channels.history import PastCommits
+from domain_workers.index.analysis import Column
+
+# In log-odds. Mined regressions would bear twice as much, but a report's versions may be wrong.
+_FILE, _FUNCTION = 1.0, 0.7
+
+
+def with_range(features: FeatureTable, ranking: Ranking, past: PastCommits | None) -> Ranking:
+    if past is None or past.suspected is None:
+        return ranking
+    owners, changed = features.entity_files(), changed_files(features.paths, past)
+    files = softmax(np.log(ranking.file_probabilities) + _FILE * changed)
+    ranking = ranking.with_files(files, owners, "range")
+    names = features.entity_rows[ranking.entities, Column.NAME]
+    edited = past.edited(past.suspected, features.paths, owners[ranking.entities], names)
+    return ranking.with_entities_moved(np.exp(_FUNCTION * edited), owners)
+
+
+def changed_files(paths: list[str], past: PastCommits) -> Mask:
+    assert past.suspected is not None
+    commits, places = past.changes_to(paths)
+    return np.isin(np.arange(len(paths)), places[past.suspected[commits]])

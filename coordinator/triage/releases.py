@@ -1,0 +1,102 @@
+"""Releases: the tags that name versions, and the two between which a report says that the fault came in."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from coordinator.triage.versions import Claim
+
+Numbers = tuple[int, ...]
+Releases = dict[Numbers, str]  # the tags of one package
+
+_TAG = (
+    r"(?i)(.*?)(?:(?<![a-z])[vr]|(?<![a-z\d.]))"
+    r"(\d{1,8}(?:(?:\.\d{1,8}){1,3}|(?:_\d{1,8}){1,3})|(?<=v)\d{1,3})(?:[._-](?:final|ga|release))?"
+)
+_NO_PACKAGE = ("", "release", "releases", "rel", "version", "ver", "tags", "stable")
+
+
+class Span(NamedTuple):
+    good: str
+    bad: str  # empty if the report names none that has a tag
+
+
+def releases_of(tags: Iterable[str]) -> dict[str, Releases]:
+    """By the package that their tags name, which is "" for plain ones. Pre-releases are left out."""
+    packages: dict[str, Releases] = defaultdict(dict)
+    for tag in tags:
+        if found := re.fullmatch(_TAG, tag):
+            name = found[1].lower().rstrip("-_/@ ").removeprefix("release/")
+            numbers = tuple(map(int, re.split("[._]", found[2])))
+            packages["" if name in _NO_PACKAGE else plain_name(name)].setdefault(_padded(numbers), tag)
+    return dict(packages)
+
+
+def plain_name(name: str) -> str:
+    return re.sub(r"[-_.]|\.js$", "", name.lower().lstrip("@"))
+
+
+def tells_of_regression(claims: Sequence[Claim]) -> bool:
+    """Most reports name only the version in use, and then no tag need be read."""
+    verdicts = {claim.verdict for claim in claims}
+    return bool(verdicts & {"good", "first bad", "changed"}) or ("works" in verdicts and len(verdicts) > 1)
+
+
+def choose_span(
+    claims: Sequence[Claim], packages: dict[str, Releases], project: Collection[str]
+) -> Span | None:
+    """`project` holds the plain names that the repository as a whole goes by."""
+    named = [plain_name(claim.name) for claim in claims]
+    wholes = ["", *sorted(project)]
+    # A version without a name is of a package that the report names elsewhere, or of the main one.
+    main = [name for name in wholes if name in packages] or sorted(packages, key=lambda p: -len(packages[p]))[
+        :1
+    ]
+    for package in dict.fromkeys([*(name for name in named if name and name in packages), *main]):
+        names = {package, "", *(project if package in main else ())}
+        own = [claim for claim, name in zip(claims, named, strict=True) if name in names]
+        # A project that changed the form of its tags has its releases under both.
+        releases = {
+            n: t for name in (main if package in main else [package]) for n, t in packages[name].items()
+        }
+        if span := _span(own, releases):
+            return span
+    return None
+
+
+def _span(claims: Sequence[Claim], releases: Releases) -> Span | None:
+    def said(*verdicts: str) -> list[Numbers]:
+        return sorted(_padded(claim.numbers) for claim in claims if claim.verdict in verdicts)
+
+    failing = said("bad", "first bad")
+    # "Works" alone is often said of a workaround, in the version that has the fault.
+    has_later = [
+        numbers
+        for numbers in said("works")
+        if any(numbers < one for one in said("bad", "first bad", "in use"))
+    ]
+    goods = [numbers for numbers in said("good") + has_later if not failing or numbers < failing[0]]
+    if goods:
+        good = max(goods)
+    elif firsts := [claim for claim in claims if claim.verdict in ("first bad", "changed")]:
+        first = min(_padded(claim.numbers) for claim in firsts)
+        if not any(numbers[:2] == first[:2] for numbers in releases) and not _is_next(first, releases):
+            return None
+        good = max((numbers for numbers in releases if numbers < first), default=())
+    else:
+        return None
+    if good not in releases:
+        return None
+    later = [numbers for numbers in failing or said("in use") if numbers > good]
+    return Span(releases[good], releases.get(later[0], "") if later else "")
+
+
+def _is_next(numbers: Numbers, releases: Releases) -> bool:
+    """A fault may be reported against a version that is not tagged yet."""
+    major, minor = max((one for one in releases if one < numbers), default=(-2, -2))[:2]
+    return numbers[:2] in ((major, minor + 1), (major + 1, 0))
+
+
+def _padded(numbers: Numbers) -> Numbers:
+    return (*numbers, 0, 0, 0)[:4]

@@ -1,0 +1,202 @@
+"""Suspect commits: those that wrote the suspect code, and that read like the report."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from coordinator.cluster.history import PATCH_DEPTH, patches_of
+from coordinator.cluster.indexer import Index
+from coordinator.ranking.fusion import ranked
+from coordinator.ranking.fusion.inputs import Inputs
+from coordinator.ranking.fusion.model import Model
+from coordinator.result import EntityCandidate, FileCandidate
+from domain_workers.arrays import Floats, Ints, Mask, best, share_of_best, total_by
+from domain_workers.channels.history import PastCommits
+from domain_workers.history.commits import PatchRecord
+from domain_workers.history.index import ID_LENGTH
+from domain_workers.history.lines import line_key
+from domain_workers.languages.outline import last_name
+from domain_workers.reasons import Reason
+from domain_workers.text.tokens import key_of
+
+PLACES = 10  # files and entities that are the suspect code, however many the question asks for
+_WEIGHED = 24  # commits whose patches are looked at; on mined regressions, more found no more culprits
+_MAX_SUSPECTS = 5
+_FAINT = 3.0  # log-odds behind the first, from which a commit is not worth a look
+_MAX_ENTITY_LINES = 400  # bounds the time for a module or a huge class
+_CHORE = (
+    r"(?i)\b(?:typos?|lint\w*|(?:re)?format\w*|whitespace|style|spelling|docstrings?|comments?|fmt|clippy)\b"
+)
+_NAMED_COMMIT = r"(?<![\w-])[0-9a-f]{7,40}(?![\w-])"
+# Fitted by `python -m benchmarks.regressions`, but for `named`, which its queries never have.
+MODEL = Model(
+    {
+        "file": 1.0,
+        "function": 1.0,
+        "lines": 1.0,
+        "message": 1.0,
+        "added": 1.0,
+        "named": 6.0,
+    }
+)
+
+
+class Suspect(NamedTuple):
+    commit: int  # its place in the history
+    id: str
+    reasons: list[Reason]
+
+
+class Lineup(NamedTuple):
+    commits: list[Suspect]
+    inputs: Inputs
+
+
+class _Overlap(NamedTuple):
+    """Of one commit with the suspect code. Each share is weighed by its entity's probability."""
+
+    function: float = 0.0
+    lines: float = 0.0
+    suspect_lines: float = 0.0
+    reason: Reason | None = None
+
+
+def suspects(lineup: Lineup) -> list[Suspect]:
+    if not lineup.commits:
+        return []
+    scores = MODEL.scores(lineup.inputs)
+    order = ranked(scores)[:_MAX_SUSPECTS].tolist()
+    return [lineup.commits[row] for row in order if scores[row] > scores.max() - _FAINT]
+
+
+def line_up(
+    index: Index,
+    past: PastCommits,
+    files: Sequence[FileCandidate],
+    entities: Sequence[EntityCandidate],
+    report: str,
+) -> Lineup:
+    history, count = past.index, len(past.known)
+    window = past.known & (np.arange(count) < PATCH_DEPTH) if past.suspected is None else past.suspected
+    changed, places = past.changes_to([file.path for file in files])
+    changed, places = changed[window[changed]], places[window[changed]]
+    on_files = total_by(changed, np.array([file.score for file in files])[places], count)
+    message, title, added = (share_of_best(scores * window) for scores in past.matches)
+    named, days = _named(history.ids, report, count) & window, past.days_old()
+    # Outside a range, only a commit to the suspect files has anything to do with the report.
+    is_open = window & (True if past.suspected is not None else on_files > 0)
+    rough = (np.sqrt(on_files) + 0.05) * (0.2 + message + added) * (1 + days / 90) ** -0.25 + named
+    commits = np.sort(best(rough * (is_open | named), _WEIGHED))
+    patches = patches_of(index.plan.snapshot, history, commits.tolist())
+    overlaps = _overlaps(index, patches, entities)
+    sizes = np.diff(history.change_starts)[commits]
+    is_restyled = np.array([_only_restyles(patch, files) for patch in patches], bool)
+    inputs: Inputs = {
+        "file": np.log(on_files[commits] + 0.01) / 3,
+        "function": np.sqrt([overlap.function for overlap in overlaps]),
+        "lines": np.sqrt([overlap.lines for overlap in overlaps]),
+        "suspect_lines": np.sqrt([overlap.suspect_lines for overlap in overlaps]),
+        "message": message[commits],
+        "title": title[commits],
+        "added": added[commits],
+        "age": np.log1p(days[commits] / 7) / 3,
+        "later_commits": np.log1p(_later(changed, places, commits)) / 2,
+        "files": np.log(np.where(sizes > 0, sizes, 100)) / 2,
+        "written": np.log1p([sum(map(len, patch.written.values())) / 4 for patch in patches]) / 3,
+        "has_tests": history.has_tests[commits].astype(float),
+        "chore": (is_restyled | [bool(re.search(_CHORE, history.subjects[c])) for c in commits]).astype(
+            float
+        ),
+        "named": named[commits].astype(float),
+    }
+    found = []
+    for commit, overlap, restyles in zip(commits.tolist(), overlaps, is_restyled, strict=True):
+        touched = places[changed == commit]
+        on_file = "commit.restyled" if restyles else "commit.file"
+        code = overlap.reason or (Reason(on_file, (files[touched.min()].path,)) if len(touched) else None)
+        words = max((message[commit], "commit.message"), (added[commit], "commit.added"))
+        reasons = [
+            Reason("commit.named") if named[commit] else None,
+            code,
+            Reason(words[1]) if words[0] > 0.6 else None,
+        ]
+        found.append(
+            Suspect(commit, history.id_of(commit), list(filter(None, reasons)) or [Reason("commit.in_range")])
+        )
+    return Lineup(found, inputs)
+
+
+def _named(ids: str, report: str, count: int) -> Mask:
+    """A report that names a commit has mostly bisected to it, unless it is the version in use or a link's."""
+    named = np.zeros(count, bool)
+    for line in [
+        line for line in report.lower().split("\n") if re.search("bisect|introduc|caus|regress|broke", line)
+    ][:5]:
+        for prefix in re.findall(_NAMED_COMMIT, re.sub(r"/blob/\w+", "", line[:1000]))[:3]:
+            if (place := ids.find(prefix)) >= 0 and place % ID_LENGTH == 0:
+                named[place // ID_LENGTH] = True
+    return named
+
+
+def _later(changed: Ints, places: Ints, commits: Ints) -> Floats:
+    """How many commits have changed the likeliest file of each since. For one without such a file, ten."""
+    counts = []
+    for commit in commits:
+        own = places[changed == commit]
+        counts.append(np.sum((places == own.min()) & (changed < commit)) if len(own) else 10)
+    return np.array(counts, float)
+
+
+def _only_restyles(patch: PatchRecord, files: Sequence[FileCandidate]) -> bool:
+    paths = {file.path for file in files}
+    return paths.isdisjoint(patch.written) and not paths.isdisjoint(patch.reformatted)
+
+
+def _overlaps(
+    index: Index, patches: Sequence[PatchRecord], entities: Sequence[EntityCandidate]
+) -> list[_Overlap]:
+    """`patches` come newest first, and a line belongs to the newest that wrote it."""
+    overlaps, strongest = [_Overlap()] * len(patches), [0.0] * len(patches)
+    for entity in entities:
+        rows = [row for row, patch in enumerate(patches) if entity.path in patch.written]
+        unclaimed = _line_keys(index, entity) if rows else {}
+        total, function = max(len(unclaimed), 1), (entity.path, key_of(last_name(entity.name)))
+        for row in rows:
+            keys = unclaimed.keys() & set(memoryview(patches[row].written[entity.path]).cast("I"))
+            lines = sorted(unclaimed.pop(key) for key in keys)
+            if not lines and function not in patches[row].functions:
+                continue
+            suspect = [line for line in entity.lines if line in lines]
+            share, earlier = len(lines) / total, overlaps[row]
+            weight, reason = entity.score * (1 + share + len(suspect)), earlier.reason
+            if weight > strongest[row]:
+                strongest[row], reason = weight, _reason(entity, lines, suspect)
+            overlaps[row] = _Overlap(
+                earlier.function + entity.score,
+                earlier.lines + entity.score * share,
+                earlier.suspect_lines + entity.score * len(suspect) / max(len(entity.lines), 1),
+                reason,
+            )
+    return overlaps
+
+
+def _line_keys(index: Index, entity: EntityCandidate) -> dict[int, int]:
+    """With each one's line. A module's or a class's lines are scattered, so the suspect ones stand in."""
+    source = index.lines(entity.path)
+    last = min(entity.end_line, entity.start_line + _MAX_ENTITY_LINES)
+    body = range(entity.start_line, last + 1) if entity.kind not in ("module", "class") else ()
+    keyed = ((line_key(source[line - 1]), line) for line in (*body, *entity.lines) if line <= len(source))
+    return {key: line for key, line in keyed if key is not None}
+
+
+def _reason(entity: EntityCandidate, lines: list[int], suspect: list[int]) -> Reason:
+    name = entity.path if entity.kind == "module" else entity.name
+    if not lines:
+        return Reason("commit.function", (name,))
+    return (
+        Reason("commit.line", ((suspect or lines)[0], name))
+        if len(lines) == 1
+        else Reason("commit.lines", (len(lines), name))
+    )

@@ -1,0 +1,72 @@
+"""Tags, single commits and the remote, read in this process: a warm query has no time to start git."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import NamedTuple
+
+import pygit2
+
+from io_bounded.snapshot.opening import GIT_ERRORS
+
+_TAGS = "refs/tags/"
+
+
+class Author(NamedTuple):
+    name: str
+    address: str
+
+
+class Log:
+    """Commits are named by their ids. One that is missing or damaged has no subject, author or past."""
+
+    def __init__(self, git: pygit2.Repository | None) -> None:
+        self._git = git
+
+    def tags(self) -> list[str]:
+        try:
+            names = self._git.raw_listall_references() if self._git else []
+        except GIT_ERRORS:
+            return []
+        decoded = (name.decode(errors="replace") for name in names)
+        return sorted(name.removeprefix(_TAGS) for name in decoded if name.startswith(_TAGS))
+
+    def between(self, base: str, tip: str, limit: int) -> list[str]:
+        """`tip` and its ancestors, without `base` and its own, newest first."""
+        assert self._git is not None
+        try:
+            walk = self._git.walk(tip, pygit2.enums.SortMode.TIME)
+            walk.hide(base)
+            return [str(commit.id) for commit in islice(walk, limit)]
+        except GIT_ERRORS:
+            return []
+
+    def subject(self, commit: str) -> str:
+        found = self._commit(commit)
+        return found.raw_message.strip().partition(b"\n")[0].decode(errors="replace").strip() if found else ""
+
+    def authors(self, commits: Iterable[str], mailmap: str) -> list[Author]:
+        """`mailmap` is the text of that file."""
+        aliases, authors = pygit2.Mailmap.from_buffer(mailmap.replace("\0", "") + "\n"), []
+        for found in map(self._commit, commits):
+            raw = (found.author.raw_name, found.author.raw_email) if found else (b"", b"")
+            authors.append(Author(*aliases.resolve(*(part.decode(errors="replace") for part in raw))))
+        return authors
+
+    def remote_url(self) -> str:
+        """That of `origin`, or else of the only remote."""
+        try:
+            names = [name for name in self._git.remotes.names() if name] if self._git else []
+            if self._git and (
+                chosen := "origin" if "origin" in names else names[0] if len(names) == 1 else ""
+            ):
+                return self._git.config[f"remote.{chosen}.url"] or ""
+        except GIT_ERRORS:
+            pass
+        return ""
+
+    def _commit(self, commit: str) -> pygit2.Commit | None:
+        assert self._git is not None
+        try:
+            return self._git[commit].peel(pygit2.Commit)
+        except GIT_ERRORS:
+            return None
