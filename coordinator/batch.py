@@ -120,7 +120,8 @@ def _locate_all(
 ) -> Iterator[tuple[int, Outcome]]:
     if not jobs:
         return
-    settings = structs.replace(settings, keep_indexes=False)
+    if len({(job.repo, job.question.rev) for job in jobs}) > 1:
+        settings = structs.replace(settings, keep_indexes=False)
     report: Progress = progress or (lambda *_: None)
     report("locating", 0, len(jobs))
     if settings.ray_address is None and wants_ray_for_batch(settings, len(jobs)):

@@ -70,7 +70,7 @@ class Change(Struct, frozen=True):
     path: str
     reason: str
     probability: float | None = None
-    tests: list[str] = []  # of a test file: those of its tests that match the issue
+    tests: list[Place] = []  # of a test file: those of its tests that match the issue
 
 
 class Completion(Struct, frozen=True):

@@ -106,7 +106,11 @@ def _lines(explanation: Explanation) -> list[str]:
     ]
     for channel, support in file.support.items():
         lines.append(f"  {channel:<9} {support:.2f}" + (f"  {leader.support[channel]:.2f}" if leader else ""))
+    if leader and (factor := wording.deciding_factor(leader, file)):
+        lines += ["", f"What puts the first file ahead of it: {factor}"]
     if explanation.entities:
         lines += ["", "Leading entities"]
-        lines += [f"  {e.path}:{wording.first_line(e)}  {e.name}" for e in explanation.entities]
+        lines += [
+            f"  {wording.where(p)}  {wording.what(p)}" for p in map(wording.place_of, explanation.entities)
+        ]
     return lines

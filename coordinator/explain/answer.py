@@ -121,6 +121,7 @@ def _overview(index: Index, activity: Activity, span: Range, scores: dict[str, f
     states |= {shard.domain: "lost" for shard in pool.lost}
     channels = {channel.name: ChannelStatus(*channel.status(activity)) for channel in CHANNELS}
     skipped = index.skipped()
+    warnings = unsearched_warnings(activity.clues, skipped, plan.table) + index.warnings
     return Result(
         title=activity.clues.headline,
         files=[],
@@ -133,7 +134,7 @@ def _overview(index: Index, activity: Activity, span: Range, scores: dict[str, f
         ],
         channels=channels | dict.fromkeys(query.without, ChannelStatus("off", "switched off")),
         skipped=list(map(Skipped, skipped, skipped.values())),
-        warnings=index.warnings + unsearched_warnings(activity.clues, skipped, index.plan.table),
+        warnings=sorted(warnings, key=plan.warnings.__contains__),  # those about this query come first
         regression=span.regression,
         history_note=span.note,
     )

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from coordinator.cluster.indexer import Index
 from coordinator.cluster.shards import Plan
 from coordinator.explain.wording import words
-from coordinator.result import Change
+from coordinator.result import Change, Place
 from coordinator.retrieval.candidates import Candidates
 from coordinator.retrieval.code_graph import CodeGraph
 from domain_workers.channels.history import PastCommits
@@ -46,8 +46,8 @@ def tests_to_update(
             Reason("change.co_change", (share, changed[0])): together,
         }
         reason = words(max(signs, key=signs.__getitem__))
-        names = _matching_tests(path, candidates) if has_issue else []
-        scored.append((named + together + matched, Change(path, reason, tests=names)))
+        tests = _matching_tests(path, candidates) if has_issue else []
+        scored.append((named + together + matched, Change(path, reason, tests=tests)))
     scored.sort(key=lambda found: -found[0])
     return [change for score, change in scored[:_MAX_TESTS] if score >= max(0.3, scored[0][0] / 2)]
 
@@ -63,12 +63,13 @@ def _holds_tests(path: str, code: CodeGraph) -> bool:
     return any(re.search(_TEST_NAME, entity.name) for entity in code.file(path).entities)
 
 
-def _matching_tests(path: str, candidates: Candidates) -> list[str]:
+def _matching_tests(path: str, candidates: Candidates) -> list[Place]:
     nodes = candidates.code.nodes(found for found in candidates.bridges.test_entities if found.path == path)
-    names = [node.entity.name for node in nodes if node.entity.kind in ("function", "method")]
+    functions = [node.entity for node in nodes if node.entity.kind in ("function", "method")]
     # Where a file's tests say so in their names, its other functions are helpers.
     is_marked = any(re.search(_TEST_NAME, entity.name) for entity in candidates.code.file(path).entities)
-    return [name for name in names if re.search(_TEST_NAME, name) or not is_marked][:_MAX_NAMES]
+    tests = [entity for entity in functions if re.search(_TEST_NAME, entity.name) or not is_marked]
+    return [Place(path, one.start_line, one.name, one.start_line, one.end_line) for one in tests[:_MAX_NAMES]]
 
 
 def _sole_namesake(stem: str, plan: Plan) -> list[str]:

@@ -47,8 +47,6 @@ def _sources(name: str) -> tuple[str, ...]:
     """A product's weight is shared among its sides, but for a fact that all files share."""
     if name in _OF_ENTITIES:
         return ("entities",)
-    if name == "prior.first_chance":
-        return ("first_pass",)
     if any(mark in name for mark in _OF_LEADERS):
         return ("ties",)
     return tuple(source for source in map(channel_of, name.split(" * ")) if source not in _FACTS) or (

@@ -155,14 +155,13 @@ class Teller:
         return structs.replace(found, story=story_of(subject, found.evidence))
 
     def change(self, file: int, found: FileCandidate) -> Change:
-        """A follower's tie to the files before it says more than its own evidence does, so it comes first."""
-        details = [evidence.detail for evidence in found.evidence[:1]]
+        """A follower's tie to the files before it says more than its own evidence does."""
+        reasons = [evidence.detail for evidence in found.evidence]
         if not self.decision.omissions:
             chosen = self.decision.change_set
             earlier = [self.decision.features.paths[other] for other in chosen[: chosen.index(file)]]
-            ties = map(words, self.belonging.reasons(file, earlier)[:1])
-            details = [tie for tie in ties if tie not in "".join(details)] + details
-        return Change(found.path, "; ".join(details) or words(Reason("change.leader")), found.probability)
+            reasons[:0] = map(words, self.belonging.reasons(file, earlier)[:1])
+        return Change(found.path, next(iter(reasons), words(Reason("change.leader"))), found.probability)
 
     def _ties_to_change(self, file: int) -> list[Reason]:
         if not self.decision.omissions:

@@ -14,6 +14,7 @@ _TAG = (
     r"(?i)(.*?)(?:(?<![a-z])[vr]|(?<![a-z\d.]))"
     r"(\d{1,8}(?:(?:\.\d{1,8}){1,3}|(?:_\d{1,8}){1,3})|(?<=v)\d{1,3})(?:[._-](?:final|ga|release))?"
 )
+_FIRST = ("first bad", "changed", "upgraded to")
 _NO_PACKAGE = ("", "release", "releases", "rel", "version", "ver", "tags", "stable")
 
 
@@ -40,7 +41,7 @@ def plain_name(name: str) -> str:
 def tells_of_regression(claims: Sequence[Claim]) -> bool:
     """Most reports name only the version in use, and then no tag need be read."""
     verdicts = {claim.verdict for claim in claims}
-    return bool(verdicts & {"good", "first bad", "changed"}) or ("works" in verdicts and len(verdicts) > 1)
+    return bool(verdicts & {"good", *_FIRST}) or ("works" in verdicts and len(verdicts) > 1)
 
 
 def choose_span(
@@ -69,27 +70,31 @@ def _span(claims: Sequence[Claim], releases: Releases) -> Span | None:
     def said(*verdicts: str) -> list[Numbers]:
         return sorted(_padded(claim.numbers) for claim in claims if claim.verdict in verdicts)
 
-    failing = said("bad", "first bad")
+    failing = [numbers for numbers in said("bad", "first bad", "upgraded to") if numbers not in said("good")]
     # "Works" alone is often said of a workaround, in the version that has the fault.
-    has_later = [
-        numbers
-        for numbers in said("works")
-        if any(numbers < one for one in said("bad", "first bad", "in use"))
-    ]
-    goods = [numbers for numbers in said("good") + has_later if not failing or numbers < failing[0]]
-    if goods:
-        good = max(goods)
-    elif firsts := [claim for claim in claims if claim.verdict in ("first bad", "changed")]:
-        first = min(_padded(claim.numbers) for claim in firsts)
-        if not any(numbers[:2] == first[:2] for numbers in releases) and not _is_next(first, releases):
-            return None
-        good = max((numbers for numbers in releases if numbers < first), default=())
-    else:
-        return None
+    works = [numbers for numbers in said("works") if numbers < max(failing + said("in use"), default=())]
+    goods = [numbers for numbers in said("good") + works if not failing or numbers < failing[0]]
+    good = max(goods) if goods else _release_before(claims, releases)
     if good not in releases:
         return None
-    later = [numbers for numbers in failing or said("in use") if numbers > good]
-    return Span(releases[good], releases.get(later[0], "") if later else "")
+    bad = next((numbers for numbers in failing or said("in use") if numbers > good), ())
+    for claim in claims:
+        if claim.version.endswith(("x", "*")) and _padded(claim.numbers) == bad:  # any of the series
+            bad = max((one for one in releases if one[: len(claim.numbers)] == claim.numbers), default=())
+    return Span(releases[good], releases.get(bad, ""))
+
+
+def _release_before(claims: Sequence[Claim], releases: Releases) -> Numbers:
+    """Whoever upgraded to 2.3.4 may have come from 2.2, and not from 2.3.3."""
+    firsts = [
+        _padded(claim.numbers[: 2 if claim.verdict == "upgraded to" else None])
+        for claim in claims
+        if claim.verdict in _FIRST
+    ]
+    first = min(firsts, default=None)
+    if not first or not (any(numbers[:2] == first[:2] for numbers in releases) or _is_next(first, releases)):
+        return ()
+    return max((numbers for numbers in releases if numbers < first), default=())
 
 
 def _is_next(numbers: Numbers, releases: Releases) -> bool:

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 # "works" may speak of another use of the same version, while "good" speaks of the past.
 # "changed" is the first bad one or the last good one: reporters mean either by "worked until".
-Verdict = Literal["good", "works", "bad", "first bad", "changed", "in use"]
+Verdict = Literal["good", "works", "bad", "first bad", "changed", "upgraded to", "in use"]
 
 _MAX_CLAIMS = 200  # bounds the work for a pasted log
 _MAX_SENTENCE = 400
@@ -146,6 +146,8 @@ def _verdict(sentence: str, place: int, lead: str) -> Verdict | None:
     if re.search(r"\bregression (?:from|compared \w+|vs)$", lead):
         return "good"
     if re.search(_UPGRADED, lead):
+        return "upgraded to"
+    if lead.endswith("regression") or re.match(r"\S+ regression\b", sentence[place:]):
         return "first bad"
     if re.search(_WISHED, clause):
         return None

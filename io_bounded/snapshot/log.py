@@ -52,6 +52,14 @@ class Log:
             authors.append(Author(*aliases.resolve(*(part.decode(errors="replace") for part in raw))))
         return authors
 
+    def blob_at(self, commit: str, path: str) -> str:
+        """Empty if the commit has no such file."""
+        found = self._commit(commit)
+        try:
+            return str(found.tree[path].id) if found else ""
+        except GIT_ERRORS:
+            return ""
+
     def remote_url(self) -> str:
         """That of `origin`, or else of the only remote."""
         try:

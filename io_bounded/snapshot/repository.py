@@ -108,6 +108,10 @@ class Repository:
         return Cache(cache_root() / folder_name(self.common_dir))
 
     @property
+    def work_tree(self) -> Path | None:
+        return None if self.root == self.git_dir else self.root
+
+    @property
     def log(self) -> Log:
         return Log(self._git)
 

@@ -1,7 +1,6 @@
 """A report as text, or as a page with its plot."""
 
 from collections.abc import Sequence
-from importlib.resources import files
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -83,12 +82,13 @@ def _plot(title: str, labels: Sequence[str], costs: Sequence[Cost]) -> _Plot:
 
 
 def report_page(report: Report, project: str) -> str:
-    from wherefix.render.page import fill
+    from wherefix.render.page.templates import fill
 
     labels = [row.executor for row in report.rows]
     plots = [
         _plot("Cold index", labels, [row.cold for row in report.rows]),
         _plot("Mean warm query", labels, [row.warm for row in report.rows]),
     ]
-    template = files(__package__).joinpath("page.html")
-    return fill(template, project=project, heading=heading(report), plots=plots, tables=tables(report))
+    return fill(
+        __package__, "page", project=project, heading=heading(report), plots=plots, tables=tables(report)
+    )

@@ -10,10 +10,12 @@ from wherefix.cli.bench import bench
 from wherefix.cli.evaluate import batch, evaluate
 from wherefix.cli.locate import LocateCommand, locate
 from wherefix.cli.streams import ERROR, emit, report
+from wherefix.cli.triage import triage
 from wherefix.cli.upkeep import cache, domains, index, mcp
 
 app = typer.Typer(name="wherefix", context_settings={"help_option_names": ["-h", "--help"]})
 app.command(cls=LocateCommand)(locate)
+app.command()(triage)
 app.command()(batch)
 app.command("eval")(evaluate)
 app.command()(bench)

@@ -72,14 +72,14 @@ def locate(
     text: Annotated[str | None, Option("--text", metavar="TEXT", help="The issue itself.")] = None,
     repo: options.Repo = Path(),
     rev: options.Rev = None,
-    since: Annotated[
-        str | None,
-        Option("--since", metavar="REV", help="The last good revision, where the issue does not name it."),
-    ] = None,
+    since: options.Since = None,
     top: Annotated[
         int, Option("--top", metavar="N", help=f"How many files and entities to list, at most {MAX_TOP}.")
     ] = DEFAULT_TOP,
     format: Annotated[_Form, Option("--format", help="The output's form.")] = "text",
+    verbose: Annotated[
+        bool, Option("--verbose", "-v", help="As text, show every place and note, and not one screen.")
+    ] = False,
     explain: Annotated[
         str | None,
         Option(
@@ -162,7 +162,7 @@ def locate(
 
     with progress_line() as progress, Session(repo, settings, progress) as session:
         inputs = [issue_file] * (text is None and not lacks_issue) + [diff] * (diff is not None)
-        own = tuple(glob for file in inputs for glob in _own_glob(file, session.root))
+        own = tuple(glob for file in inputs for glob in own_glob(file, session.root))
         given = tuple(_from_root(path, session.root) for path in question.changed)
         question = structs.replace(question, exclude=question.exclude + own, changed=given)
         if format == "prompt":
@@ -170,14 +170,18 @@ def locate(
             emit(inert_lines(answer.shortlist.prompt) if answer.shortlist else "")
         elif explain is None:
             answer = session.locate(question)
-            emit(_rendered(answer, format, working_tree=rev is None))
+            emit(_rendered(answer, format, verbose))
         else:
             from wherefix.explanation import explain_file, render_explanation, snapshot_path
 
             path = session.with_snapshot(rev, lambda snapshot: snapshot_path(explain, snapshot))
             answer = session.locate(structs.replace(question, explain=path))
             emit(render_explanation(explain_file(path, answer, question), format))
-    if explain is not None or format in ("mermaid", "prompt"):  # the other forms hold their warnings
+    if explain is not None or format in (
+        "mermaid",
+        "prompt",
+        "quickfix",
+    ):  # the other forms hold their warnings
         for warning in answer.result.warnings:
             report(f"warning: {warning}")
     if not answer.result.files and not answer.result.completion:
@@ -190,7 +194,7 @@ def _from_root(given: str, root: Path) -> str:
     return file.relative_to(root).as_posix() if file.is_relative_to(root) and file.is_file() else given
 
 
-def _own_glob(issue_file: Path | None, root: Path) -> tuple[str, ...]:
+def own_glob(issue_file: Path | None, root: Path) -> tuple[str, ...]:
     """An issue or a diff that is saved inside the repository would be its own best match."""
     piped = issue_file is None or str(issue_file) == "-"
     file = Path(os.path.realpath("/dev/stdin" if piped else str(issue_file)))
@@ -199,12 +203,14 @@ def _own_glob(issue_file: Path | None, root: Path) -> tuple[str, ...]:
     return ("/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", file.relative_to(root).as_posix()),)
 
 
-def _rendered(answer: "Answer", format: Format, working_tree: bool) -> str:
-    repository = answer.snapshot.repository
-    if format == "text" and is_terminal():
-        from wherefix.render.terminal import coloured_text
+def _rendered(answer: "Answer", format: Format, verbose: bool) -> str:
+    snapshot = answer.snapshot
+    if format != "text":
+        return render(answer.result, format, snapshot.repository.root, snapshot)
+    from wherefix.render.screen import coloured, plain
+    from wherefix.render.terminal import PIPED_WIDTH, screen
 
-        on_disk = working_tree and repository.root != repository.git_dir
-        width = shutil.get_terminal_size().columns
-        return coloured_text(answer.result, width, repository.root if on_disk else None)
-    return render(answer.result, format, repository.root, answer.snapshot)
+    lines = screen(answer.result, shutil.get_terminal_size((PIPED_WIDTH, 0)).columns, verbose)
+    if not is_terminal():
+        return plain(lines)
+    return coloured(lines, snapshot.repository.work_tree if snapshot.is_working_tree else None)

@@ -21,6 +21,9 @@ Rev = Annotated[
     str | None,
     Option("--rev", metavar="REV", help="Search this commit, branch or tag instead of the working tree."),
 ]
+Since = Annotated[
+    str | None, Option("--since", metavar="REV", help="The last good revision, where the issue names none.")
+]
 ConfigFile = Annotated[
     Path | None,
     Option(

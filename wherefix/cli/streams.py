@@ -28,10 +28,10 @@ def read_diff(file: Path) -> str:
     from io_bounded.git.patches import MAX_DIFF_BYTES
 
     # UTF-16, which PowerShell writes, takes twice the bytes.
-    return decode_text(_read(file, 2 * MAX_DIFF_BYTES + 4, "diff", "name a file that `git diff` wrote"))
+    return decode_text(read_bytes(file, 2 * MAX_DIFF_BYTES + 4, "diff", "name a file that `git diff` wrote"))
 
 
-def _read(file: Path | None, size: int, what: str, cure: str) -> bytes:
+def read_bytes(file: Path | None, size: int, what: str, cure: str) -> bytes:
     piped = file is None or str(file) == "-"
     try:
         with open(0 if piped else str(file), "rb", closefd=not piped) as stream:
@@ -53,7 +53,7 @@ def read_issue(file: Path | None, text: str | None) -> str:
         raise WherefixError(_NO_ISSUE)
     if str(file).startswith(("http:/", "https:/")):
         return str(file).replace(":/", "://", 1)  # as `Path` left it; the reader refuses it with the cure
-    content = _read(file, MAX_ISSUE_BYTES + 1, "issue", "name a text file, or use --text")
+    content = read_bytes(file, MAX_ISSUE_BYTES + 1, "issue", "name a text file, or use --text")
     if file is None and not content:
         raise WherefixError(_NO_ISSUE)
     return decode_issue(content)
@@ -115,7 +115,7 @@ def _to_stderr(text: str) -> None:
 
 @contextmanager
 def reporting() -> Iterator[Reporter]:
-    """For `batch` and `eval`, which go on after a bad line or case, and then exit with 2."""
+    """For the commands that go on after a bad line or case, and then exit with 2."""
     complained = False
     with progress_line() as bar:
 

@@ -32,11 +32,11 @@ def bounded(lines: Sequence[str], max_chars: int, cure: Callable[[int], str], cu
 def result_lines(result: Result) -> Iterator[str]:
     """The most useful first, since a budget cuts from the end."""
     yield from (f"warning: {warning}" for warning in result.warnings)
+    yield from wording.verdict_lines(result)
+    if result.verdict and not (result.verdict.sure or result.gate.reranked):
+        yield "call shortlist with the same issue, and judge its files yourself"
     if wording.has_answer(result):
-        yield f"{wording.how_sure(result)}: {wording.verdict(result)}"
-        if result.gate.decision == "disagree" and not (result.gate.reranked or result.completion):
-            yield "call shortlist with the same issue, and judge its files yourself"
-        yield f"{wording.change_set_heading(result).lower()}:"
+        yield "check also:" if result.completion else "change set:"
         yield from (
             f"  {change.path}  {_short(wording.change_reason(change))}" for change in result.change_set
         )
@@ -44,17 +44,21 @@ def result_lines(result: Result) -> Iterator[str]:
         for rank, entity in enumerate(result.entities):
             yield f"  {entity.path}:{entity.start_line}-{entity.end_line} {entity.kind} {entity.name}"
             if rank < _DETAILED:
-                yield from (f"    {_short(why)}" for why in [wording.why(entity)] if why)
-                yield from (f"    {s.line}: {_short(s.text)}" for s in wording.suspect_statements(entity, 2))
+                yield from (f"    {_short(why)}" for why in ["; ".join(wording.reasons(entity)[:2])] if why)
+                for passage in wording.passages(entity, 2):
+                    yield f"    {passage.line}: {_short(' '.join(map(str.strip, passage.lines)))}"
         yield "files:"
-        others = wording.other_files(result)[:_DETAILED]
+        chosen = {change.path for change in result.change_set}
+        others = [file for file in result.files if file.path not in chosen][:_DETAILED]
         for file in result.files:
-            yield f"  {wording.chance(file)} {file.path}" + f"  {_short(wording.why(file))}" * (
-                file in others
-            )
-    else:
-        yield wording.NOTHING_MATCHED
-    yield from (f"test to update: {change.path}" for change in result.tests_to_update)
+            why = _short("; ".join(wording.reasons(file)[:2])) * (file in others)
+            yield "  " + "  ".join(filter(None, [wording.chance(result, file.path), file.path, why]))
+    yield from (
+        " ".join(["test to update:", test.path, *(one.name for one in test.tests)])
+        for test in result.tests_to_update
+    )
+    yield from map(_short, wording.triage_lines(result, _DETAILED if result.regression else 1))
+    yield from filter(None, [result.history_note])
     if result.changelog:
         yield f"changelog: {result.changelog.path}"
     if idle := wording.idle_channels(result):

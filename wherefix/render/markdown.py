@@ -1,64 +1,78 @@
-"""A comment fit to post on the issue.
+"""A comment fit to post on the issue. It mentions nobody."""
 
-Forges find mentions, references, commit ids, links and emoji in the rendered text, so a backslash does not
-disarm them. Only code does: every word of untrusted text that is not a plain word goes into a code span.
-"""
+from collections.abc import Iterator
 
-import re
-from itertools import groupby
-
-from coordinator.result import Change, EntityCandidate, Result
+from coordinator.result import Change, PastCommit, Place, Result
 from wherefix.render import wording
+from wherefix.render.hosts import Links
+from wherefix.render.markup import code_span, linked, path_span, prose
 from wherefix.render.mermaid import mermaid
-from wherefix.render.text import clip, clip_start
+from wherefix.render.text import clip
 
 MAX_CHARACTERS = 65_000  # GitHub refuses a comment of more than 65,536
-_LEADING_ENTITIES = 3  # the rest are folded, so that the comment stays short
-_STATEMENTS = 3  # of each entity, for the same reason
-_TEXT_WIDTH = 500  # no one text may use up the comment
-_CODE_WIDTH = 160  # a code block scrolls sideways beyond about this
+_REASONS, _PASSAGES, _SUSPECTS = 3, 3, 3  # so that the comment stays short
+_CODE_WIDTH = 300  # of a name or a line of code; a longer one is data
 _CUT = "_Cut to fit in a comment. `--format json` gives the whole result._"
 
-_PLAIN_WORD = re.compile(r"""[("']*(?:[^\W\d_]+(?:['-][^\W\d_]+)*|\d{1,6}(?:[.,]\d{1,3})?%?)[)"'.,;:?!]*""")
-_COMMIT_ID = re.compile(r"[0-9a-f]{7}", re.IGNORECASE)
 
-
-def markdown(result: Result) -> str:
+def markdown(result: Result, links: Links) -> str:
     """Lists, not tables: a table cell cannot hold every code span."""
-    blocks = [f"### Where to fix: {_prose(result.title)}" if result.title else "### Where to fix"]
-    blocks += _answer(result) if wording.has_answer(result) else [wording.NOTHING_MATCHED]
-    blocks += _section("Tests to update", _changes(result.tests_to_update))
-    blocks += _section("Changelog", _changes([result.changelog] if result.changelog else []))
-    blocks += _section("Warnings", [f"- Warning: {_prose(warning)}" for warning in result.warnings])
+
+    def at(place: Place, *reasons: str) -> str:
+        return _item(_place(place, links), "; ".join(reasons or wording.reasons_at(result, place)[:2]))
+
+    verdict, followers = result.verdict, wording.followers(result)
+    changes = [wording.place_in(result, change.path) for change in followers]
+    blocks = [f"### Where to fix: {prose(result.title)}" if result.title else "### Where to fix"]
+    blocks += _verdict(result, links)
+    blocks += _section(
+        wording.change_set_heading(result), list(map(at, changes, map(wording.change_reason, followers)))
+    )
+    if verdict and not verdict.sure:
+        rivals = [f"- {_place(place, links)}" if place in changes else at(place) for place in verdict.rivals]
+        blocks += [*_section("Also in doubt", rivals), prose(verdict.advice)]
+    blocks += _section("Tests to update", [_companion(test, links) for test in result.tests_to_update])
+    blocks += _section("Changelog", [_companion(result.changelog, links)] if result.changelog else [])
+    suspects = result.suspect_commits[:_SUSPECTS]
+    blocks += _section(prose(wording.suspects_heading(result)), [_commit(one, links) for one in suspects])
+    blocks += _section(
+        "Similar fixes", [_commit(one, links) for one in wording.similar_fixes(result, _SUSPECTS)]
+    )
+    for label, names in wording.owner_groups(result):
+        blocks.append(f"**{label}:** {', '.join(code_span(clip(name, _CODE_WIDTH)) for name in names)}")
+    notes = [f"- Warning: {prose(warning)}" for warning in result.warnings]
+    blocks += _section(
+        "Warnings", notes + [f"- Note: {prose(result.history_note)}"] * bool(result.history_note)
+    )
     if result.graph.edges:
         blocks += _folded("From symptom to cause", [f"```mermaid\n{mermaid(result.graph)}```"])
-    others = [f"- {_place(entity)} {_name(entity)}" for entity in result.entities[_LEADING_ENTITIES:]]
-    others += [
-        _item(f"{_path(file.path)} ({wording.chance(file)})", wording.why(file))
-        for file in wording.other_files(result)
+    others = [
+        at(place, *filter(None, [wording.chance(result, place.path), *wording.reasons_at(result, place)[:2]]))
+        for place in wording.other_places(result)
+        if place not in changes
     ]
-    blocks += _folded("Other candidates", others)
-    unused = [_item(f"Channel {_code(name)}", note) for name, note in wording.idle_channels(result)]
+    blocks += _folded("Other places", others)
+    unused = [_item(f"Channel {code_span(name)}", note) for name, note in wording.idle_channels(result)]
     unused += [_item(f"Skipped {count}", reason) for reason, count in wording.skipped_counts(result)]
     blocks += _folded("Idle channels and skipped files", unused)
     return _comment(blocks)
 
 
-def _answer(result: Result) -> list[str]:
-    blocks = [f"**{wording.how_sure(result)}**: {_prose(wording.verdict(result))}."]
-    blocks += _section(wording.change_set_heading(result), _changes(result.change_set))
-    if result.entities:
-        blocks.append("#### Look first at")
-    for entity in result.entities[:_LEADING_ENTITIES]:
-        why = _prose(entity.story or wording.why(entity))
-        blocks.append(f"**{_name(entity)}** in {_place(entity)}" + (f": {why}" if why else ""))
-        # Each line opens with its number, so none can close the fence.
-        if lines := [
-            f"{statement.line:>5} | {clip(statement.text, _CODE_WIDTH)}\n"
-            for statement in wording.suspect_statements(entity, _STATEMENTS)
-        ]:
-            blocks.append(f"```\n{''.join(lines)}```")
-    return blocks
+def _verdict(result: Result, links: Links) -> Iterator[str]:
+    if (verdict := result.verdict) is None:
+        yield f"**{wording.how_sure(result)}.**" if result.completion else wording.NOTHING_MATCHED
+        return
+    place = _place(verdict.place, links)
+    yield f"**Open {place}.** {wording.how_sure(result)}. {prose(verdict.note)}".strip()
+    if reasons := wording.reasons_at(result, verdict.place)[:_REASONS]:
+        yield f"Why there: {'; '.join(map(prose, reasons))}."
+    # Each line opens with its number, so none can close the fence.
+    lines = []
+    for passage in wording.passages(wording.entity_at(result, verdict.place), _PASSAGES):
+        lines += [f"{n:>5} | {clip(text, _CODE_WIDTH)}" for n, text in enumerate(passage.lines, passage.line)]
+        lines[-1] += f"  <- {clip(passage.reason, _CODE_WIDTH)}"
+    if lines:
+        yield "\n".join(["```", *lines, "```"])
 
 
 def _comment(blocks: list[str]) -> str:
@@ -76,46 +90,28 @@ def _section(heading: str, items: list[str]) -> list[str]:
 
 
 def _folded(summary: str, items: list[str]) -> list[str]:
-    return (
-        ["\n".join([f"<details><summary>{summary}</summary>", "", *items, "", "</details>"])] if items else []
-    )
-
-
-def _changes(changes: list[Change]) -> list[str]:
-    return [_item(_path(change.path), wording.change_reason(change)) for change in changes]
+    lines = [f"<details><summary>{summary}</summary>", "", *items, "", "</details>"]
+    return ["\n".join(lines)] if items else []
 
 
 def _item(subject: str, reason: str) -> str:
-    return f"- {subject}: {_prose(reason)}" if reason else f"- {subject}"
+    return f"- {subject}: {prose(reason)}" if reason else f"- {subject}"
 
 
-def _name(entity: EntityCandidate) -> str:
-    return _code(clip(entity.name, _CODE_WIDTH))
+def _place(place: Place, links: Links) -> str:
+    name = code_span(clip(place.name, _CODE_WIDTH)) if place.name else wording.what(place)
+    return ", ".join(filter(None, [linked(path_span(wording.where(place)), links.place(place)), name]))
 
 
-def _place(entity: EntityCandidate) -> str:
-    return _path(f"{entity.path}:{wording.first_line(entity)}")
+def _companion(change: Change, links: Links) -> str:
+    if change.tests:
+        return _item(_place(change.tests[0], links), change.reason)
+    return _item(linked(path_span(change.path), links.file(change.path)), change.reason)
 
 
-def _path(path: str) -> str:
-    return _code(clip_start(path, _TEXT_WIDTH))
-
-
-def _prose(text: str) -> str:
-    """Safe anywhere but at the start of a line, where a number would open a list."""
-    parts = []
-    for is_plain, words in groupby(clip(text, _TEXT_WIDTH).split(), key=_is_plain):
-        run = " ".join(words)
-        code = run.rstrip(".,;:") or run
-        parts.append(run if is_plain else _code(code) + run[len(code) :])
-    return " ".join(parts)
-
-
-def _is_plain(word: str) -> bool:
-    return bool(_PLAIN_WORD.fullmatch(word)) and not _COMMIT_ID.search(word)
-
-
-def _code(text: str) -> str:
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    padding = " " if text[:1] in "` " or text[-1:] in "` " else ""
-    return f"{fence}{padding}{text}{padding}{fence}"
+def _commit(commit: PastCommit, links: Links) -> str:
+    """A pull request is not linked, since the host would then note this comment in it."""
+    subject = code_span(clip(wording.commit_line(commit), _CODE_WIDTH))
+    return _item(
+        f"{linked(code_span(wording.short_id(commit)), links.commit(commit.id))} {subject}", commit.reason
+    )

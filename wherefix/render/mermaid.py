@@ -1,18 +1,21 @@
 """The causal graph as a Mermaid flowchart."""
 
 import re
+from collections.abc import Sequence
 
 from coordinator.result import CausalGraph, CausalNode
 from wherefix.render.text import clip, clip_start
 
 _LABEL_WIDTH = 60  # Mermaid shrinks the whole chart to fit its widest row
+_NOTE_WIDTH = 300  # Mermaid wraps a label between words
 _SHAPES = {"sub_issue": '(["{}"])', "symptom": '{{{{"{}"}}}}', "step": '["{}"]', "cause": '[["{}"]]'}
 # Even inside quotes Mermaid reads Markdown, HTML, icons, formulas, directives and `direction TB`. So only
 # letters, digits and punctuation between them pass as they are, and all else becomes a character code.
 _UNSAFE = re.compile(r"[^\w .,/]|(?<![^\W_])_|_(?![^\W_])|(?<=\d)\.|(?<=[wW]{3})\.|(?<=direction) |^ ")
 
 
-def mermaid(graph: CausalGraph) -> str:
+def mermaid(graph: CausalGraph, notes: Sequence[str] = ()) -> str:
+    """`notes` stand in a box of their own."""
     names = {node.id: f"n{number}" for number, node in enumerate(graph.nodes)}
     lines = [names[node.id] + _SHAPES[node.role].format(_label(node)) for node in graph.nodes]
     for edge in graph.edges:
@@ -20,7 +23,10 @@ def mermaid(graph: CausalGraph) -> str:
         lines.append(f'{names[edge.source]} -->|"{words}"| {names[edge.target]}')
     if causes := [names[node.id] for node in graph.nodes if node.role == "cause"]:
         lines += ["classDef cause stroke:#d1452e,stroke-width:3px", f"class {','.join(causes)} cause"]
-    return "flowchart TD\n" + "".join(f"    {line}\n" for line in lines or ['n0["No causal path found"]'])
+    lines = lines or ['n0["No causal path found"]']
+    if notes:
+        lines.append(f'note["{"<br>".join(_quote(clip(note, _NOTE_WIDTH)) for note in notes)}"]')
+    return "flowchart TD\n" + "".join(f"    {line}\n" for line in lines)
 
 
 def _label(node: CausalNode) -> str:

@@ -1,137 +1,207 @@
-"""The terminal form: a first screen that answers the question, then the details.
+"""The terminal form: where to open the editor, why, what else changes, and where to go if it is wrong."""
 
-Plain and coloured text share one layout, a list of lines made of styled spans.
-"""
-
-import os
 from collections.abc import Iterator
-from pathlib import Path
-from typing import NamedTuple
 
-from coordinator.result import Change, EntityCandidate, Result
+from coordinator.result import Change, Passage, PastCommit, Place, Result
 from wherefix.render import wording
-from wherefix.render.text import cells, clip, inert
+from wherefix.render.screen import (
+    ALWAYS,
+    BOLD,
+    DIM,
+    DOUBT,
+    GOOD,
+    PATH,
+    SUSPECT,
+    Item,
+    Line,
+    Section,
+    Span,
+    joined,
+    laid_out,
+    width_of,
+    wrapped,
+)
+from wherefix.render.text import cells, clip, shortened
 
-SCREEN_LINES = 24  # the smallest usual terminal
-PIPED_WIDTH = 120  # a pipe has no width of its own
-_MIN_ROOM = 12  # a span with less room than this runs over the edge rather than say nothing
-_MAX_COLUMN = 48  # one long path must not push every reason off the screen
-_MAX_WARNING = 1000  # a warning may quote input of any length
-
-# SGR parameters. The basic colours follow the user's theme, light or dark.
-_BOLD, _DIM, _PATH, _SUSPECT, _GOOD, _DOUBT = "1", "2", "36", "1;33", "1;32", "1;33"
-
-
-class _Span(NamedTuple):
-    text: str
-    style: str = ""
-    link: str = ""  # a path in the repository
-
-
-_Line = list[_Span]
-
-
-def plain_text(result: Result, width: int = PIPED_WIDTH) -> str:
-    return "".join("".join(span.text for span in line) + "\n" for line in _layout(result, width))
-
-
-def coloured_text(result: Result, width: int, root: Path | None = None) -> str:
-    """With `root`, the working tree, paths are also hyperlinks. NO_COLOR gives plain text of this width."""
-    if os.environ.get("NO_COLOR"):
-        return plain_text(result, width)
-    return "".join("".join(_paint(span, root) for span in line) + "\n" for line in _layout(result, width))
+SCREEN_LINES = 28  # with the prompt and the command, a window of 30
+PIPED_WIDTH = 100  # a pipe has no width of its own
+_NARROWEST = 40  # columns; the terminal itself wraps below that
+_MAX_TEXT = 1000  # a warning or a title may quote input of any length
+_WARNINGS, _REASONS, _PASSAGES, _TESTS, _NEXT = 3, 3, 3, 2, 3  # of each on the screen, at most
 
 
-def _paint(span: _Span, root: Path | None) -> str:
-    text = f"\x1b[{span.style}m{span.text}\x1b[0m" if span.style else span.text
-    if span.link and root is not None:
-        return f"\x1b]8;;{(root.absolute() / span.link).as_uri()}\x1b\\{text}\x1b]8;;\x1b\\"
-    return text
-
-
-def _layout(result: Result, width: int) -> list[_Line]:
-    lines = [[_Span(result.title, _BOLD)]] if result.title else []
-    lines += _answer(result) if wording.has_answer(result) else [[_Span(wording.NOTHING_MATCHED, _DOUBT)]]
-    lines += _section("Tests to update", _changes(result.tests_to_update))
-    lines += _section("Changelog", _changes([result.changelog] if result.changelog else []))
-    idle = [[_Span(f"  {name:<9} "), _Span(note, _DIM)] for name, note in wording.idle_channels(result)]
-    lines += _section("Idle channels", idle)
-    skipped = [
-        [_Span(f"  {count:>5}  "), _Span(reason, _DIM)] for reason, count in wording.skipped_counts(result)
+def screen(result: Result, width: int = PIPED_WIDTH, verbose: bool = False) -> list[Line]:
+    """Ranks say what goes first when there is no room. Whole numbers are tiers, and fractions order one."""
+    width, verdict = max(width, _NARROWEST), result.verdict
+    title = wrapped(shortened(result.title, _MAX_TEXT if verbose else 2 * width - 20), width, style=BOLD)
+    sections = [
+        Section("", [Item(title, ALWAYS)]),
+        Section("", list(_verdict(result, width, verbose))),
+        Section(wording.change_set_heading(result), list(_change_set(result, width))),
+        Section("Also in doubt", list(_rivals(result, width))),
+        Section("If not there" if verdict else "Less likely", list(_others(result, width, verbose))),
+        Section("", list(_companions(result, width, verbose))),
+        *(_commits(result, width) if verbose else [Section("", list(_triage(result, width)))]),
+        *(_unused(result, width) if verbose else []),
+        Section("", list(_notes(result, width, verbose))),
     ]
-    lines += _section("Skipped files", skipped)
-    fitted = [_fit(line, width) for line in lines]
-    # A warning ends with its cure, so it is left for the terminal to wrap.
-    return fitted + _section(
-        "Warnings", [[_Span(f"  {clip(text, _MAX_WARNING)}", _DOUBT)] for text in result.warnings]
+    return laid_out(sections, width, None if verbose else SCREEN_LINES)
+
+
+def _verdict(result: Result, width: int, verbose: bool) -> Iterator[Item]:
+    mood = GOOD if wording.is_reassuring(result) else DOUBT
+    if (verdict := result.verdict) is None:
+        finding = f"{wording.how_sure(result)}." if result.completion else wording.NOTHING_MATCHED
+        yield Item(wrapped(finding, width, style=mood), ALWAYS)
+        return
+    yield Item(_place(verdict.place, width, "Open "), ALWAYS)
+    yield Item(wrapped(f"{wording.how_sure(result)}.", width, style=mood), ALWAYS)
+    yield Item(wrapped(verdict.note, width, style=DOUBT), ALWAYS)
+    for number, reason in enumerate(
+        wording.reasons_at(result, verdict.place)[: None if verbose else _REASONS]
+    ):
+        yield Item(wrapped(f"- {reason}", width, 2), 1 + 2.5 * number)
+    if entity := wording.entity_at(result, verdict.place):
+        for passage in wording.passages(entity, len(entity.passages) if verbose else _PASSAGES):
+            yield Item(_passage(passage, width), 1.5 + 2.5 * entity.passages.index(passage))
+
+
+def _place(place: Place, width: int, lead: str = "  ") -> list[Line]:
+    start = [Span(lead, BOLD * bool(lead.strip())), Span(wording.where(place), PATH, place.path)]
+    return joined(start, Span(wording.what(place), BOLD), width, len(lead) + 2)
+
+
+def _passage(passage: Passage, width: int) -> list[Line]:
+    lines = [
+        [Span(f"  {passage.line + offset:>5} | ", DIM), Span(text, SUSPECT)]
+        for offset, text in enumerate(passage.lines)
+    ]
+    return lines[:-1] + joined(lines[-1], Span(f"<- {passage.reason}", DIM), width, 10)
+
+
+def _with_reason(lines: list[Line], reason: str, width: int, rank: float, later: float) -> Iterator[Item]:
+    """A reason that needs a line of its own has the `later` rank."""
+    *_, last = together = joined(lines[-1], Span(reason, DIM), width, 6)
+    if len(together) == 1:
+        yield Item([*lines[:-1], last], rank)
+    else:
+        yield (row := Item(lines, rank))
+        yield Item(together[1:], later, row)
+
+
+def _change_set(result: Result, width: int) -> Iterator[Item]:
+    for number, change in enumerate(wording.followers(result)):
+        lines = _place(wording.place_in(result, change.path), width)
+        reason = wording.change_reason(change)
+        if result.verdict:  # its path stands just above
+            reason = reason.replace(path := result.verdict.place.path, path.rpartition("/")[2])
+        yield from _with_reason(lines, reason, width, 2 + number / 100, 3 + number)
+
+
+def _rivals(result: Result, width: int) -> Iterator[Item]:
+    if (verdict := result.verdict) is None or verdict.sure:
+        return
+    explained = {change.path for change in result.change_set}
+    for number, place in enumerate(verdict.rivals):
+        reason = "" if place.path in explained else "".join(wording.reasons_at(result, place)[:1])
+        yield from _with_reason(_place(place, width), reason, width, ALWAYS, 3.2 + number)
+    yield Item(wrapped(verdict.advice, width, 2), ALWAYS)
+
+
+def _others(result: Result, width: int, verbose: bool) -> Iterator[Item]:
+    shown = [wording.place_in(result, change.path) for change in wording.followers(result)]
+    places = [place for place in wording.other_places(result) if verbose or place not in shown]
+    if result.completion and not verbose:
+        places = [place for place in map(wording.place_of, result.files) if place not in shown]
+    for number, place in enumerate(places if verbose else places[:_NEXT]):
+        reasons, entity = wording.reasons_at(result, place), wording.entity_at(result, place)
+        told = ": ".join(
+            filter(None, [wording.chance(result, place.path), "; ".join(reasons[: 1 + 9 * verbose])])
+        )
+        yield from _with_reason(_place(place, width), told, width, 5.5 + number, 9 + number)
+        if verbose:
+            yield from (Item(_passage(one, width), ALWAYS) for one in wording.passages(entity, _PASSAGES))
+
+
+def _companions(result: Result, width: int, verbose: bool) -> Iterator[Item]:
+    def row(label: str, change: Change, rank: float) -> Iterator[Item]:
+        first = wording.where(change.tests[0]) if change.tests else change.path
+        start = [Span(label, BOLD), Span(first, PATH, change.path)]
+        names = Span(", ".join(test.name for test in change.tests[: None if verbose else 1]))
+        reason = change.reason if verbose or not change.tests else ""
+        return _with_reason(joined(start, names, width, 6), reason, width, rank, 12)
+
+    for number, change in enumerate(result.tests_to_update[: None if verbose else _TESTS]):
+        yield from row("Test: ", change, 4.5 + 3 * number)
+    if result.changelog:
+        yield from row("Changelog: ", result.changelog, 7)
+
+
+def _triage(result: Result, width: int) -> Iterator[Item]:
+    """At most four lines, each of which fits the width."""
+    suspects, similar = result.suspect_commits, wording.similar_fixes(result, 1)
+    if result.regression:
+        yield Item([[Span(shortened(f"{wording.suspects_heading(result)}:", width), BOLD)]], ALWAYS)
+        yield from (Item([_commit("  ", commit, width)], ALWAYS) for commit in suspects[:1])
+        if not suspects:
+            yield Item([[Span("  none touches the suspect code")]], ALWAYS)
+    elif suspects:
+        yield Item([_commit("Suspect commit: ", suspects[0], width)], 4.2)
+    if similar:
+        yield Item([_commit("Similar fix: ", similar[0], width)], 4.3)
+    elif result.regression:
+        yield from (Item([_commit("  ", commit, width)], 4.3) for commit in suspects[1:2])
+    if result.owners:
+        yield Item([_owners(result, width)], 3.9)
+
+
+def _commit(label: str, commit: PastCommit, width: int) -> Line:
+    start = [Span(label, BOLD), Span(f"{wording.short_id(commit)} ", PATH)]
+    line = [*start, Span(shortened(wording.commit_line(commit), width - width_of(start)))]
+    with_reason = joined(line, Span(f"<- {commit.reason}", DIM), width, 0)
+    return with_reason[0]
+
+
+def _owners(result: Result, width: int) -> Line:
+    line: Line = []
+    for label, names in wording.owner_groups(result):
+        start, shown = Span(f"{'  ' * bool(line)}{label}: ", BOLD), list[str]()
+        for name in names:
+            fits = width_of([*line, start]) + cells(", ".join([*shown, name])) <= width - len(" +99")
+            shown += [name] * (fits or not (shown or line))
+        if shown:
+            line += [start, Span(", ".join(shown) + f" +{len(names) - len(shown)}" * (shown != names))]
+    return line
+
+
+def _commits(result: Result, width: int) -> Iterator[Section]:
+    lists = (
+        (wording.suspects_heading(result), result.suspect_commits),
+        ("Similar fixes", result.similar_fixes),
     )
+    for heading, commits in lists:
+        lines = []
+        for commit in commits:
+            lines += wrapped(f"{wording.short_id(commit)} {wording.commit_line(commit)}", width, 2)
+            lines += wrapped(commit.reason, width, 6, DIM)
+        yield Section(heading, [Item(lines, ALWAYS)])
+    owners = (f"{owner.name} ({owner.source}): {', '.join(owner.paths)}" for owner in result.owners)
+    yield Section("Owners", [Item(wrapped(text, width, 2), ALWAYS) for text in owners])
 
 
-def _answer(result: Result) -> list[_Line]:
-    sure = _Span(wording.how_sure(result), _GOOD if wording.mood(result) == "agree" else _DOUBT)
-    lines = [[sure, _Span(f": {wording.verdict(result)}")]]
-    lines += _section(wording.change_set_heading(result), _changes(result.change_set))
-
-    room = SCREEN_LINES - len(lines) - 3  # the title, a blank line and a heading
-    leading: list[_Line] = []
-    shown = 0
-    for entity in result.entities:
-        block = list(_entity(entity, statements=2 if shown else 3))
-        if shown and len(leading) + len(block) > room:
-            break
-        leading += block
-        shown += 1
-    lines += _section("Look first at", leading)
-
-    rest = [([_place(entity)], _Span(entity.name)) for entity in result.entities[shown:]]
-    lines += _section("Then at", _columns(rest))
-    others = [
-        ([_Span(f"{wording.chance(file):>4}  "), _path(file.path)], _Span(wording.why(file), _DIM))
-        for file in wording.other_files(result)
-    ]
-    return lines + _section("Other files", _columns(others))
+def _unused(result: Result, width: int) -> Iterator[Section]:
+    idle = (f"{name}: {note}" for name, note in wording.idle_channels(result))
+    yield Section("Idle channels", [Item(wrapped(text, width, 2), ALWAYS) for text in idle])
+    skipped = (f"{count:,} {reason}" for reason, count in wording.skipped_counts(result))
+    yield Section("Skipped files", [Item(wrapped(text, width, 2), ALWAYS) for text in skipped])
 
 
-def _entity(entity: EntityCandidate, statements: int) -> Iterator[_Line]:
-    yield [_Span("  "), _place(entity), _Span("  "), _Span(entity.name, _BOLD)]
-    if why := wording.why(entity):
-        yield [_Span(f"    {why}", _DIM)]
-    for statement in wording.suspect_statements(entity, statements):
-        yield [_Span(f"    {statement.line:>5} | ", _DIM), _Span(statement.text, _SUSPECT)]
-
-
-def _path(path: str) -> _Span:
-    return _Span(path, _PATH, link=path)
-
-
-def _place(entity: EntityCandidate) -> _Span:
-    return _Span(f"{entity.path}:{wording.first_line(entity)}", _PATH, link=entity.path)
-
-
-def _changes(changes: list[Change]) -> list[_Line]:
-    return _columns(
-        [([_path(change.path)], _Span(wording.change_reason(change), _DIM)) for change in changes]
-    )
-
-
-def _columns(rows: list[tuple[_Line, _Span]]) -> list[_Line]:
-    """Lines up the right-hand spans, except after a very long left-hand side."""
-    widths = [sum(cells(inert(span.text)) for span in left) for left, _ in rows]
-    column = max((width for width in widths if width <= _MAX_COLUMN), default=0)
-    return [
-        [_Span("  "), *left, *([_Span(" " * max(column - width, 0) + "  "), right] if right.text else [])]
-        for (left, right), width in zip(rows, widths, strict=True)
-    ]
-
-
-def _section(heading: str, lines: list[_Line]) -> list[_Line]:
-    return [[], [_Span(heading, _BOLD)], *lines] if lines else []
-
-
-def _fit(line: _Line, width: int) -> _Line:
-    """Makes a line inert and cuts its last span to the width. A path is never cut: it must stay clickable."""
-    fitted = [span._replace(text=inert(span.text)) for span in line[:-1]]
-    for last in line[-1:]:
-        room = max(width - sum(cells(span.text) for span in fitted), _MIN_ROOM)
-        fitted.append(last._replace(text=inert(last.text) if last.link else clip(last.text, room)))
-    return fitted
+def _notes(result: Result, width: int, verbose: bool) -> Iterator[Item]:
+    warnings = result.warnings[: None if verbose else _WARNINGS]
+    for text in warnings:
+        yield Item(wrapped(f"Warning: {clip(text, _MAX_TEXT)}", width, style=DOUBT), ALWAYS)
+    yield Item(wrapped(result.history_note and f"Note: {result.history_note}", width, style=DIM), ALWAYS)
+    if not verbose:
+        more = len(result.warnings) - len(warnings)
+        notes = [f"{more} more warning{'s' * (more > 1)}."] * bool(more) + [wording.routine_note(result)]
+        yield Item(wrapped(" ".join([*notes, "More with --verbose."]), width, style=DIM), ALWAYS)

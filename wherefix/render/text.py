@@ -50,6 +50,15 @@ def clip(text: str, width: int) -> str:
     return shown + ELLIPSIS
 
 
+def shortened(text: str, width: int) -> str:
+    """Like `clip`, but between words where that is possible, so that no name is cut."""
+    clipped = clip(text, width)
+    if not clipped.endswith(ELLIPSIS) or clipped == inert(text[: 4 * width]):
+        return clipped
+    words = clipped[:-1].rpartition(" ")[0]
+    return f"{words} {ELLIPSIS}" if words else clipped
+
+
 def clip_start(text: str, width: int) -> str:
     """Like `clip`, but keeps the end, which is what tells paths apart."""
     return clip(inert(text)[::-1], width)[::-1]

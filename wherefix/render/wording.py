@@ -3,9 +3,34 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from coordinator.result import Change, EntityCandidate, FileCandidate, Result, Statement
+from coordinator.result import (
+    Change,
+    EntityCandidate,
+    Evidence,
+    FileCandidate,
+    Passage,
+    PastCommit,
+    Place,
+    Result,
+)
 
 NOTHING_MATCHED = "Nothing matched. Add an error message, a stack trace or a name from the code."
+_FACTORS = {
+    "lexical": "words of the issue",
+    "symbol": "names in the issue",
+    "trace": "the stack trace",
+    "graph": "calls, imports and tests",
+    "history": "past commits",
+    "coverage": "failing tests",
+    "semantic": "closeness in meaning",
+    "prior": "size and kind of file",
+    "entities": "its best functions",
+    "ties": "ties to the other leaders",
+    "range": "changed in the range",
+    "reranker": "the reranker's choice",
+}
+_SHORT_ID = 10  # digits, which tell the commits of the largest repositories apart
+_FAINT = 0.1  # log-odds; a channel that added less did not move the score
 
 
 def percent(share: float) -> str:
@@ -22,66 +47,165 @@ def has_answer(result: Result) -> bool:
 
 
 def how_sure(result: Result) -> str:
+    """The answer's one figure."""
     if (completion := result.completion) is None:
-        return f"{percent(result.gate.confidence)} sure of the first file"
+        likely = f"{percent(result.gate.confidence)} likely to be the file to change"
+        return likely if is_reassuring(result) else f"Unsure: {likely}"
     if count := len(result.change_set):
-        return f"{count} file{'s' * (count > 1)} may be missing"
-    return "Nothing more" if completion.nothing_more else "No file stands out"
+        finding = f"{count} file{'s' * (count > 1)} may be missing"
+    else:
+        finding = "Nothing more" if completion.nothing_more else "No file stands out"
+    return f"{finding}: the change is {percent(completion.complete)} likely to be whole"
 
 
-def mood(result: Result) -> str:
-    """Whether the verdict is reassuring, as a gate's decision."""
-    if result.completion:
-        return "agree" if result.completion.nothing_more else "disagree"
-    return result.gate.decision
+def is_reassuring(result: Result) -> bool:
+    return (
+        result.completion.nothing_more if result.completion else bool(result.verdict and result.verdict.sure)
+    )
+
+
+def where(place: Place) -> str:
+    return f"{place.path}:{place.line}"
+
+
+def what(place: Place) -> str:
+    """A name, or else a range of lines."""
+    if place.name:
+        return place.name
+    return f"lines {place.start_line}-{place.end_line}" if place.end_line > place.start_line else ""
+
+
+def place_of(candidate: FileCandidate | EntityCandidate) -> Place:
+    assert candidate.place is not None, "every answer's candidates have one"
+    return candidate.place
+
+
+def place_in(result: Result, path: str) -> Place:
+    """A file of the change set may rank below those that are listed."""
+    return next((place_of(file) for file in result.files if file.path == path), Place(path, 1, "", 1, 1))
+
+
+def _telling(evidence: Sequence[Evidence]) -> list[Evidence]:
+    return [one for one in evidence if one.weight is None or one.weight >= _FAINT]
+
+
+def reasons(*candidates: FileCandidate | EntityCandidate | None) -> list[str]:
+    """Of one place, its entity first: those that raised its score, and one for each channel."""
+    evidence = [one for candidate in candidates if candidate for one in candidate.evidence]
+    told: dict[str, str] = {}
+    for one in _telling(evidence) or evidence[:1]:
+        told.setdefault(one.channel, one.detail)
+    return list(told.values())
+
+
+def reasons_at(result: Result, place: Place) -> list[str]:
+    file = next((file for file in result.files if file.path == place.path), None)
+    return reasons(entity_at(result, place), file)
+
+
+def entity_at(result: Result, place: Place) -> EntityCandidate | None:
+    return next((entity for entity in result.entities if entity.place == place), None)
+
+
+def passages(entity: EntityCandidate | None, limit: int) -> list[Passage]:
+    """The most suspect, in the order of the file."""
+    return sorted(entity.passages[:limit], key=lambda passage: passage.line) if entity else []
+
+
+def followers(result: Result) -> list[Change]:
+    """The change set without the verdict's own file."""
+    return result.change_set[1:] if result.verdict else result.change_set
 
 
 def change_set_heading(result: Result) -> str:
-    return "Check also" if result.completion else "Change set"
+    return "Check also" if result.completion else "Change with it"
 
 
 def change_reason(change: Change) -> str:
     return change.reason if change.probability is None else f"{percent(change.probability)}: {change.reason}"
 
 
-def chance(candidate: FileCandidate | EntityCandidate) -> str:
-    return percent(candidate.score if candidate.probability is None else candidate.probability)
+def other_places(result: Result) -> list[Place]:
+    """Where to go on: the leading entities, then the other files, without the verdict's places."""
+    told = [result.verdict.place, *result.verdict.rivals] if result.verdict else []
+    places = [*map(place_of, result.entities), *map(place_of, result.files)]
+    return [place for place in dict.fromkeys(places) if place not in told]
 
 
-def verdict(result: Result) -> str:
-    if result.completion:
-        return f"the change is {percent(result.completion.complete)} likely to be whole"
-    gate = result.gate
-    if gate.decision == "agree":
-        return f"{listing(gate.backing) or 'the channels'} agree"
-    parts = []
-    if gate.backing:
-        parts.append(f"backed {'only ' * (len(gate.backing) == 1)}by {listing(gate.backing)}")
-    if gate.contradicting:
-        parts.append(f"disputed by {listing(gate.contradicting)}")
-    return (", ".join(parts) or "the channels do not agree") + "; reranked" * gate.reranked
+def chance(result: Result, path: str) -> str:
+    """That a change has missed the file. An issue's answer has its one figure, and no other."""
+    known = (file.probability for file in result.files if file.path == path)
+    return next((percent(share) for share in known if share is not None), "")
 
 
-def why(candidate: FileCandidate | EntityCandidate) -> str:
-    """One line of the strongest evidence."""
-    return "; ".join(evidence.detail for evidence in candidate.evidence[:2]) or candidate.story
+def factor_name(factor: str) -> str:
+    return _FACTORS.get(factor, factor)
 
 
-def first_line(entity: EntityCandidate) -> int:
-    """Where to open the file. Module-level code has no beginning worth showing."""
-    return entity.lines[0] if entity.kind == "module" and entity.lines else entity.start_line
+def factors(file: FileCandidate) -> dict[str, float]:
+    """Without fitted weights, the channels' own scores are all that there is to compare."""
+    return file.factors or file.support
 
 
-def suspect_statements(entity: EntityCandidate, limit: int) -> list[Statement]:
-    """The most suspect statements in the order of the file, without the indentation that they share."""
-    chosen = sorted(entity.statements[:limit], key=lambda statement: statement.line)
-    margin = min((len(s.text) - len(s.text.lstrip()) for s in chosen), default=0)
-    return [Statement(s.line, s.text[margin:].rstrip(), s.reason) for s in chosen]
+def deciding_factor(ahead: FileCandidate, behind: FileCandidate) -> str:
+    leads = {name: own - factors(behind).get(name, 0.0) for name, own in factors(ahead).items()}
+    deciding = max(leads, key=leads.__getitem__, default="")
+    return factor_name(deciding) if deciding and leads[deciding] > 0 else ""
 
 
-def other_files(result: Result) -> list[FileCandidate]:
-    chosen = {change.path for change in result.change_set}
-    return [file for file in result.files if file.path not in chosen]
+def suspects_heading(result: Result) -> str:
+    if (span := result.regression) is None:
+        return "Recent commits here"
+    among = f"{span.commits:,} commit{'s' * (span.commits != 1)}"
+    return f"Suspects among {among} " + (
+        f"from {span.good} to {span.bad}" if span.bad else f"since {span.good}"
+    )
+
+
+def short_id(commit: PastCommit) -> str:
+    return commit.id[:_SHORT_ID]
+
+
+def commit_line(commit: PastCommit) -> str:
+    """With its pull request, unless the subject has that."""
+    number = commit.pull_request
+    is_new = number and not any(f"{mark}{number}" in commit.subject for mark in "#!")
+    return f"{commit.date} {f'#{number} ' if is_new else ''}{commit.subject}"
+
+
+def similar_fixes(result: Result, suspects: int) -> list[PastCommit]:
+    """Without those among so many suspects, which are shown already."""
+    shown = {commit.id for commit in result.suspect_commits[:suspects]}
+    return [commit for commit in result.similar_fixes if commit.id not in shown]
+
+
+def owner_groups(result: Result) -> list[tuple[str, list[str]]]:
+    """Each source's label, with its names."""
+    labels = {"CODEOWNERS": "Owners", "history": "Recent authors"}
+    groups = [
+        (label, [o.name for o in result.owners if o.source == source]) for source, label in labels.items()
+    ]
+    return [(label, names) for label, names in groups if names]
+
+
+def verdict_lines(result: Result) -> list[str]:
+    """For the forms that have no layout of their own."""
+    if (verdict := result.verdict) is None:
+        return [how_sure(result) if result.completion else NOTHING_MATCHED]
+    first, *rivals = (f"{where(place)} {what(place)}".strip() for place in (verdict.place, *verdict.rivals))
+    doubt = f"Also in doubt: {', '.join(rivals)}" * bool(rivals)
+    return list(filter(None, [f"Open {first}", how_sure(result), verdict.note, doubt]))
+
+
+def triage_lines(result: Result, suspects: int = 1) -> list[str]:
+    """Likewise."""
+    lines = [suspects_heading(result)] * bool(result.regression)
+    for label, commits in (
+        ("Suspect commit", result.suspect_commits[:suspects]),
+        ("Similar fix", similar_fixes(result, suspects)[:suspects]),
+    ):
+        lines += [f"{label}: {short_id(one)} {commit_line(one)}" for one in commits]
+    return lines + [f"{label}: {', '.join(names)}" for label, names in owner_groups(result)]
 
 
 def idle_channels(result: Result) -> list[tuple[str, str]]:
@@ -97,3 +221,10 @@ def skipped_counts(result: Result) -> list[tuple[str, int]]:
     """Reasons with their numbers of files, the most common first."""
     counts = Counter(skipped.reason for skipped in result.skipped)
     return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
+
+
+def routine_note(result: Result) -> str:
+    """Idle channels and skipped files in a few words. Empty if there are none."""
+    idle, count = [name for name, _ in idle_channels(result)], len(result.skipped)
+    notes = [f"No evidence from {listing(idle)}."] * bool(idle)
+    return " ".join(notes + [f"{count:,} file{'s' * (count > 1)} skipped."] * bool(count))

@@ -9,6 +9,8 @@ from coordinator.retrieval.features import FeatureTable
 from domain_workers.arrays import Floats, find, share_of_best, total_by
 from domain_workers.index.analysis import Column
 
+FIRST_PASS, FIRST_PASS_SCALE = "prior.first_chance", 3
+
 
 def neighbour_inputs(features: FeatureTable, ranking: Ranking) -> Inputs:
     """For each ranked entity: the probability held by its callers, callees, namesakes and siblings."""
@@ -64,7 +66,7 @@ def lifted_inputs(features: FeatureTable, ranking: Ranking) -> Inputs:
     probabilities[ranking.entities] = ranking.entity_probabilities
     total = np.add.reduceat(probabilities, features.entity_starts[:-1])
     return {
-        "prior.first_chance": np.log(ranking.file_probabilities) / 3,
+        FIRST_PASS: np.log(ranking.file_probabilities) / FIRST_PASS_SCALE,
         "prior.entities_chance": np.log(total + 1e-4) / 3,
         "prior.best_entity_chance": np.log(best_of_file(features, probabilities) + 1e-4) / 3,
         "prior.best_entity_share": share_of_best(best_of_file(features, probabilities)),

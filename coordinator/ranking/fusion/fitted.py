@@ -3,7 +3,13 @@
 import numpy as np
 
 from coordinator.ranking.fusion import Basis, Ranking, softmax
-from coordinator.ranking.fusion.context import lifted_inputs, neighbour_inputs, related_inputs
+from coordinator.ranking.fusion.context import (
+    FIRST_PASS,
+    FIRST_PASS_SCALE,
+    lifted_inputs,
+    neighbour_inputs,
+    related_inputs,
+)
 from coordinator.ranking.fusion.inputs import Inputs, entity_inputs, file_inputs, surviving_entities
 from coordinator.ranking.fusion.model import Model, Weights
 from coordinator.ranking.fusion.support import role_share
@@ -45,9 +51,18 @@ def fuse_fitted(features: FeatureTable, weights: Weights) -> Ranking:
         softmax(file_scores + file_shift),
         entities,
         softmax(scores + entity_shift),
-        Basis(weights.files_again, of_files, {"prior": penalty, "coverage": file_shift}),
+        _unfolded(weights, of_files, penalty, file_shift),
         Basis(weights.neighbours, of_entities, {"coverage": entity_shift}),
     )
+
+
+def _unfolded(weights: Weights, inputs: Inputs, penalty: Floats, coverage: Floats) -> Basis:
+    """The first pass enters the second as a weighted sum itself, so its own inputs can take its place."""
+    own = dict(weights.files_again.weights)
+    share = own.pop(FIRST_PASS, 0.0) / FIRST_PASS_SCALE
+    for name, weight in weights.files.weights.items():
+        own[name] = own.get(name, 0.0) + share * weight
+    return Basis(Model(own), inputs, {"prior": (1 + share) * penalty, "coverage": coverage})
 
 
 def with_entities(features: FeatureTable, files: Floats, weights: Weights) -> Ranking:
