@@ -6,6 +6,7 @@ ISSUE ?= examples/issue.md
 
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+AXE := 4.14.1
 PINS := pyproject.toml constraints.txt
 
 .PHONY: demo test lint test-rerank docs
@@ -15,7 +16,7 @@ export REPO ISSUE
 demo: $(VENV)/.product
 	$(BIN)/wherefix locate --executor ray --workers 2 --repo "$$REPO" -- "$$ISSUE"
 
-test: $(VENV)/.dev
+test: $(VENV)/.dev $(VENV)/axe.min.js
 	$(BIN)/pytest -n 2
 
 lint: $(VENV)/.dev
@@ -47,3 +48,8 @@ $(VENV)/.dev: $(VENV)/.created $(PINS)
 $(VENV)/.rerank: $(VENV)/.dev
 	$(INSTALL) --editable '.[dev,rerank,rerank-test]'
 	@touch $@
+
+# The pages' accessibility tests are skipped without it.
+$(VENV)/axe.min.js: $(VENV)/.created
+	if command -v npm >/dev/null; then cd $(VENV) && npm pack --silent axe-core@$(AXE) >/dev/null && \
+		tar -xzmf axe-core-$(AXE).tgz --strip-components=1 package/axe.min.js; fi

@@ -54,7 +54,7 @@ _WORDING: dict[str, Callable[..., str]] = {
     "change.entry": "add an entry: {} of the last {} commits with tests did".format,
     "change.fragment": "add a note or fragment: {} of the last {} commits with tests did".format,
     "change.typical_line": "lines of its kind and place often change".format,
-    "change.reranker": "the reranker chose it".format,
+    "change.reranker": "the reranker chose this file".format,
     "commit.named": "the report names it".format,
     "commit.line": "wrote line {} of {}".format,
     "commit.lines": "wrote {} lines of {}".format,

@@ -67,8 +67,14 @@ def choose_span(
 
 
 def _span(claims: Sequence[Claim], releases: Releases) -> Span | None:
+    def latest(claim: Claim) -> Numbers:
+        """`2.x` may fail only in the last of its series."""
+        is_series = claim.version.endswith(("x", "*")) and claim.verdict not in ("good", "works")
+        series = [one for one in releases if one[: len(claim.numbers)] == claim.numbers] if is_series else []
+        return max(series, default=_padded(claim.numbers))
+
     def said(*verdicts: str) -> list[Numbers]:
-        return sorted(_padded(claim.numbers) for claim in claims if claim.verdict in verdicts)
+        return sorted(latest(claim) for claim in claims if claim.verdict in verdicts)
 
     failing = [numbers for numbers in said("bad", "first bad", "upgraded to") if numbers not in said("good")]
     # "Works" alone is often said of a workaround, in the version that has the fault.
@@ -78,9 +84,6 @@ def _span(claims: Sequence[Claim], releases: Releases) -> Span | None:
     if good not in releases:
         return None
     bad = next((numbers for numbers in failing or said("in use") if numbers > good), ())
-    for claim in claims:
-        if claim.version.endswith(("x", "*")) and _padded(claim.numbers) == bad:  # any of the series
-            bad = max((one for one in releases if one[: len(claim.numbers)] == claim.numbers), default=())
     return Span(releases[good], releases.get(bad, ""))
 
 

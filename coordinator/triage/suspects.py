@@ -93,6 +93,7 @@ def line_up(
     overlaps = _overlaps(index, patches, entities)
     sizes = np.diff(history.change_starts)[commits]
     is_restyled = np.array([_only_restyles(patch, files) for patch in patches], bool)
+    is_chore = np.array([bool(re.search(_CHORE, history.subjects[commit])) for commit in commits], bool)
     inputs: Inputs = {
         "file": np.log(on_files[commits] + 0.01) / 3,
         "function": np.sqrt([overlap.function for overlap in overlaps]),
@@ -106,9 +107,7 @@ def line_up(
         "files": np.log(np.where(sizes > 0, sizes, 100)) / 2,
         "written": np.log1p([sum(map(len, patch.written.values())) / 4 for patch in patches]) / 3,
         "has_tests": history.has_tests[commits].astype(float),
-        "chore": (is_restyled | [bool(re.search(_CHORE, history.subjects[c])) for c in commits]).astype(
-            float
-        ),
+        "chore": (is_restyled | is_chore).astype(float),
         "named": named[commits].astype(float),
     }
     found = []

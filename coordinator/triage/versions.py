@@ -110,7 +110,7 @@ def _claims_in(sentence: str) -> Iterator[Claim]:
     numbers = [tuple(map(int, found["number"].split("."))) for found in versions]
     for place in range(1, len(versions)):
         if _is_span(sentence, leads[place - 1], leads[place]):
-            rises = numbers[place - 1] < numbers[place]
+            rises = numbers[place - 1][: len(numbers[place])] <= numbers[place]
             verdicts[place - 1 : place + 1] = ("good", "bad") if rises else ("bad", "good")
     for name, found, own_numbers, verdict in zip(names, versions, numbers, verdicts, strict=True):
         if verdict:

@@ -259,6 +259,8 @@ class PastCommits:
             commits = self._commits[self._paths == number]
         else:
             commits = edits[(edits[:, 1] == number) & (edits[:, 2] == name), 0]
+        if self.suspected is not None and self.suspected[commits].any():
+            return [Reason("history.suspected")]  # the suspect commits say by which
         commits = commits[self._visible[commits] > 0]
         weights = self._commit_weights
         similarity = weights["history.similar_both"][commits] + weights[SIMILAR][commits]
@@ -288,6 +290,7 @@ CHANNEL = Channel(
     _status,
     wording={
         "history.similar": 'changed by a similar commit, {} "{}"'.format,
+        "history.suspected": "changed after the last good revision".format,
         CHURN: "changed in {} of the last {} commits".format,
     },
     predicate="has changed before",

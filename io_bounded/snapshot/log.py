@@ -1,5 +1,6 @@
 """Tags, single commits and the remote, read in this process: a warm query has no time to start git."""
 
+import re
 from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
@@ -46,11 +47,18 @@ class Log:
 
     def authors(self, commits: Iterable[str], mailmap: str) -> list[Author]:
         """`mailmap` is the text of that file."""
-        aliases, authors = pygit2.Mailmap.from_buffer(mailmap.replace("\0", "") + "\n"), []
-        for found in map(self._commit, commits):
+        # libgit2 refuses the whole file for one entry without an address, which git allows.
+        entries = [line for line in mailmap.replace("\0", "").splitlines() if not re.search(r"<\s*>", line)]
+        aliases = pygit2.Mailmap.from_buffer("\n".join([*entries, ""]))
+        return [self._author(commit, aliases) for commit in commits]
+
+    def _author(self, commit: str, aliases: pygit2.Mailmap) -> Author:
+        try:
+            found = self._commit(commit)
             raw = (found.author.raw_name, found.author.raw_email) if found else (b"", b"")
-            authors.append(Author(*aliases.resolve(*(part.decode(errors="replace") for part in raw))))
-        return authors
+            return Author(*aliases.resolve(*(part.decode(errors="replace") for part in raw)))
+        except GIT_ERRORS:
+            return Author("", "")
 
     def blob_at(self, commit: str, path: str) -> str:
         """Empty if the commit has no such file."""

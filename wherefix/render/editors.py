@@ -83,7 +83,10 @@ def _unplaced(text: str) -> str:
 
 def sarif(result: Result) -> str:
     notes = [("warning", text) for text in result.warnings]
-    notes += [("note", text) for text in (result.history_note, *wording.triage_lines(result)) if text]
+    advice = [result.verdict.advice, result.verdict.note] if result.verdict else []
+    notes += [
+        ("note", text) for text in (*advice, result.history_note, *wording.triage_lines(result)) if text
+    ]
     fields = ("verdict", "completion", "regression", "suspect_commits", "similar_fixes", "owners")
     run = {
         "tool": {
@@ -112,7 +115,7 @@ def _sarif_result(entry: _Entry) -> dict[str, Any]:
     location: dict[str, Any] = {
         "physicalLocation": {
             "artifactLocation": {
-                "uri": quote(place.path, errors="surrogateescape"),
+                "uri": quote(place.path, errors="replace"),
                 "uriBaseId": "%SRCROOT%",
             },
             "region": {"startLine": place.line},

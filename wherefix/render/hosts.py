@@ -21,7 +21,7 @@ _HOSTS = {
 }
 _REMOTE = re.compile(
     r"(?:(?:https?|ssh|git|git\+ssh)://(?:[^/]*@)?(?P<host>[\w.-]+)(?::\d+)?/|(?:[^/@:]*@)?(?P<scp>[\w.-]+):/?)"
-    r"(?P<project>[\w.-]+(?:/[\w.-]+)+?)(?:\.git)?/?",
+    r"(?P<project>[\w.-]+(?:/[\w.-]+?)+?)(?:\.git)?/?",
     re.ASCII,
 )
 _RENDERED = (".md", ".markdown", ".rst", ".adoc", ".ipynb", ".csv")  # shown without line numbers by default
@@ -54,7 +54,7 @@ class Links:
         if snapshot.repository.log.blob_at(snapshot.commit, path) != snapshot.blobs[path]:
             return ""  # edited since, so the host has other lines
         plain = "?plain=1" * path.lower().endswith(_RENDERED)
-        encoded = quote(path, errors="surrogateescape")
+        encoded = quote(path, errors="replace")
         return self._project + self._forms.file.format(
             commit=snapshot.commit, path=encoded, line=line, plain=plain
         )

@@ -34,10 +34,12 @@ def screen(result: Result, width: int = PIPED_WIDTH, verbose: bool = False) -> l
     """Ranks say what goes first when there is no room. Whole numbers are tiers, and fractions order one."""
     width, verdict = max(width, _NARROWEST), result.verdict
     title = wrapped(shortened(result.title, _MAX_TEXT if verbose else 2 * width - 20), width, style=BOLD)
+    followers = len(wording.followers(result))
+    count = f" ({followers} files)" if followers > 1 else ""  # not all of them may fit
     sections = [
         Section("", [Item(title, ALWAYS)]),
         Section("", list(_verdict(result, width, verbose))),
-        Section(wording.change_set_heading(result), list(_change_set(result, width))),
+        Section(wording.change_set_heading(result) + count, list(_change_set(result, width))),
         Section("Also in doubt", list(_rivals(result, width))),
         Section("If not there" if verdict else "Less likely", list(_others(result, width, verbose))),
         Section("", list(_companions(result, width, verbose))),
@@ -95,7 +97,7 @@ def _change_set(result: Result, width: int) -> Iterator[Item]:
         reason = wording.change_reason(change)
         if result.verdict:  # its path stands just above
             reason = reason.replace(path := result.verdict.place.path, path.rpartition("/")[2])
-        yield from _with_reason(lines, reason, width, 2 + number / 100, 3 + number)
+        yield from _with_reason(lines, reason, width, 2 + number / 100 if number else ALWAYS, 3 + number)
 
 
 def _rivals(result: Result, width: int) -> Iterator[Item]:

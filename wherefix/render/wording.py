@@ -26,10 +26,11 @@ _FACTORS = {
     "prior": "size and kind of file",
     "entities": "its best functions",
     "ties": "ties to the other leaders",
-    "range": "changed in the range",
+    "range": "changes since the last good revision",
     "reranker": "the reranker's choice",
 }
 _SHORT_ID = 10  # digits, which tell the commits of the largest repositories apart
+_CHOICE = "change"  # in place of a channel: a model chose the file, or a given change is tied to it
 _FAINT = 0.1  # log-odds; a channel that added less did not move the score
 
 
@@ -89,18 +90,23 @@ def _telling(evidence: Sequence[Evidence]) -> list[Evidence]:
     return [one for one in evidence if one.weight is None or one.weight >= _FAINT]
 
 
-def reasons(*candidates: FileCandidate | EntityCandidate | None) -> list[str]:
-    """Of one place, its entity first: those that raised its score, and one for each channel."""
-    evidence = [one for candidate in candidates if candidate for one in candidate.evidence]
-    told: dict[str, str] = {}
-    for one in _telling(evidence) or evidence[:1]:
-        told.setdefault(one.channel, one.detail)
-    return list(told.values())
+def reasons(candidate: FileCandidate | EntityCandidate) -> list[str]:
+    """Those that raised its score."""
+    return [one.detail for one in _telling(candidate.evidence) or candidate.evidence[:1]]
 
 
 def reasons_at(result: Result, place: Place) -> list[str]:
+    """The entity's, and then its file's from the channels that have not spoken."""
     file = next((file for file in result.files if file.path == place.path), None)
-    return reasons(entity_at(result, place), file)
+    if (entity := entity_at(result, place)) is None or not entity.evidence:
+        return [f"in this file: {reason}" if entity else reason for reason in reasons(file)] if file else []
+    own = _telling(entity.evidence) or entity.evidence[:1]
+    others = [
+        one for one in _telling(file.evidence if file else []) if all(one.channel != o.channel for o in own)
+    ]
+    chosen = [one.detail for one in others if one.channel == _CHOICE]
+    rest = (f"in this file: {one.detail}" for one in others if one.channel != _CHOICE)
+    return [*chosen, *(one.detail for one in own), *rest]
 
 
 def entity_at(result: Result, place: Place) -> EntityCandidate | None:

@@ -6,16 +6,26 @@ The wording is that of every release, not only of today's `wherefix.render`: old
 import re
 from itertools import groupby
 
-_TELLING_WORDS = ("sure of the first file", "Nothing matched. Add an", "Look first at", "Change set")
+_FIGURE = "% likely to be the file to change"
+_TELLING_WORDS = (_FIGURE, "sure of the first file", "Nothing matched. Add an", "Look first at", "Change set")
 _QUOTE = r"(?: {0,3}>(?!99%) ?)*+"
 _HEADING = r"(?:#++ )?Where to fix(?::|$)"
 _VERDICT = r"\**+[<>]?\d{1,3}% sure of the first file\b|Nothing matched\. Add an error message"
+_OPEN = r"\**+Open .*:\d"
 _SECTION = (
     r"(?:#++ |<details> ?<summary>)?(?:Change set|Look first at|Then at|Other (?:files|candidates)"
     r"|Tests to update|Changelog|Warnings|Skipped files|Idle channels(?: and skipped files)?"
-    r"|From symptom to cause)(?:</summary>)?$"
+    r"|Change with it(?: \(\d++ files\))?|Also in doubt|If not there|Other places|Similar fixes|Owners"
+    r"|Recent commits here|Suspects among .*|From symptom to cause)(?:</summary>)?$"
 )
-_ITEM = r"- (?:`|Warning: |Channel |Skipped \d)|\*\*`.*`\*\* in `"
+# The first line of a paragraph without a heading.
+_PARAGRAPH = (
+    r"\**+(?:Why there|Test|Changelog|Suspect commit|Similar fix|Owners|Recent authors|Warning|Note):"
+    r"|An? .* would help most|The last version that worked would|No evidence from |More with --verbose"
+    r"|[\d,]++ (?:files? skipped|more warning)"
+)
+_ITEM = r"- (?:\[?`|Note: |Warning: |Channel |Skipped \d)|\*\*`.*`\*\* in `"
+_FENCES = ("```", "{code", "{noformat")
 _STATEMENT = r"\d++ \|"
 _TRIMMING = r"</?details>$|_Cut to fit in a comment\."
 # What follows the heading of a section that was quoted alone, and that people do not write.
@@ -36,8 +46,8 @@ def without_answers(text: str) -> str:
             end = _end_of_answer(bare, position)
             if end == position:
                 kept.append(lines[position])
-            elif position and len(kept) > 1 and _repeats(bare[position - 1], title):
-                kept.pop()  # the terminal form opens with the issue's title
+            elif above := _title_above(bare[max(position - min(len(kept) - 1, 3), 0) : position], title):
+                del kept[-above:]
             position = max(end, position + 1)
     return "\n".join(kept)
 
@@ -47,15 +57,32 @@ def _quote_of(line: str) -> str:
     return quote[0] if quote else ""
 
 
-def _repeats(line: str, title: str) -> bool:
-    return bool(line) and title.startswith(line.removesuffix("…"))
+def _title_above(lines: list[str], title: str) -> int:
+    """How many of the last lines repeat the issue's title, with which the terminal form opens."""
+    for start in range(len(lines)):
+        words = " ".join(lines[start:]).removesuffix(" ").removesuffix("…").strip()
+        if lines[start] and words and " ".join(title.split()).startswith(words):
+            return len(lines) - start
+    return 0
+
+
+def _opens_verdict(lines: list[str], start: int) -> bool:
+    return bool(re.match(_OPEN, _next_text(lines, start))) and _FIGURE in " ".join(lines[start : start + 4])
+
+
+def _end_of_paragraph(lines: list[str], start: int) -> int:
+    ends = (end for end in range(start, len(lines)) if not lines[end] or lines[end].startswith(_FENCES))
+    return next(ends, len(lines))
 
 
 def _end_of_answer(lines: list[str], start: int) -> int:
     """The place after the answer that starts at `start`, which is `start` if none does."""
     first = lines[start]
-    if re.match(_HEADING, first) and re.match(_VERDICT, _next_text(lines, start + 1)):
+    is_headed = re.match(_HEADING, first)
+    if is_headed and (re.match(_VERDICT, _next_text(lines, start + 1)) or _opens_verdict(lines, start + 1)):
         position = _after_blanks(lines, start + 1) + 1
+    elif first and _opens_verdict(lines, start):
+        position = _end_of_paragraph(lines, start)
     elif re.match(_VERDICT, first):
         position = start + 1
     elif first.endswith(("Change set", "Look first at")) and re.match(_SECTION, first):
@@ -75,11 +102,13 @@ def _end_of_block(lines: list[str], start: int) -> int:
     if re.match(_SECTION, line):
         is_markdown = line[0] in "#<"
         end = _after_blanks(lines, start + 1) if is_markdown else start + 1
-        while end < len(lines) and lines[end] and not lines[end].startswith(("```", "{code", "{noformat")):
+        while end < len(lines) and lines[end] and not lines[end].startswith(_FENCES):
             if is_markdown and not re.match(_ITEM, lines[end]):
                 break
             end += 1
         return end
+    if re.match(_PARAGRAPH, line):
+        return _end_of_paragraph(lines, start)
     if line == "```mermaid" or (line == "```" and re.match(_STATEMENT, _next_text(lines, start + 1))):
         return next((end + 1 for end in range(start + 1, len(lines)) if lines[end] == "```"), len(lines))
     return start + bool(re.match(_TRIMMING, line) or (line.startswith("**`") and re.match(_ITEM, line)))

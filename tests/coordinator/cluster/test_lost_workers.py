@@ -14,11 +14,13 @@ import pytest
 
 from coordinator.cluster.executors import WorkerLost
 from coordinator.cluster.pool import WorkerPool
+from coordinator.cluster.shards import make_plan
 from coordinator.session import Coordinator
 from coordinator.settings import Settings
 from domain_workers.protocol import AnalyseCommits, CopyGraphs, Load, ReadCommits, Search
 from domain_workers.worker import Worker
 from io_bounded.errors import WherefixError
+from io_bounded.snapshot.repository import Repository
 from tests.coordinator.cluster.ray_support import (
     DOMAINS,
     ISSUE,
@@ -146,6 +148,7 @@ def test_ending_the_caller_leaves_no_process_and_keeps_the_finished_work(
     """One worker hangs in git while the other indexes the domains."""
     path = before_git_log(tmp_path / "bin", f"touch {tmp_path}/hanging; exec sleep 600")
     command = [*WHEREFIX, "locate", "--text", ISSUE, "--executor=ray", "--workers=2"]
+    shards = {shard.key for shard in make_plan(Repository(shop.path).snapshot(), keep=False).shards}
     with tempfile.TemporaryDirectory() as temporary:
         caller = subprocess.Popen(
             command,
@@ -157,7 +160,11 @@ def test_ending_the_caller_leaves_no_process_and_keeps_the_finished_work(
         )
         try:
             wait_until(lambda: caller.poll() is not None or (tmp_path / "hanging").exists())
-            wait_until(lambda: caller.poll() is not None or len(list(cache_folder.glob("*/*.index"))) > 3)
+            wait_until(
+                lambda: (
+                    caller.poll() is not None or shards <= {f.stem for f in cache_folder.glob("*/*.index")}
+                )
+            )
             processes = psutil.Process(caller.pid).children(recursive=True)
         finally:
             os.killpg(caller.pid, ending)  # as a terminal does

@@ -1,6 +1,7 @@
 """Results built by hand for the renderers' tests."""
 
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from coordinator.result import (
     CausalEdge,
@@ -13,9 +14,14 @@ from coordinator.result import (
     Evidence,
     FileCandidate,
     Gate,
+    Owner,
+    Passage,
+    PastCommit,
+    Place,
+    Regression,
     Result,
     Skipped,
-    Statement,
+    Verdict,
 )
 
 CART = """\
@@ -96,37 +102,54 @@ NOTHING = Result(
 )
 
 
+TOTAL = Place("shop/cart.py", 10, "Cart.total", 2, 11)
+PAY = Place("web/checkout.py", 40, "pay", 40, 52)
+COUPON = Place("shop/coupons.py", 3, "", 1, 6)
+CULPRIT = PastCommit(
+    "a1" * 20, "Share the coupon among the lines", "2026-03-01", 41, "wrote line 10 of Cart.total"
+)
+
+
 def typical():
-    trace = Evidence("trace", "innermost frame of the ZeroDivisionError")
-    named = Evidence("symbol", "the issue names Cart.total")
-    words = Evidence("lexical", "matches coupon, empty and checkout")
-    calls = Evidence("graph", "calls Cart.total")
-    source = CART.splitlines()
-    statements = [Statement(10, source[9], "raises the error"), Statement(11, source[10], "uses discount")]
+    trace = Evidence("trace", "the trace ends in total", 2.0)
+    named = Evidence("symbol", "defines Cart.total, which the issue names", 1.0)
+    words = Evidence("lexical", "has the issue's words coupon, checkout", 0.5)
+    calls = Evidence("graph", "pay calls Cart.total", -0.2)
+    passages = [Passage(10, [CART.splitlines()[9].strip()], "in the stack trace")]
+
+    def file(place, domain, score, evidence, **factors):
+        return FileCandidate(place.path, domain, score, evidence, place=place, factors=factors)
+
+    def entity(place, score, evidence, passages):
+        lines = place.start_line, place.end_line
+        return EntityCandidate(
+            place.path, place.name, "method", *lines, score, [], evidence, [], "", None, passages, place
+        )
+
     return Result(
         title="Checkout crashes when a coupon is applied to an empty cart",
         files=[
-            FileCandidate(
-                "shop/cart.py", "shop", 0.71, [trace, named], {"lexical": 0.8, "symbol": 1, "trace": 1}
-            ),
-            FileCandidate("web/checkout.py", "web", 0.2, [words, calls], {"lexical": 1, "trace": 0.5}),
-            FileCandidate("shop/coupons.py", "shop", 0.09, [words], {"lexical": 0.35}),
+            file(TOTAL, "shop", 0.71, [trace, words], trace=2.0, lexical=0.5, history=0.0),
+            file(PAY, "web", 0.2, [words, calls], trace=0.4, lexical=0.9, history=0.0),
+            file(COUPON, "shop", 0.09, [words], trace=0.0, lexical=0.2, history=0.3),
         ],
-        entities=[
-            EntityCandidate(
-                "shop/cart.py", "Cart.total", "method", 2, 11, 0.6, [10, 11], [trace, named], statements
-            ),
-            EntityCandidate("web/checkout.py", "pay", "function", 40, 52, 0.2, [], [calls]),
+        entities=[entity(TOTAL, 0.6, [trace, named, calls], passages), entity(PAY, 0.2, [words], [])],
+        change_set=[Change("shop/cart.py", "leads"), Change("shop/coupons.py", "imported by shop/cart.py")],
+        tests_to_update=[
+            Change(
+                "tests/test_cart.py",
+                "its namesake",
+                None,
+                [Place("tests/test_cart.py", 8, "test_total", 8, 9)],
+            )
         ],
-        change_set=[Change("shop/cart.py", "the leading file")],
-        tests_to_update=[Change("tests/test_cart.py", "named after cart.py")],
         changelog=Change("CHANGES.md", "most fixes touch it"),
         gate=Gate("agree", 0.82, backing=["lexical", "symbol", "trace"]),
         graph=CausalGraph(
             [
                 CausalNode("ask", "sub_issue", "Checkout crashes when a coupon is applied to an empty cart"),
-                CausalNode("pay", "symptom", "pay", "web/checkout.py", 44),
-                CausalNode("total", "cause", "Cart.total", "shop/cart.py", 10),
+                CausalNode("pay", "symptom", "pay", "web/checkout.py", 40, 52),
+                CausalNode("total", "cause", "Cart.total", "shop/cart.py", 2, 11),
             ],
             [
                 CausalEdge("ask", "pay", "trace", "is in the trace"),
@@ -136,38 +159,61 @@ def typical():
         ),
         domains=[
             DomainSummary("docs", 30, 0, "passed over"),
-            DomainSummary("shop", 120, 0.8, "searched"),
             DomainSummary("web", 45, 0.2, "searched"),
+            DomainSummary("shop", 120, 0.8, "passed over"),
         ],
         channels={
             "lexical": ChannelStatus("active"),
             "coverage": ChannelStatus("idle", "no tests were given"),
         },
         skipped=[Skipped("a.bin", "binary"), Skipped("uv.lock", "generated"), Skipped("x.po", "generated")],
-        warnings=["the clone is shallow, so history is thin"],
+        warnings=["the trace ends in big.py, which was not searched"],
+        verdict=Verdict(TOTAL, 0.82, True),
+        regression=Regression("v1.0", "v1.1", 12, "report"),
+        suspect_commits=[CULPRIT],
+        similar_fixes=[
+            PastCommit("b2" * 20, "Fix tax on an empty cart (#7)", "2025-01-02", 7, "reads alike")
+        ],
+        owners=[Owner("@shop/tills", "CODEOWNERS", ["shop/cart.py"])],
     )
+
+
+def unsure():
+    verdict = Verdict(TOTAL, 0.31, False, [PAY], "A stack trace would help most.")
+    return replace(typical(), gate=Gate("disagree", 0.31), verdict=verdict)
 
 
 def filled_with(text):
     """Every string that can come from an issue, a path, a commit message or source is `text`."""
-    evidence = [Evidence("history", text)]
+    evidence, places = (
+        [Evidence("history", text)],
+        [Place(path, 2, text, 1, 3) for path in (text, f"{text}2")],
+    )
+    passages, commit = [Passage(2, [text], text)], PastCommit("a1" * 20, text, "2026-01-01", 1, text)
     entity = EntityCandidate(
-        text, text, "function", 1, 3, 0.5, [2], evidence, [Statement(2, text, text)], text
+        text, text, "function", 1, 3, 0.5, [2], evidence, [], text, None, passages, places[0]
     )
     return Result(
         title=text,
-        files=[FileCandidate(path, text, 0.5, evidence, {"history": 1}, text) for path in (text, f"{text}2")],
-        entities=[entity] * 7,
-        change_set=[Change(text, text)],
-        tests_to_update=[Change(text, text)],
+        files=[
+            FileCandidate(one.path, text, 0.5, evidence, {"history": 1}, text, None, one) for one in places
+        ],
+        entities=[entity],
+        change_set=[Change(place.path, text) for place in places],
+        tests_to_update=[Change(text, text, None, [Place(text, 1, text, 1, 1)])],
         changelog=Change(text, text),
         gate=Gate("disagree", 0.3, True, ["history"], ["lexical"]),
         graph=CausalGraph(
-            [CausalNode(text, "sub_issue", text), CausalNode(f"{text}2", "cause", text, text, 2)],
+            [CausalNode(text, "sub_issue", text), CausalNode(f"{text}2", "cause", text, text, 1, 3)],
             [CausalEdge(text, f"{text}2", "history", text)],
         ),
         domains=[DomainSummary(text, 2, 1, "searched")],
         channels={"history": ChannelStatus("thin", text)},
         skipped=[Skipped(text, text)],
         warnings=[text],
+        verdict=Verdict(places[0], 0.3, False, places[1:], "A stack trace would help most.", f"No {text}"),
+        regression=Regression(text, text, 2, "report"),
+        suspect_commits=[commit],
+        similar_fixes=[replace(commit, id="b2" * 20)],
+        owners=[Owner(text, "CODEOWNERS", [text])],
     )

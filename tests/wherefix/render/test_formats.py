@@ -11,13 +11,30 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from coordinator.result import Change, Gate, Result
-from tests.wherefix.render.samples import HOSTILE_PIECES, HOSTILE_TEXT, NOTHING, filled_with, typical
+from coordinator.result import Change, Place, Result, Verdict
+from tests.wherefix.render.samples import (
+    HOSTILE_PIECES,
+    HOSTILE_TEXT,
+    NOTHING,
+    TOTAL,
+    filled_with,
+    typical,
+    unsure,
+)
 from wherefix.render import Format, render
-from wherefix.render.terminal import coloured_text, plain_text
+from wherefix.render.screen import coloured, plain
+from wherefix.render.terminal import screen
 from wherefix.render.text import cells, clip, inert, json_text
 
 OUR_ESCAPES = re.compile(r"\x1b\[[\d;]+m|\x1b\]8;;(?:file://[\w/%.~-]+)?\x1b\\")
+
+
+def plain_text(result, width, verbose=False):
+    return plain(screen(result, width, verbose))
+
+
+def coloured_text(result, width, root):
+    return coloured(screen(result, width), root)
 
 
 @pytest.fixture(autouse=True)
@@ -69,68 +86,72 @@ def test_text_and_json_import_no_heavy_library():
 def test_plain_text():
     assert render(typical(), "text").splitlines() == [
         "Checkout crashes when a coupon is applied to an empty cart",
-        "82% sure of the first file: lexical, symbol and trace agree",
         "",
-        "Change set",
-        "  shop/cart.py  the leading file",
+        "Open shop/cart.py:10  Cart.total",
+        "82% likely to be the file to change.",
+        "  - the trace ends in total",
+        "  - defines Cart.total, which the issue names",
+        "  - in this file: has the issue's words coupon, checkout",
+        "     10 | discount = self.coupon.value / len(lines)  <- in the stack trace",
         "",
-        "Look first at",
-        "  shop/cart.py:2  Cart.total",
-        "    innermost frame of the ZeroDivisionError; the issue names Cart.total",
-        "       10 | discount = self.coupon.value / len(lines)",
-        "       11 | return round(gross - discount, 2)",
-        "  web/checkout.py:40  pay",
-        "    calls Cart.total",
+        "Change with it",
+        "  shop/coupons.py:3  lines 1-6  imported by cart.py",
         "",
-        "Other files",
-        "   20%  web/checkout.py  matches coupon, empty and checkout; calls Cart.total",
-        "    9%  shop/coupons.py  matches coupon, empty and checkout",
+        "If not there",
+        "  web/checkout.py:40  pay  has the issue's words coupon, checkout",
         "",
-        "Tests to update",
-        "  tests/test_cart.py  named after cart.py",
+        "Test: tests/test_cart.py:8  test_total",
+        "Changelog: CHANGES.md  most fixes touch it",
         "",
-        "Changelog",
-        "  CHANGES.md  most fixes touch it",
+        "Suspects among 12 commits from v1.0 to v1.1:",
+        "  a1a1a1a1a1 2026-03-01 #41 Share the coupon among the lines  <- wrote line 10 of Cart.total",
+        "Similar fix: b2b2b2b2b2 2025-01-02 Fix tax on an empty cart (#7)  <- reads alike",
+        "Owners: @shop/tills",
         "",
-        "Idle channels",
-        "  coverage  idle: no tests were given",
-        "",
-        "Skipped files",
-        "      2  generated",
-        "      1  binary",
-        "",
-        "Warnings",
-        "  the clone is shallow, so history is thin",
+        "Warning: the trace ends in big.py, which was not searched",
+        "No evidence from coverage. 3 files skipped. More with --verbose.",
     ]
 
 
-def test_doubt_is_spelled_out():
-    result = replace(typical(), gate=Gate("disagree", 0.31, True, ["lexical"], ["trace", "graph"]))
-    expected = "31% sure of the first file: backed only by lexical, disputed by trace and graph; reranked"
-    assert render(result, "text").splitlines()[1] == expected
+@pytest.mark.parametrize("format", [name for name in get_args(Format) if name != "json"])
+def test_every_format_has_the_one_verdict_and_no_other_figure(format):
+    output = render(unsure(), format)
+    output = re.sub(r"(?s)<style>.*?</style>", "", output)
+    output = re.sub(r"#(\d+);", lambda code: chr(int(code[1])), output)
+    assert set(re.findall(r"\d+%", output)) == {"31%"}
+    assert "Unsure: 31% likely to be the file to change" in output
+    assert all(part in output for part in ("shop/cart.py", "Cart.total", "web/checkout.py"))
+    assert all(part in output for part in ("a1a1a1a1a1", "b2b2b2b2b2", "v1.0", "shop/tills"))
+    assert format == "mermaid" or "A stack trace would help most" in output
 
 
-@pytest.mark.parametrize("changed_files", [1, 4, 8])
-def test_the_answer_fits_the_first_screen_and_the_rest_follows(changed_files):
-    result = typical()
-    entities = [replace(result.entities[0], name=f"function_{number}") for number in range(10)]
-    result = replace(result, entities=entities, change_set=[Change("a.py", "long " * 40)] * changed_files)
-    lines = plain_text(result, 80).splitlines()
-    assert 20 < lines.index("Then at") - 1 <= 24
-    assert max(map(cells, lines)) == 80
-    assert re.findall(r"function_\d", "\n".join(lines)) == [entity.name for entity in entities]
-
-
-def test_a_narrow_terminal_never_cuts_a_path():
-    path = "deep/" * 20 + "cart.py"
-    result = replace(typical(), entities=[replace(typical().entities[0], path=path)])
-    assert f"  {path}:2  Cart.total" in plain_text(result, 30).splitlines()
+@given(st.integers(0, 11), st.integers(0, 14), st.integers(60, 140))
+def test_the_answer_fits_a_screen_with_no_name_cut_and_verbose_has_the_rest(followers, depth, width):
+    folder, name = "modules/" * depth, "AbstractReferenceConfiguration.checkAndUpdateSubConfigs"
+    first = Place(f"{folder}First.java", 10, name, 2, 11)
+    changes = [Change(f"{folder}Other{number}.java", "a long reason " * 12) for number in range(followers)]
+    result = replace(
+        unsure(),
+        verdict=Verdict(first, 0.31, False, [TOTAL], "More."),
+        change_set=[Change(first.path, ""), *changes],
+    )
+    text = plain_text(result, width)
+    assert sum(max(1, -(-len(line) // width)) for line in text.splitlines()) <= 28
+    assert f"Open {first.path}:10" in text and name in text and "big.py" in text
+    assert not re.search(r"\w…", text)
+    left_out = sum(change.path not in text for change in changes)
+    assert not left_out or f"({followers} files)" in text
+    verbose = plain_text(result, width, verbose=True)
+    assert all(
+        part in verbose
+        for part in [*(change.path for change in changes), "no tests were given", "2 generated"]
+    )
 
 
 def test_colour_highlights_suspect_lines_and_links_paths(tmp_path):
     output = coloured_text(typical(), 100, tmp_path)
     assert "\x1b[1;33mdiscount = self.coupon.value / len(lines)\x1b[0m" in output
-    assert f"\x1b]8;;{tmp_path.as_uri()}/shop/cart.py\x1b\\\x1b[36mshop/cart.py:2\x1b[0m" in output
+    assert f"\x1b]8;;{tmp_path.as_uri()}/shop/cart.py\x1b\\\x1b[36mshop/cart.py:10\x1b[0m" in output
 
 
 def test_no_color_gives_plain_text(tmp_path, monkeypatch):
@@ -141,9 +162,8 @@ def test_no_color_gives_plain_text(tmp_path, monkeypatch):
 @given(text=HOSTILE_TEXT.filter(lambda text: "\ud800" not in text))  # a snapshot's paths are valid UTF-8
 def test_colour_adds_only_our_own_escapes_to_the_plain_layout(tmp_path_factory, text):
     result = filled_with(text)
-    plain = plain_text(result, 90)
-    assert OUR_ESCAPES.sub("", coloured_text(result, 90, tmp_path_factory.getbasetemp())) == plain
-    assert plain.count("\n") <= plain_text(filled_with("word"), 90).count("\n")
+    painted = coloured_text(result, 90, tmp_path_factory.getbasetemp())
+    assert OUR_ESCAPES.sub("", painted) == plain_text(result, 90)
 
 
 @given(st.dictionaries(st.text('\\uß"µ\ud800a'), st.lists(st.text('\\uß"µ\ud800\n') | st.floats(-9, 9))))

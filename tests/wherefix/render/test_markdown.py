@@ -6,9 +6,10 @@ from hypothesis import given
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-from coordinator.result import Change
+from coordinator.result import Place, Verdict
 from tests.wherefix.render.samples import HOSTILE_PIECES, HOSTILE_TEXT, NOTHING, filled_with, typical
 from wherefix.render import render
+from wherefix.render.mermaid import mermaid
 from wherefix.render.text import inert
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -41,14 +42,13 @@ def test_a_comment_leads_with_the_answer():
     page = PARSER.render(render(typical(), "markdown"))
     assert page.startswith(
         "<h3>Where to fix: Checkout crashes when a coupon is applied to an empty cart</h3>\n"
-        "<p><strong>82% sure of the first file</strong>: lexical, symbol and trace agree.</p>\n"
-        "<h4>Change set</h4>\n<ul>\n<li><code>shop/cart.py</code>: the leading file</li>\n</ul>\n"
-        "<h4>Look first at</h4>\n"
-        "<p><strong><code>Cart.total</code></strong> in <code>shop/cart.py:2</code>: innermost frame of the "
-        "ZeroDivisionError; the issue names <code>Cart.total</code></p>\n"
-        "<pre><code>   10 | discount = self.coupon.value / len(lines)\n"
+        "<p><strong>Open <code>shop/cart.py:10</code>, <code>Cart.total</code>.</strong> "
+        "82% likely to be the file to change.</p>\n"
+        "<p>Why there: the trace ends in total; defines <code>Cart.total</code>, which the issue names; "
+        "in this file: has the issue's words coupon, checkout.</p>\n"
+        "<pre><code>   10 | discount = self.coupon.value / len(lines)  &lt;- in the stack trace\n"
     )
-    for detail in ("tests/test_cart.py", "CHANGES.md", "language-mermaid", "Skipped 2: generated", "shallow"):
+    for detail in ("tests/test_cart.py", "CHANGES.md", "language-mermaid", "Skipped 2: generated", "big.py"):
         assert detail in page
 
 
@@ -64,41 +64,45 @@ def test_mixed_markup_stays_text(text):
 
 @given(HOSTILE_TEXT)
 def test_a_path_is_shown_exactly(path):
-    result = replace(typical(), change_set=[Change(f"{path}.py", "")])
+    result = replace(typical(), verdict=Verdict(Place(f"{path}.py", 3, "f", 1, 4), 0.9, True))
     spans = [
         c.content for c in inline_tokens(PARSER.parse(render(result, "markdown"))) if c.type == "code_inline"
     ]
-    assert spans[0] == f"{inert(path)}.py"
+    assert spans[0] == f"{inert(path)}.py:3"
 
 
 def test_a_huge_result_still_fits_in_a_comment_and_says_so():
     result = typical()
-    result = replace(result, files=[replace(result.files[1], path=f"{n}.py") for n in range(2000)])
+    result = replace(
+        result,
+        files=[replace(result.files[1], place=Place(f"{n}.py", 1, "f" * 30, 1, 2)) for n in range(2000)],
+    )
     comment = render(result, "markdown")
     assert len(comment) <= 65_536
-    assert "`shop/cart.py`: the leading file" in comment
+    assert "Open `shop/cart.py:10`" in comment
     assert "Cut to fit" in comment.splitlines()[-1]
 
 
 def test_mermaid():
-    assert [line.strip() for line in render(typical(), "mermaid").splitlines()] == [
+    assert [line.strip() for line in mermaid(typical().graph).splitlines()] == [
         "flowchart TD",
         'n0(["Checkout crashes when a coupon is applied to an empty cart"])',
-        'n1{{"pay<br>web/checkout.py#58;44"}}',
-        'n2[["Cart.total<br>shop/cart.py#58;10"]]',
+        'n1{{"pay<br>web/checkout.py#58;40"}}',
+        'n2[["Cart.total<br>shop/cart.py#58;2"]]',
         'n0 -->|"is in the trace"| n1',
         'n1 -->|"calls"| n2',
         'n0 -->|"names"| n2',
         "classDef cause stroke:#d1452e,stroke-width:3px",
         "class n2 cause",
     ]
-    assert render(NOTHING, "mermaid") == 'flowchart TD\n    n0["No causal path found"]\n'
+    assert mermaid(NOTHING.graph) == 'flowchart TD\n    n0["No causal path found"]\n'
 
 
 @given(HOSTILE_TEXT.filter(lambda text: len(inert(text)) <= 60))
 def test_a_mermaid_label_holds_the_text_and_no_syntax(text):
     lines = render(filled_with(text), "mermaid").splitlines()
-    assert len(lines) == 6
+    assert len(lines) == 7
+    assert re.fullmatch(r'    note\["(?:[\w .,/]|#\d+;|<br>)+"\]', lines[-1])
     label = re.fullmatch(r'    n0\(\["((?:[\w .,/]|#\d+;)+)"\]\)', lines[1])[1]
     assert not re.search(r"__|www\.|direction ", label)
     assert re.sub(r"#(\d+);", lambda code: chr(int(code[1])), label) == inert(text)

@@ -1,129 +1,130 @@
-"""The HTML page, as a real browser shows it, and the drawing of its graph."""
-
-import html
-import json
-import os
-import re
-import shutil
-import subprocess
-from itertools import combinations
+"""The answer's page, clicked and typed in a real browser."""
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from msgspec.structs import replace
 
-from coordinator.result import CausalEdge, CausalGraph, CausalNode
+from coordinator.result import Passage, Place, Verdict
 from io_bounded.snapshot.repository import Repository
 from tests.repos import Repo
-from tests.wherefix.render.samples import CART, HOSTILE_PIECES, filled_with, typical
+from tests.wherefix.browser import WIDTHS, axe_violations, chromium, markup, overflow
+from tests.wherefix.render.samples import CART, HOSTILE_PIECES, filled_with, unsure
 from wherefix.render import render
-from wherefix.render.drawing import draw
+from wherefix.render.page.excerpts import excerpt_of
 from wherefix.render.text import inert
 
 HOSTILE = " ".join(HOSTILE_PIECES)
-HOSTILE_LINE = "</td></table><script>document.title='ran'</script>\x1b[2J\u202e"
-
-# Each page gets a frame as wide as a phone, and this script reports what the browser made of it.
-PROBE = """<script>onload = () => {
-  const facts = {};
-  for (const frame of document.querySelectorAll("iframe")) {
-    const page = frame.contentDocument, all = selector => [...page.querySelectorAll(selector)];
-    const texts = selector => all(selector).map(element => element.textContent.trim());
-    const fill = element => frame.contentWindow.getComputedStyle(element).backgroundColor;
-    facts[frame.name] = {
-      title: page.title, heading: texts("h1"), marked: texts("mark"), code: texts(".listing td"),
-      numbers: texts(".listing th"), graph: texts("svg text"), warnings: texts(".warning"),
-      table: all("#candidates tr").map(row => [...row.cells].slice(1).map(cell => cell.textContent)),
-      domains: texts(".map code"), shades: all(".map li").map(fill), background: fill(page.body),
-      markup: [...new Set(all("*").flatMap(tag => [tag.localName, ...tag.getAttributeNames()]))].sort(),
-      overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
-    };
-  }
-  document.body.textContent = JSON.stringify(facts);
-}</script>"""
+HOSTILE_LINE = "</div></details><script>document.title='ran'</script>\x1b[2J\u202e"
+STEPS = "".join(f"            step({number})\n" for number in range(12))
+LONG = f"def pay():\n    for order in orders:\n        if (\n            order.is_open\n        ):\n{STEPS}"
+FILES = {
+    "shop/cart.py": CART,
+    "shop/coupons.py": "RATES = [\n" + "    1,\n" * 4 + "]\n",
+    "web/checkout.py": "\n" * 39 + LONG,
+    "tests/test_cart.py": "#\n" * 7 + "def test_total():\n    pass\n",
+    "odd.py": f"def f():\n{HOSTILE_LINE}\n    pass\n",
+    "long.py": LONG + "            charge(order)\n" + STEPS,
+}
 
 
 @pytest.fixture(scope="module")
-def shown(tmp_path_factory):
-    browser = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if browser is None:
-        pytest.skip("Chromium is not on PATH")
-    folder = tmp_path_factory.mktemp("browser")
-    repo = Repo(folder / "shop")
-    repo.commit("Add the cart", {"shop/cart.py": CART, "odd.py": f"def f():\n{HOSTILE_LINE}\n    pass\n"})
-    snapshot = Repository(repo.path).snapshot()
-    pages = {
-        "typical": render(typical(), "html", repo.path, snapshot),
-        "hostile source": render(filled_with("odd.py"), "html", repo.path, snapshot),
-        "hostile": render(filled_with(HOSTILE), "html"),
-        "harmless": render(filled_with("word"), "html"),
-    }
-    pages["injected"] = pages["harmless"].replace("<main>", "<main><script>document.title='ran'</script>")
-    frames = [
-        f'<iframe name="{name}" width="360" srcdoc="{html.escape(p)}"></iframe>' for name, p in pages.items()
+def snapshot(tmp_path_factory):
+    repo = Repo(tmp_path_factory.mktemp("shop"))
+    repo.commit("Add the cart", {path: text.encode() for path, text in FILES.items()})
+    return Repository(repo.path).snapshot()
+
+
+@pytest.fixture(scope="module")
+def show(tmp_path_factory, snapshot):
+    with chromium(tmp_path_factory.mktemp("pages")) as show_html:
+        yield lambda result, *how: show_html(
+            result if isinstance(result, str) else render(result, "html", None, snapshot), *how
+        )
+
+
+def is_in_view(locator):
+    box = locator.bounding_box()
+    return locator.is_visible() and 0 <= box["y"] < 760 - box["height"]
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+def test_the_verdict_and_its_code_come_first(show, width):
+    page = show(unsure(), width)
+    assert page.locator("h2").first.inner_text() == "Open shop/cart.py:10 Cart.total"
+    assert page.locator("#verdict mark").inner_text().strip() == "discount = self.coupon.value / len(lines)"
+    assert is_in_view(page.locator("#verdict mark"))
+    assert page.locator(".reasons li").first.bounding_box()["width"] > 250
+    assert overflow(page) == 0
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+def test_every_node_tile_and_row_leads_to_its_code_by_mouse_and_keyboard(show, width):
+    page = show(unsure(), width)
+    assert page.locator("#graph .node:not(.sub_issue)").count() == page.locator("#graph .node a").count() == 3
+    links = page.locator(":is(#graph, #domains, #candidates, #change-set) a").all()
+    assert len(links) == 3 + 5 + 3 + 2
+    for number, link in enumerate(links):
+        link.press("Enter") if number % 2 else link.click()
+        target = link.get_attribute("href")
+        page.wait_for_selector(f"{target}:focus, {target}[open] > summary:focus")
+        assert is_in_view(page.locator(f"{target} .line, {target} ~ .listing .line").first)
+
+
+def test_the_map_is_ordered_and_shaded_by_suspicion_whatever_routing_did(show):
+    page = show(unsure())
+    assert page.locator(".map > li > a").all_inner_texts() == ["shop", "web"]
+    shades = page.locator(".map li li").evaluate_all(
+        "all => all.map(one => getComputedStyle(one).backgroundColor)"
+    )
+    assert len(set(shades)) == 3
+    assert "passed over" not in page.locator(".map").inner_text()
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+def test_any_two_files_are_compared_by_what_decides(show, width):
+    page = show(unsure(), width)
+    assert page.locator("[data-factors] td").all_inner_texts() == [
+        "the stack trace",
+        "words of the issue",
+        "",
     ]
-    key_id = folder / "probe.html"
-    key_id.write_text(f'<!doctype html><meta charset="utf-8">{PROBE}{"".join(frames)}', encoding="utf-8")
-    command = [
-        *(browser, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-        *("--disable-background-networking", "--disable-component-update", "--no-proxy-server"),
-        *("--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={folder / 'profile'}"),
-        *["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0),
-        *("--dump-dom", key_id.as_uri()),
-    ]
-    dom = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True).stdout
-    return json.loads(html.unescape(re.search(r"<body>(.*)</body>", dom, re.DOTALL)[1]))
+    assert page.get_by_role("status").inner_text() == "A is ahead, mostly by the stack trace."
+    page.locator("select").first.press("3")
+    assert page.get_by_role("status").inner_text() == "B is ahead, mostly by words of the issue."
+    favours = [row.split("\t")[:2] for row in page.locator("[data-factor]").all_inner_texts()]
+    assert favours == [["words of the issue", "B"], ["the stack trace", "B"], ["past commits", "A"]]
 
 
-def test_the_page_shows_suspect_lines_among_their_neighbours(shown):
-    page = shown["typical"]
-    assert page["numbers"] == ["2", "⋮", "7", "8", "9", "10", "11"]
-    assert page["code"][:3] == ["def total(self):", "", "gross += self.shipping()"]
-    assert page["marked"] == [
-        "discount = self.coupon.value / len(lines)",
-        "return round(gross - discount, 2)",
-    ]
-    assert "The code around these lines is not shown: no such file in the snapshot" in page["warnings"]
+def test_the_conditions_around_a_statement_stay_in_view(snapshot):
+    passages = [Passage(18, ["charge(order)"], "calls charge")]
+    runs = excerpt_of(Place("long.py", 18, "pay", 1, 30), passages, snapshot).runs
+    spans = [(kind, lines[0].number, lines[-1].number) for kind, lines in runs]
+    assert spans == [("shown", 1, 5), ("folded", 6, 15), ("shown", 16, 20), ("folded", 21, 30)]
 
 
-def test_the_page_shows_domains_graph_and_channels(shown):
-    page = shown["typical"]
-    assert page["domains"] == ["docs", "shop", "web"]
-    assert len(set(page["shades"])) == 3
-    assert {"pay", "calls", "Cart.total", "shop/cart.py:10"} <= set(page["graph"])
-    assert page["table"][:3] == [
-        ["Score", "lexical", "symbol", "trace"],
-        ["71%", "0.80", "1.00", "1.00"],
-        ["20%", "1.00", "·", "0.50"],
-    ]
+def test_a_fold_opens(show):
+    page = show(replace(unsure(), verdict=Verdict(Place("long.py", 1, "pay", 1, 30), 0.9, True)))
+    last = page.locator("#verdict .line").last
+    assert not last.is_visible()
+    page.get_by_text("Lines 19 to 30").press("Enter")
+    assert last.is_visible() and "step(11)" in last.inner_text()
 
 
-def test_markup_stays_text_in_the_browser(shown):
-    assert shown["hostile"]["heading"] == [inert(HOSTILE)]
-    assert shown["hostile"]["title"] == f"wherefix: {inert(HOSTILE)}"
-    assert shown["hostile"]["markup"] == shown["harmless"]["markup"]
-    assert not {"script", "img", "a", "src", "href"} & set(shown["hostile"]["markup"])
-    assert set(shown["hostile source"]["marked"]) == {inert(HOSTILE_LINE)}
+@pytest.mark.parametrize(("width", "scheme"), [(390, "dark"), (1280, "light")])
+def test_axe_finds_nothing(show, width, scheme):
+    assert axe_violations(show(unsure(), width, scheme)) == []
 
 
-def test_the_policy_admits_the_style_and_stops_scripts(shown):
-    assert shown["harmless"]["background"] in ("rgb(246, 246, 244)", "rgb(18, 20, 23)")
-    assert "script" in shown["injected"]["markup"]
-    assert shown["injected"]["title"] == "wherefix: word"
+def test_markup_stays_text(show):
+    harmless = markup(show(render(filled_with("word"), "html")))
+    page = show(render(filled_with(HOSTILE), "html"), 390)
+    assert page.locator("h1").text_content() == inert(HOSTILE)
+    assert markup(page) == harmless
+    assert overflow(page) == 0
+    assert show(filled_with("odd.py")).locator("#verdict mark").text_content() == inert(HOSTILE_LINE)
 
 
-def test_no_page_is_wider_than_a_phone(shown):
-    assert {name: page["overflow"] for name, page in shown.items()} == dict.fromkeys(shown, 0)
-
-
-@given(st.lists(st.tuples(st.integers(0, 6), st.integers(0, 6)).filter(lambda ends: ends[0] != ends[1])))
-def test_any_graph_is_drawn_whole_with_no_boxes_overlapping(links):
-    nodes = [CausalNode(str(number), "step", "name" * number, "a.py", 1) for number in range(7)]
-    drawing = draw(CausalGraph(nodes, [CausalEdge(str(a), str(b), "UsedBy", "calls") for a, b in links]))
-    assert len(drawing.boxes) == len(nodes) + len(links)
-    for (source, target), arrow in zip(links, drawing.arrows, strict=True):
-        assert arrow.points_up == (drawing.boxes[source].y > drawing.boxes[target].y)
-    for box in drawing.boxes:
-        assert box.width / 2 <= box.x <= drawing.width - box.width / 2
-    for one, other in combinations(drawing.boxes, 2):
-        assert one.row != other.row or abs(one.x - other.x) > (one.width + other.width) / 2
+def test_the_policy_admits_only_the_pages_own_style_and_script(show):
+    page = show(render(unsure(), "html").replace("<main>", "<main><script>document.title='ran'</script>"))
+    assert page.title().startswith("wherefix: Checkout")
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(246, 246, 244)"
+    assert page.locator("#compare").is_visible()

@@ -1,5 +1,6 @@
 import json
 import textwrap
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -7,9 +8,8 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 from coordinator.issue import parse_issue
-from tests.wherefix.render.samples import NOTHING, filled_with, typical
-from wherefix.render.markdown import markdown
-from wherefix.render.terminal import plain_text
+from tests.wherefix.render.samples import NOTHING, filled_with, typical, unsure
+from wherefix.render import render
 
 TITLE = "Totals are wrong"
 AFTER = "- `ship_order` is the cause, I think."
@@ -27,16 +27,22 @@ def with_comments(*comments):
 
 
 @pytest.mark.parametrize("way", WAYS)
-@pytest.mark.parametrize("render", [markdown, plain_text])
-@pytest.mark.parametrize("result", [typical(), NOTHING], ids=["found", "nothing"])
-def test_an_earlier_answer_is_left_out(result, render, way):
-    answer = WAYS[way](render(structs.replace(result, title=TITLE)))
+@pytest.mark.parametrize("form", ["markdown", "text"])
+@pytest.mark.parametrize("result", [typical(), unsure(), NOTHING], ids=["sure", "unsure", "nothing"])
+def test_an_earlier_answer_is_left_out(result, form, way):
+    answer = WAYS[way](render(structs.replace(result, title=TITLE), form))
     assert with_comments(answer, AFTER) == with_comments(AFTER)
 
 
-@given(st.text("ab_`*#<>|-.: \n", min_size=1, max_size=12), st.sampled_from([markdown, plain_text]))
-def test_whatever_the_answer_holds(text, render):
-    answer = render(structs.replace(filled_with(f"a{text}"), title=TITLE))
+@pytest.mark.parametrize("name", ["answer-1.md", "answer-1.txt"])
+def test_so_is_an_earlier_releases(name):
+    answer = (Path(__file__).parents[3] / "released" / "samples" / name).read_text("utf-8")
+    assert with_comments(answer.replace(typical().title, TITLE), AFTER) == with_comments(AFTER)
+
+
+@given(st.text("ab_`*#<>|-.: \n", min_size=1, max_size=12), st.sampled_from(["markdown", "text"]))
+def test_whatever_the_answer_holds(text, form):
+    answer = render(structs.replace(filled_with(f"a{text}"), title=TITLE), form)
     assert with_comments(answer, AFTER) == with_comments(AFTER)
 
 

@@ -1,0 +1,97 @@
+"""Quickfix lists in a real Vim, SARIF, and links to code hosts."""
+
+import json
+import re
+import shutil
+import subprocess
+from urllib.parse import unquote
+
+import pytest
+from msgspec.structs import replace
+
+from coordinator.result import Change, Evidence
+from io_bounded.snapshot.repository import Repository
+from tests.wherefix.render.samples import CART, HOSTILE_PIECES, filled_with, typical, unsure
+from wherefix.render import render
+from wherefix.render.hosts import Links
+
+LIKE_PLACES = [
+    '"other.py", line 3: x',
+    "other.py:3:1: x",
+    "other.py(3): x",
+    "other.py|3| x",
+    "Making all in x",
+]
+
+
+@pytest.mark.skipif(not shutil.which("vim"), reason="Vim is not on PATH")
+def test_vim_opens_the_places_and_takes_no_text_for_one(repo, monkeypatch):
+    repo.commit("Add the cart", {"shop/cart.py": CART})
+    monkeypatch.chdir(repo.path / "shop")
+    lists = []
+    for text in ["word", *LIKE_PLACES, "make: Entering directory `/x'", " ".join(HOSTILE_PIECES)]:
+        result = unsure()
+        result = replace(
+            result,
+            entities=[replace(result.entities[0], evidence=[Evidence("history", text)])],
+            change_set=[result.change_set[0], Change("shop/coupons.py", text)],
+            suspect_commits=[replace(result.suspect_commits[0], subject=text)],
+        )
+        lists.append(render(result, "quickfix", snapshot=Repository(repo.path).snapshot()))
+    script = "let found = []\n"
+    for number, text in enumerate(lists):
+        (repo.path / f"{number}.txt").write_text(text, encoding="utf-8")
+        script += f"cfile ../{number}.txt\n"
+        script += "call add(found, [getline('.'), map(filter(getqflist(), 'v:val.valid'), "
+        script += "'[fnamemodify(bufname(v:val.bufnr), \":p:t\"), v:val.lnum]')])\n"
+    (repo.path / "run.vim").write_text(
+        f"{script}call writefile([json_encode(found)], '../found.json')\nqa!\n"
+    )
+    subprocess.run(["vim", "-Nu", "NONE", "-i", "NONE", "-n", "-es", "-S", "../run.vim"], timeout=60)
+    places = [["cart.py", 10], ["coupons.py", 3], ["checkout.py", 40], ["test_cart.py", 8]]
+    assert json.loads((repo.path / "found.json").read_text()) == [[CART.splitlines()[9], places]] * len(lists)
+
+
+def test_sarif_leads_with_the_verdict_and_keeps_text_as_text():
+    [run] = json.loads(render(typical(), "sarif"))["runs"]
+    rules = {rule["id"] for rule in run["tool"]["driver"]["rules"]}
+    assert {result["ruleId"] for result in run["results"]} < rules
+    assert run["results"][0]["locations"][0]["physicalLocation"]["region"] == {"startLine": 10}
+
+    text = "a b#[x](1){0}\\"
+    first = json.loads(render(filled_with(text), "sarif"))["runs"][0]["results"][0]
+    uri = first["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
+    assert re.fullmatch(r"[\w%]+", uri) and unquote(uri) == text
+    assert first["message"]["text"].startswith("a b#\\[x\\](1){{0}}\\\\. ")
+
+
+@pytest.mark.parametrize(
+    ("remote", "address"),
+    [
+        ("https://me:s3cret@github.com/acme/shop.git", "https://github.com/acme/shop/blob/{}/a%20b.py#L2"),
+        ("https://p@ss:w@rd@GitHub.com/acme/shop/", "https://github.com/acme/shop/blob/{}/a%20b.py#L2"),
+        ("git@gitlab.com:acme/web/shop.git", "https://gitlab.com/acme/web/shop/-/blob/{}/a%20b.py#L2"),
+        ("ssh://git@bitbucket.org:22/acme/shop", "https://bitbucket.org/acme/shop/src/{}/a%20b.py#lines-2"),
+        ("https://codeberg.org/acme/shop", "https://codeberg.org/acme/shop/src/commit/{}/a%20b.py#L2"),
+        ("https://github.com.example.invalid/acme/shop", ""),
+        ("https://github.com/acme/shop?token=s3cret", ""),
+        ("https://github.com/acme/shop)[x](y", ""),
+        ("../github.com/acme/shop", ""),
+    ],
+)
+def test_a_link_needs_a_known_host_and_never_has_credentials(repo, remote, address):
+    commit = repo.commit("Start", {"a b.py": "x = 1\ny = 2\n"})
+    repo.git("remote", "add", "origin", remote)
+    assert Links(Repository(repo.path).snapshot()).file("a b.py", 2) == address.format(commit)
+
+
+def test_only_unchanged_files_are_linked(repo):
+    commit = repo.commit("Start", {"shop/cart.py": CART, "web/checkout.py": "a", "shop/coupons.py": "b"})
+    repo.git("remote", "add", "origin", "git@github.com:acme/shop.git")
+    repo.write({"web/checkout.py": "staged"})
+    repo.git("add", "-A")
+    repo.write({"shop/coupons.py": "edited"})
+    for format in ("markdown", "html"):
+        output = render(unsure(), format, None, Repository(repo.path).snapshot())
+        assert set(re.findall(r"shop/blob/(\w+/[\w/.#]+)", output)) == {f"{commit}/shop/cart.py#L10"}
+        assert f"https://github.com/acme/shop/commit/{'a1' * 20}" in output
