@@ -8,13 +8,13 @@ def test_a_story_sums_up_two_channels_and_keeps_their_details_whole():
     evidence = [
         Evidence("graph", "changed calls total"),
         Evidence("history", 'changed by a similar commit, 0123456789 "Round once; keep the cents"'),
-        Evidence("lexical", "shares the terms cart"),
+        Evidence("lexical", "has the issue's words cart"),
     ]
     assert story_of("total", evidence) == (
         "total is linked to another match and has changed before: changed calls total; "
         'changed by a similar commit, 0123456789 "Round once; keep the cents".'
     )
-    assert story_of("a.py", evidence[2:]) == "a.py has words of the issue: shares the terms cart."
+    assert story_of("a.py", evidence[2:]) == "a.py has words of the issue: has the issue's words cart."
     assert story_of("a.py", []) == ""
 
 
@@ -43,4 +43,4 @@ def test_support_orders_the_evidence_and_the_more_specific_channel_wins_a_tie():
 
 
 def test_values_stay_verbatim_in_the_words():
-    assert words(*REASONS[1:3]) == 'holds the phrase "no {such} cart"; shares the terms cart, total'
+    assert words(*REASONS[1:3]) == 'holds the phrase "no {such} cart"; has the issue\'s words cart, total'
