@@ -103,7 +103,7 @@ def _release_before(claims: Sequence[Claim], releases: Releases) -> Numbers:
 def _is_next(numbers: Numbers, releases: Releases) -> bool:
     """A fault may be reported against a version that is not tagged yet."""
     major, minor = max((one for one in releases if one < numbers), default=(-2, -2))[:2]
-    return numbers[:2] in ((major, minor + 1), (major + 1, 0))
+    return numbers[:3] in ((major, minor + 1, 0), (major + 1, 0, 0))
 
 
 def _padded(numbers: Numbers) -> Numbers:

@@ -128,7 +128,7 @@ def _lead_and_name(before: str) -> tuple[str, str]:
     moved = re.search(_MOVED_NAME, lead)
     name = moved and (moved["object"] or moved["subject"])
     is_named = name and name not in _CONNECTIVES and name not in ("i", "we", "up", "version", "just", "have")
-    return lead, name if name and is_named else ""
+    return lead, name if name and is_named and not name.endswith("ly") else ""
 
 
 def _is_span(sentence: str, first_lead: str, second_lead: str) -> bool:
@@ -152,7 +152,7 @@ def _verdict(sentence: str, place: int, lead: str) -> Verdict | None:
     if re.search(_WISHED, clause):
         return None
     if re.search(_BEGAN, lead):
-        if state in ("good", "works") or not re.search(rf"{_FAILS}|{_STOPPED}", sentence):
+        if state != "bad":
             return None
         return "changed" if lead.endswith("regression since") else "first bad"
     if re.search(r"\b(?:before|prior to|older than)$", lead) or sentence[:place].rstrip(" ").endswith("<"):
