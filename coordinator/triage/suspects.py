@@ -14,15 +14,18 @@ from coordinator.ranking.fusion.model import Model
 from coordinator.result import EntityCandidate, FileCandidate
 from domain_workers.arrays import Floats, Ints, Mask, best, share_of_best, total_by
 from domain_workers.channels.history import PastCommits
+from domain_workers.history.batches import MAX_COMPARED_BYTES
 from domain_workers.history.commits import PatchRecord
 from domain_workers.history.index import ID_LENGTH
-from domain_workers.history.lines import line_key
+from domain_workers.history.lines import line_key, written_lines
 from domain_workers.languages.outline import last_name
 from domain_workers.reasons import Reason
 from domain_workers.text.tokens import key_of
 
 PLACES = 10  # files and entities that are the suspect code, however many the question asks for
-_WEIGHED = 24  # commits whose patches are looked at; on mined regressions, more found no more culprits
+# Commits whose patches are looked at. Every query pays for the first number, and few have a range.
+_WEIGHED, _WEIGHED_IN_RANGE = 24, 48
+_BULK_COMMITS, _BULK_FILES = 60, 3  # of a range, and of the suspects; each pair costs two walks down a tree
 _MAX_SUSPECTS = 5
 _FAINT = 3.0  # log-odds behind the first, from which a commit is not worth a look
 _MAX_ENTITY_LINES = 400  # bounds the time for a module or a huge class
@@ -78,18 +81,21 @@ def line_up(
     entities: Sequence[EntityCandidate],
     report: str,
 ) -> Lineup:
-    history, count = past.index, len(past.known)
+    history, count, has_range = past.index, len(past.known), past.suspected is not None
     window = past.known & (np.arange(count) < PATCH_DEPTH) if past.suspected is None else past.suspected
-    changed, places = past.changes_to([file.path for file in files])
-    changed, places = changed[window[changed]], places[window[changed]]
+    paths = [file.path for file in files]
+    bulk = _bulk_patches(index, past, paths[:_BULK_FILES])
+    changed, places = _changes(past, paths, window, bulk)
     on_files = total_by(changed, np.array([file.score for file in files])[places], count)
+    on_functions = past.editing({(one.path, key_of(last_name(one.name))): one.score for one in entities})
     message, title, added = (share_of_best(scores * window) for scores in past.matches)
     named, days = _named(history.ids, report, count) & window, past.days_old()
-    # Outside a range, only a commit to the suspect files has anything to do with the report.
-    is_open = window & (True if past.suspected is not None else on_files > 0)
-    rough = (np.sqrt(on_files) + 0.05) * (0.2 + message + added) * (1 + days / 90) ** -0.25 + named
-    commits = np.sort(best(rough * (is_open | named), _WEIGHED))
-    patches = patches_of(index.plan.snapshot, history, commits.tolist())
+    # Outside a range, only a recent commit to the suspect files has anything to do with the report.
+    is_open = window * (1.0 if has_range else (on_files > 0) * (1 + days / 90) ** -0.25)
+    rough = (np.sqrt(on_files) + np.sqrt(on_functions) + 0.02) * (0.3 + message + added) * is_open + 9 * named
+    commits = np.sort(best(rough, _WEIGHED_IN_RANGE if has_range else _WEIGHED))
+    stored = patches_of(index.plan.snapshot, history, commits.tolist())
+    patches = [bulk.get(commit, patch) for commit, patch in zip(commits.tolist(), stored, strict=True)]
     overlaps = _overlaps(index, patches, entities)
     sizes = np.diff(history.change_starts)[commits]
     is_restyled = np.array([_only_restyles(patch, files) for patch in patches], bool)
@@ -125,6 +131,31 @@ def line_up(
             Suspect(commit, history.id_of(commit), list(filter(None, reasons)) or [Reason("commit.in_range")])
         )
     return Lineup(found, inputs)
+
+
+def _bulk_patches(index: Index, past: PastCommits, paths: Sequence[str]) -> dict[int, PatchRecord]:
+    """The history has no files for a bulk commit, yet a large feature is a likely culprit in a range."""
+    if past.suspected is None:
+        return {}
+    log, history, patches = index.plan.snapshot.repository.log, past.index, {}
+    for commit in np.flatnonzero(past.suspected & (np.diff(history.change_starts) == 0))[
+        :_BULK_COMMITS
+    ].tolist():
+        edits = ((path, log.hunks(history.id_of(commit), path, MAX_COMPARED_BYTES)) for path in paths)
+        lines = {path: written_lines(hunks) for path, hunks in edits if hunks}
+        if written := {path: keys for path, keys in lines.items() if keys is not None}:
+            patches[commit] = PatchRecord(b"", [], written, [])
+    return patches
+
+
+def _changes(
+    past: PastCommits, paths: list[str], window: Mask, bulk: dict[int, PatchRecord]
+) -> tuple[Ints, Ints]:
+    """Each change to one of the paths: its commit, and the path's place."""
+    more = [(commit, paths.index(path)) for commit, patch in bulk.items() for path in patch.written]
+    changes = np.vstack([np.column_stack(past.changes_to(paths)), np.array(more, np.intp).reshape(-1, 2)])
+    commits, places = changes[window[changes[:, 0]]].T
+    return commits, places
 
 
 def _named(ids: str, report: str, count: int) -> Mask:

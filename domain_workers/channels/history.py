@@ -179,9 +179,10 @@ class PastCommits:
 
     def follow_functions(self, feature: str, anchors: Mapping[tuple[str, int], float]) -> None:
         """Add a feature: what changed together with these functions, given by path and name key."""
-        self._commit_weights[feature] = self._editing(anchors)
+        self._commit_weights[feature] = self.editing(anchors)
 
-    def _editing(self, anchors: Mapping[tuple[str, int], float]) -> Floats:
+    def editing(self, anchors: Mapping[tuple[str, int], float]) -> Floats:
+        """For each commit: how much of these functions it edited."""
         functions, groups = self.index.functions
         keys = self._numbers([path for path, _ in anchors]) << 32 | np.array(
             [n for _, n in anchors], np.int64
@@ -229,9 +230,7 @@ class PastCommits:
             "history.lately_with_it": share(own * weights["history.year"], 0.5),
             "history.just_with_it": share(own * weights["history.month"], 0.5),
             "history.alike_with_it": share(own * (weights[SIMILAR] + weights["history.similar_both"]), 0.3),
-            "history.with_its_functions": share(
-                self._editing({(path, name): 1.0 for name in functions}), 0.5
-            ),
+            "history.with_its_functions": share(self.editing({(path, name): 1.0 for name in functions}), 0.5),
             "history.with_its_folder": share(touching(neighbours) * weights["history.year"]),
         }
 

@@ -68,6 +68,23 @@ class Log:
         except GIT_ERRORS:
             return ""
 
+    def hunks(self, commit: str, path: str, max_bytes: int) -> bytes | None:
+        """What a commit did to a file, without context. None if nothing, and empty if that cannot be read."""
+        assert self._git is not None
+        found = self._commit(commit)
+        if not (found and found.parent_ids and (new := self.blob_at(commit, path))):
+            return None
+        if (old := self.blob_at(str(found.parent_ids[0]), path)) == new:
+            return None
+        try:
+            if any(self._git.odb.read_header(blob)[1] > max_bytes for blob in (old, new) if blob):
+                return b""
+            before, after = (self._git.odb.read(blob)[1] if blob else b"" for blob in (old, new))
+            patch = pygit2.Patch.create_from(before, after, context_lines=0).data
+        except GIT_ERRORS:
+            return b""
+        return b"".join(patch.partition(b"\n@@ ")[1:])
+
     def remote_url(self) -> str:
         """That of `origin`, or else of the only remote."""
         try:

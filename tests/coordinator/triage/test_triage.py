@@ -101,6 +101,16 @@ def test_what_changed_in_the_range_rises(own):
     assert ask(own, "round_total is off", since=since).files[0].path == "shop/yen.py"
 
 
+def test_a_bulk_commit_is_a_suspect_only_for_what_it_wrote(own):
+    since, prices = own.git("rev-parse", "HEAD"), (own.path / "shop/prices.py").read_text()
+    many = [f"shop/part{number}.py" for number in range(45)]
+    prices = prices.replace("percent >= 100", "percent > 99")
+    wrote = own.commit("Add parts", dict.fromkeys(many, "a = 1\n") | {"shop/prices.py": prices})
+    own.commit("Sweep", dict.fromkeys(many, "a=1\n") | {"shop/prices.py": prices.replace(" > ", ">")})
+    first = ask(own, since=since).suspect_commits[0]
+    assert (first.id, first.reason) == (wrote, "wrote line 2 of apply_discount")
+
+
 def test_a_commit_that_the_report_bisected_to_leads(shop):
     assert ask(shop, f"{REPORT}\n\nBisected to {shop.late[:9]}.").suspect_commits[0].id == shop.late
 
