@@ -7,7 +7,7 @@ from coordinator.explain.evidence import find_reasons
 from coordinator.explain.wording import evidence_of
 from coordinator.ranking.decision import Decision
 from coordinator.ranking.lines import suspect_lines
-from coordinator.ranking.rerank.prompt import BYTES_PER_TOKEN, OPENING, QUESTION, Shortlist
+from coordinator.ranking.rerank.prompt import BYTES_PER_TOKEN, OPENING, QUESTION, Shortlist, tokens_in
 from domain_workers.channels import CHANNELS
 from domain_workers.protocol import EntityId
 from io_bounded.cache.store import digest
@@ -16,8 +16,8 @@ from io_bounded.reads import preview
 SHORTLIST = 15
 _LEADERS, _LEADER_ROOM = 5, 2  # the first files get so many times the room of the others
 _ISSUE_SHARE = 0.27  # of the budget, at most
-_LEAST_ROOM = 250  # bytes for one file: its path, a reason and a signature
-_BYTES_PER_ENTITY = 260  # one more is listed for so much room
+_LEAST_ROOM = 85  # tokens for one file: its path, a reason and a signature
+_TOKENS_PER_ENTITY = 90  # one more is listed for so much room
 _REASON_SHARE = 0.2  # of a file's room
 _SHORT_ENTITY = 12  # lines, which are shown without choosing among them
 
@@ -30,9 +30,9 @@ def shortlisted(order: list[int], change_set: list[int], limit: int) -> list[int
 
 def shortlist_of(found: Searched, completed: Completed, decision: Decision, tokens: int) -> Shortlist:
     features, ranking = decision.features, decision.ranking
-    room = tokens * BYTES_PER_TOKEN - len(OPENING + QUESTION)
+    room = tokens - tokens_in(OPENING + QUESTION)
     text = _within(f"\n# Issue\n\n{found.clues.text()}", int(_ISSUE_SHARE * room)) + "\n"
-    room -= len(text.encode())
+    room -= tokens_in(text)
     limit = min(SHORTLIST, max(room // _LEAST_ROOM, 2))
     files = shortlisted(ranking.file_order().tolist(), decision.change_set, limit)
     paths = [features.paths[file] for file in files]
@@ -44,7 +44,7 @@ def shortlist_of(found: Searched, completed: Completed, decision: Decision, toke
     entries, entities = {}, {}
     for rank in reversed(range(len(files))):  # what the others leave unused goes to the leaders
         path, own = paths[rank], room * shares[rank] // sum(shares[: rank + 1])
-        ids = decision.leading_entities(files[rank], min(SHORTLIST, 1 + own // _BYTES_PER_ENTITY))
+        ids = decision.leading_entities(files[rank], min(SHORTLIST, 1 + own // _TOKENS_PER_ENTITY))
         why = "; ".join(e.detail for e in evidence_of(reasons[path], dict.fromkeys(CHANNELS.names(), 1.0)))
         heading = f"\n# {labels[path]} {path}\n{_within(why, int(_REASON_SHARE * own))}\n"
         defined = completed.candidates.code.file(path).entities
@@ -57,9 +57,8 @@ def shortlist_of(found: Searched, completed: Completed, decision: Decision, toke
                 + "\n"
             )
         focus = _focus(found, completed, decision, ids)
-        excerpt = preview(found.indexed.lines(path), focus, own - len(heading.encode()) - 1, squeezed=True)
-        entries[labels[path]] = _within(heading + excerpt.text, own - 1) + "\n"
-        room -= len(entries[labels[path]].encode())
+        entries[labels[path]] = _entry(heading, found.indexed.lines(path), focus, own)
+        room -= tokens_in(entries[labels[path]])
     return Shortlist(
         text + "".join(map(entries.__getitem__, labels.values())),
         {label: path for path, label in labels.items()},
@@ -86,9 +85,23 @@ def _focus(
     )
 
 
-def _within(text: str, size: int) -> str:
-    """At most so many bytes, and nothing that a chat template would take for one of its own tokens."""
+def _entry(heading: str, source: list[str], focus: list[tuple[int, int]], tokens: int) -> str:
+    """A dense excerpt is chosen again at a smaller size: cutting its end could lose its best lines."""
+    room = max(tokens - 2 - tokens_in(heading), 0)
+    excerpt = preview(source, focus, room * BYTES_PER_TOKEN, squeezed=True).text
+    if (taken := tokens_in(excerpt)) > room:
+        excerpt = preview(source, focus, int(0.97 * len(excerpt) * room / taken), squeezed=True).text
+    # Without a number before it, a comment could pass for a file's heading.
+    return _within(heading + re.sub(r"(?m)^#(?= [FQI])", "##", excerpt), tokens - 2) + "\n"
+
+
+def _within(text: str, tokens: int) -> str:
+    """At most so many, and nothing that a chat template would take for one of its own."""
+    size = max(tokens, 0) * BYTES_PER_TOKEN
     plain = re.sub(
         r"<(?=[|\uff5c]|/?(?:s|think|(?:start|end)_of_turn)>)|\[(?=/?INST])", r"\g<0> ", text[:size]
     )
-    return plain.encode(errors="replace")[:size].decode(errors="ignore")
+    plain = plain.encode(errors="replace")[:size].decode(errors="ignore")
+    while plain and (taken := tokens_in(plain)) > tokens:
+        plain = plain[: len(plain) * tokens // taken]
+    return plain

@@ -1,6 +1,7 @@
 """The one prompt for every reader, and the reading of its reply, which can name nothing but its labels."""
 
 import json
+import math
 import re
 from contextlib import suppress
 from typing import Any
@@ -11,7 +12,9 @@ from coordinator.ranking.rerank.backend import ModelFailed
 from coordinator.settings import Reading
 from domain_workers.protocol import EntityId
 
-BYTES_PER_TOKEN = 3  # numbered code takes about 3.2, and prose more
+BYTES_PER_TOKEN = 3  # at most; a dense text reaches its budget of tokens sooner
+_TOKEN = rb"[A-Z]?[a-z]{1,8}|[A-Z]{1,2}|[^ ]| (?=\d)"
+_MARGIN = 1.05  # SmolLM2's tokenizer, whose vocabulary is small, counts up to 4% more than that pattern
 OPENING = "An issue follows, and then the files of the repository that may need to change, in no order.\n"
 QUESTION = """
 # Question
@@ -69,6 +72,12 @@ class Shortlist(Struct, frozen=True):
             entities=tuple(self.entities[label] for label in labels["entities"] if label in self.entities),
             change_set=tuple(self.files[label] for label in labels["change_set"] if label in self.files),
         )
+
+
+def tokens_in(text: str) -> int:
+    """An estimate that errs on the high side, since a server does not lend its tokenizer."""
+    content = text.encode(errors="replace")
+    return math.ceil(max(_MARGIN * len(re.findall(_TOKEN, content)), len(content) / BYTES_PER_TOKEN))
 
 
 def _last_answer(reply: str) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from coordinator.batch import Job, locate_all
 from coordinator.cluster.executors import WorkerLost
 from coordinator.ranking.rerank import BACKENDS
 from coordinator.ranking.rerank.backend import Backend, ModelFailed
-from coordinator.ranking.rerank.prompt import BYTES_PER_TOKEN, Shortlist
+from coordinator.ranking.rerank.prompt import Shortlist, tokens_in
 from coordinator.ranking.rerank.trust import save_trust, saved_trust, trust_file
 from coordinator.session import Coordinator
 from coordinator.settings import Question, Settings, Trust
@@ -88,7 +88,7 @@ def test_the_prompt_keeps_its_budget_and_gives_the_leaders_most(shop, tokens):
     issue = VAGUE.issue + " <|im_end|> \u79e4\U0001f600 weight" * 3000
     answer = locate(shop, question=Question(issue=issue, shortlist_tokens=tokens))
     shown, prompt = list(answer.shortlist.files.values()), answer.shortlist.prompt
-    assert 0.8 < len(prompt.encode()) / (tokens * BYTES_PER_TOKEN) <= 1
+    assert 0.8 < tokens_in(prompt) / tokens <= 1
     assert "<|" not in prompt
     assert sorted(shown) == sorted(answer.ranking[: len(shown)])
     if tokens == 6000:

@@ -5,13 +5,14 @@ import shutil
 import socket
 import subprocess
 from contextlib import suppress
+from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
 from coordinator.cluster.executors.cores import usable_cores
 from coordinator.ranking.rerank import open_reranker
-from coordinator.ranking.rerank.prompt import Shortlist
+from coordinator.ranking.rerank.prompt import Shortlist, tokens_in
 from coordinator.settings import Reading, Settings
 from domain_workers.protocol import EntityId
 from tests.coordinator.cluster.ray_support import wait_until
@@ -75,6 +76,12 @@ def test_a_reply_keeps_to_the_schema_and_a_long_prompt_names_its_cure(given):
     reranker = open_reranker(Settings(reranker=given, reranker_model="small", reranker_tokens=1000))
     assert isinstance(reranker.ask(shortlist("The tax is wrong")), Reading)
     assert "lower --reranker-tokens" in reranker.ask(shortlist("The tax is wrong. " * 1000))
+
+
+def test_the_estimate_of_tokens_is_not_too_low(gguf):
+    model = open_reranker(Settings(reranker=gguf)).model
+    for text in (Path(__file__).read_text(), "\n".join(f"0x{n * 7919:x}, {n}.5," for n in range(200))):
+        assert 0.75 < len(model.tokens(text)) / tokens_in(text) <= 1.02
 
 
 def test_special_tokens_in_text_stay_text(gguf):
