@@ -15,11 +15,10 @@ from msgspec import Struct
 from benchmarks.fit.regression import Listing, fit_softmax
 from benchmarks.regressions.mining import Regression, git, mine
 from benchmarks.tables import markdown_table
-from coordinator.ranking.fusion import ranked
 from coordinator.ranking.fusion.model import Model
 from coordinator.session import Coordinator
 from coordinator.settings import Question, Settings
-from coordinator.triage.suspects import MODEL
+from coordinator.triage.suspects import MODEL, likeliest
 from wherefix.evaluation.cases import Case, read_cases
 
 _PENALTY = 1.0
@@ -89,14 +88,16 @@ def _fit(cases: list[Trials]) -> Model:
 def _rank(trial: Trial, model: Model) -> float:
     if not any(trial.is_culprit):
         return np.inf
-    order = ranked(model.scores({name: np.array(own) for name, own in trial.inputs.items()}))
-    return 1 + float(np.array(trial.is_culprit)[order].argmax())
+    order = likeliest({name: np.array(own) for name, own in trial.inputs.items()}, model)
+    return next((rank for rank, row in enumerate(order, 1) if trial.is_culprit[row]), np.inf)
 
 
 def _report(cases: list[Trials]) -> str:
     repositories = {case.repository for case in cases}
     unseen = {name: _fit([case for case in cases if case.repository != name]) for name in repositories}
-    rows = [["", "weights", "first", "first three", "weighed", "newest commit to the first file", "file@1"]]
+    rows = [
+        ["", "weights", "first", "first three", "first five", "newest commit to the first file", "file@1"]
+    ]
     for label, trials in (
         ("with a range", [c.with_range for c in cases]),
         ("without", [c.without for c in cases]),

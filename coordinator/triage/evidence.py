@@ -8,7 +8,7 @@ from domain_workers.arrays import Mask
 from domain_workers.channels.history import PastCommits
 from domain_workers.index.analysis import Column
 
-# In log-odds. Mined regressions would bear twice as much, but a report's versions may be wrong.
+# In log-odds. Stated, not fitted: few cases have a range, and a report's versions may be wrong.
 _FILE, _FUNCTION = 1.0, 0.7
 
 

@@ -12,7 +12,7 @@ from coordinator.ranking.fusion import ranked
 from coordinator.ranking.fusion.inputs import Inputs
 from coordinator.ranking.fusion.model import Model
 from coordinator.result import EntityCandidate, FileCandidate
-from domain_workers.arrays import Floats, Ints, Mask, best, share_of_best, total_by
+from domain_workers.arrays import Ints, Mask, best, share_of_best, total_by
 from domain_workers.channels.history import PastCommits
 from domain_workers.history.batches import MAX_COMPARED_BYTES
 from domain_workers.history.commits import PatchRecord
@@ -33,17 +33,10 @@ _CHORE = (
     r"(?i)\b(?:typos?|lint\w*|(?:re)?format\w*|whitespace|style|spelling|docstrings?|comments?|fmt|clippy)\b"
 )
 _NAMED_COMMIT = r"(?<![\w-])[0-9a-f]{7,40}(?![\w-])"
-# Fitted by `python -m benchmarks.regressions`, but for `named`, which its queries never have.
-MODEL = Model(
-    {
-        "file": 1.0,
-        "function": 1.0,
-        "lines": 1.0,
-        "message": 1.0,
-        "added": 1.0,
-        "named": 6.0,
-    }
-)
+# In log-odds. On mined regressions these round weights beat a fit: `python -m benchmarks.regressions`.
+_OVERLAP = {"file": 1.0, "function": 1.0, "lines": 1.0, "suspect_lines": 0.7}
+_WORDS = {"message": 1.0, "added": 1.0, "named": 6.0}
+MODEL = Model(_OVERLAP | _WORDS | {"age": -0.2, "files": -0.1, "chore": -0.5, "restyled": -1.5})
 
 
 class Suspect(NamedTuple):
@@ -67,11 +60,12 @@ class _Overlap(NamedTuple):
 
 
 def suspects(lineup: Lineup) -> list[Suspect]:
-    if not lineup.commits:
-        return []
-    scores = MODEL.scores(lineup.inputs)
-    order = ranked(scores)[:_MAX_SUSPECTS].tolist()
-    return [lineup.commits[row] for row in order if scores[row] > scores.max() - _FAINT]
+    return [lineup.commits[row] for row in likeliest(lineup.inputs, MODEL)]
+
+
+def likeliest(inputs: Inputs, model: Model) -> list[int]:
+    scores = model.scores(inputs)
+    return [row for row in ranked(scores)[:_MAX_SUSPECTS].tolist() if scores[row] > scores.max() - _FAINT]
 
 
 def line_up(
@@ -88,7 +82,7 @@ def line_up(
     changed, places = _changes(past, paths, window, bulk)
     on_files = total_by(changed, np.array([file.score for file in files])[places], count)
     on_functions = past.editing({(one.path, key_of(last_name(one.name))): one.score for one in entities})
-    message, title, added = (share_of_best(scores * window) for scores in past.matches)
+    message, _, added = (share_of_best(scores * window) for scores in past.matches)
     named, days = _named(history.ids, report, count) & window, past.days_old()
     # Outside a range, only a recent commit to the suspect files has anything to do with the report.
     is_open = window * (1.0 if has_range else (on_files > 0) * (1 + days / 90) ** -0.25)
@@ -106,14 +100,11 @@ def line_up(
         "lines": np.sqrt([overlap.lines for overlap in overlaps]),
         "suspect_lines": np.sqrt([overlap.suspect_lines for overlap in overlaps]),
         "message": message[commits],
-        "title": title[commits],
         "added": added[commits],
         "age": np.log1p(days[commits] / 7) / 3,
-        "later_commits": np.log1p(_later(changed, places, commits)) / 2,
         "files": np.log(np.where(sizes > 0, sizes, 100)) / 2,
-        "written": np.log1p([sum(map(len, patch.written.values())) / 4 for patch in patches]) / 3,
-        "has_tests": history.has_tests[commits].astype(float),
-        "chore": (is_restyled | is_chore).astype(float),
+        "chore": is_chore.astype(float),
+        "restyled": is_restyled.astype(float),
         "named": named[commits].astype(float),
     }
     found = []
@@ -168,15 +159,6 @@ def _named(ids: str, report: str, count: int) -> Mask:
             if (place := ids.find(prefix)) >= 0 and place % ID_LENGTH == 0:
                 named[place // ID_LENGTH] = True
     return named
-
-
-def _later(changed: Ints, places: Ints, commits: Ints) -> Floats:
-    """How many commits have changed the likeliest file of each since. For one without such a file, ten."""
-    counts = []
-    for commit in commits:
-        own = places[changed == commit]
-        counts.append(np.sum((places == own.min()) & (changed < commit)) if len(own) else 10)
-    return np.array(counts, float)
 
 
 def _only_restyles(patch: PatchRecord, files: Sequence[FileCandidate]) -> bool:
