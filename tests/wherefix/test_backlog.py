@@ -70,6 +70,7 @@ def test_every_framing_reads_alike(titles, encoding):
         json.dumps(issues, indent=2).replace("\n", "\r\n"),
         "\n".join(json.dumps(issue, ensure_ascii=False) for issue in issues),
         "".join(json.dumps([issue]) for issue in issues),
+        f"// exported\n```json\n{json.dumps(issues)}\n```\n",
         json.dumps({"total_count": 9, "items": issues}),
     ]
     for text in framings:
@@ -83,6 +84,7 @@ def test_damage_costs_one_issue():
         issues = issues_in_json(text.encode(), "x")
         assert [issue.key for issue in issues] == ["#1", "item 2", "#3", "#4", "#5"]
         assert "damaged" in issues[1].error
+    assert issues_in_json(b'[{"number": 12.0, "title": "x"}]', "x")[0].key == "#12"
     assert "no title or body" in issues_in_json(b'[{"number": 1}]', "x")[0].error
 
 

@@ -15,7 +15,8 @@ MAX_BYTES, MAX_ISSUES = 256 << 20, 20_000  # an hour's work, and far more than a
 _KEYS = ("number", "iid", "key", "instance_id", "id")
 _ADDRESSES = ("html_url", "web_url", "url")
 _LISTS = ("issues", "items", "bugs", "value", "nodes")
-_BETWEEN = re.compile(r"[\s,\[\]\ufeff\x1a\x1e]*+")  # so an array, lines and pages of arrays all read alike
+# Skipped between records, so that an array, lines and pages of arrays read alike, even in a fence.
+_BETWEEN = re.compile(r"(?:[\s,\[\]\ufeff\x1a\x1e]++|(?://|```).*+)*+")
 _CURE = "give what `gh issue list --json number,title,body` writes, JSON Lines, or a folder of issues"
 _decode = json.JSONDecoder(strict=False).raw_decode
 
@@ -50,7 +51,7 @@ def issues_in_json(content: bytes, name: str) -> list[Issue]:
     if len(content) > MAX_BYTES:
         raise WherefixError(f"{name!r} is larger than {MAX_BYTES >> 20} MiB: divide it")
     text = re.sub(r"\r\n?", "\n", decode_text(content))
-    if not re.match(r"[\s\ufeff]*(?:[\[{]|$)", text) and not re.search(r'(?m)^\{ ?"', text):
+    if not re.match(rf"{_BETWEEN.pattern}(?:\{{|$)", text) and not re.search(r'(?m)^\{ ?"', text):
         raise WherefixError(f"{name!r} is not JSON: {_CURE}")
     issues: dict[str, Issue] = {}
     for place, record in enumerate(_records(text), 1):
@@ -93,7 +94,11 @@ def _issue(record: object, place: int) -> Issue:
     if not isinstance(record, dict):
         cause = str(record) if isinstance(record, WherefixError) else "it is no JSON object"
         return Issue(unnamed, "", error=cause)
-    key = next((str(record[key]) for key in _KEYS if type(record.get(key)) in (str, int)), "") or unnamed
+    # A data frame writes whole numbers as 12.0.
+    keys = (
+        str(record[name]).removesuffix(".0") for name in _KEYS if type(record.get(name)) in (str, int, float)
+    )
+    key = next(keys, "") or unnamed
     key = f"#{key}" if key.isdecimal() else key[:200]
     addresses = (record.get(name) for name in _ADDRESSES)
     address = next((one for one in addresses if re.fullmatch(r"https://[\w.:-]+/[\w./%~-]*", str(one))), "")
