@@ -18,6 +18,7 @@ from partitions.roles import Role
 
 _RECENT_FIXES, _CUSTOMARY = 100, 0.3  # a changelog is the custom if this share of so many fixes wrote in it
 _MAX_TESTS, _MAX_NAMES = 3, 2  # files, which take a line each, and tests in each
+_AT_TIMES = 0.03  # of the first file's commits
 _TEST_NAME = r"(?:^|\.)[tT]est[^.]*$"
 _SUPPORT = (
     r"(?i)^(?:conftest|__init__|mod|setup|common)\."
@@ -39,6 +40,9 @@ def tests_to_update(
         if not (is_test and _holds_tests(path, candidates.code)):
             continue
         subject, share = stems.get(loosely(conventions().tested_stem(path)), ""), companions.get(path, 0.0)
+        # Words alone find tests of quite other things.
+        if not (subject or share >= _AT_TIMES or set(changed).intersection(candidates.code.imported(path))):
+            continue
         named, together, matched = 0.6 * bool(subject), 2 * share, 0.4 * matching.get(path, 0.0)
         signs = {
             Reason("change.namesake", (subject,)): named,

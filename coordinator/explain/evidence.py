@@ -83,9 +83,10 @@ def _of_entity(entity: EntityId, candidates: Candidates, features: FeatureTable)
 
 
 def _link(ends: list[EntityId], candidates: Candidates, bridges: list[str]) -> list[Reason]:
-    """The route to the first end that has one, or else the first bridge."""
+    """The route to the first end that has one, or else the first bridge. Membership alone is no news."""
     for end in ends:
-        if route := route_to(end, candidates.expansion):
+        route = route_to(end, candidates.expansion)
+        if any(edge.link.kind != "HasMember" for edge in route):
             nodes = candidates.code.nodes([route[0].source, *(edge.target for edge in route)])
             steps = tuple(edge.link.words for edge in route)
             return [Reason(graph.REACH, (tuple(map(name_of, nodes)), steps))]

@@ -25,7 +25,7 @@ def verdict_of(found: Searched, files: Sequence[FileCandidate], gate: Gate) -> V
         is_code and not leader.place.name and language_of(leader.path) is TEXT and "." in leader.path
     )
     note = words(Reason("advice.unparsed", (leader.path.rpartition(".")[2],))) if is_unparsed else ""
-    if gate.confidence >= SURE:
+    if round(gate.confidence, 2) >= SURE:  # as it is shown
         return Verdict(leader.place, gate.confidence, True, note=note)
     rivals = others[:1] + [file for file in others[1:] if file.score >= _SECOND_RIVAL * leader.score]
     places = [file.place for file in rivals if file.place]

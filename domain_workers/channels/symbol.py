@@ -63,6 +63,9 @@ _VERBS = {
 _NAME_IN_MESSAGE = re.compile(r"(?<=['\"`.])\w+(?=['\"`])|\b\w+(?=\(\)|\.\w)")
 _CALL = re.compile(r"\b(\w+)\(")
 _CALLEE = re.compile(r"\b(\w{1,80}+)\(")
+_BEFORE_CALLS = "return|new|await|yield|throw|raise|assert|else|(?:el)?if|while|match|with|in|not|and|or|go"
+# After any other keyword, or a type, a name is being defined.
+_DEFINED = re.compile(rf"\b(?!(?:{_BEFORE_CALLS})\b)\w++ (\w++)\(")
 _TABLE_LENGTH = 3000  # terms; a table is long, so only a still longer file is marked down
 _SCRIPT_TAIL = 1500  # characters, in which calls still count as the last
 _MAX_PROSE_WORDS = 400  # beyond them, nearly any name would find a word like it
@@ -201,11 +204,17 @@ def _score_lines(lines: Lines, query: Query) -> LineScores:
     callees = [[n for n in _CALLEE.findall(text) if Field.CALLS.key(n) in named] for text in lines.texts]
     linked = np.maximum(*(referenced_lines(lines, query.references, name) for name in ("symbol.line", TABLE)))
     calls = np.array([bool(names) for names in callees], float) * ~lines.is_signature
+
+    def called(row: int) -> Reason | None:
+        defined = set(_DEFINED.findall(lines.texts[row]))
+        names = tuple(name for name in dict.fromkeys(callees[row]) if name not in defined)
+        return Reason("symbol.calls", (names,)) if names and not lines.is_remark[row] else None
+
     return LineScores(
         {"symbol.calls": calls, "symbol.line": linked, "symbol.line_nearby": nearby(linked)},
         {
             "symbol.line": (5, lambda _: Reason("symbol.this_line")),
-            "symbol.calls": (2, lambda row: Reason("symbol.calls", (tuple(dict.fromkeys(callees[row])),))),
+            "symbol.calls": (2, called),
         },
     )
 

@@ -59,9 +59,12 @@ def _verdict(result: Result, width: int, verbose: bool) -> Iterator[Item]:
     yield Item(_place(verdict.place, width, "Open "), ALWAYS)
     yield Item(wrapped(f"{wording.how_sure(result)}.", width, style=mood), ALWAYS)
     yield Item(wrapped(verdict.note, width, style=DOUBT), ALWAYS)
-    for number, reason in enumerate(
-        wording.reasons_at(result, verdict.place)[: None if verbose else _REASONS]
-    ):
+    reasons = wording.reasons_at(result, verdict.place)
+    if result.suspect_commits and not verbose:  # that one has a line of its own
+        reasons = [
+            one for one in reasons if wording.short_id(result.suspect_commits[0]) not in one
+        ] or reasons
+    for number, reason in enumerate(reasons[: None if verbose else _REASONS]):
         yield Item(wrapped(f"- {reason}", width, 2), 1 + 2.5 * number)
     if entity := wording.entity_at(result, verdict.place):
         for passage in wording.passages(entity, len(entity.passages) if verbose else _PASSAGES):
@@ -129,7 +132,9 @@ def _companions(result: Result, width: int, verbose: bool) -> Iterator[Item]:
     def row(label: str, change: Change, rank: float) -> Iterator[Item]:
         first = wording.where(change.tests[0]) if change.tests else change.path
         start = [Span(label, BOLD), Span(first, PATH, change.path)]
-        names = Span(", ".join(test.name for test in change.tests[: None if verbose else 1]))
+        names = Span(
+            ", ".join(test.name.rpartition(".")[2] for test in change.tests[: None if verbose else 1])
+        )
         reason = change.reason if verbose or not change.tests else ""
         return _with_reason(joined(start, names, width, 6), reason, width, rank, 12)
 
@@ -148,7 +153,7 @@ def _triage(result: Result, width: int) -> Iterator[Item]:
         if not suspects:
             yield Item([[Span("  none touches the suspect code")]], ALWAYS)
     elif suspects:
-        yield Item([_commit("Suspect commit: ", suspects[0], width)], 4.2)
+        yield Item([_commit("Related commit: ", suspects[0], width)], 4.2)
     if similar:
         yield Item([_commit("Similar fix: ", similar[0], width)], 4.3)
     elif result.regression:

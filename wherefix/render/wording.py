@@ -124,7 +124,9 @@ def followers(result: Result) -> list[Change]:
 
 
 def change_set_heading(result: Result) -> str:
-    return "Check also" if result.completion else "Change with it"
+    if result.completion:
+        return "Check also"
+    return "Change with it" if is_reassuring(result) else "May change with it"
 
 
 def change_reason(change: Change) -> str:
@@ -161,7 +163,7 @@ def deciding_factor(ahead: FileCandidate, behind: FileCandidate) -> str:
 
 def suspects_heading(result: Result) -> str:
     if (span := result.regression) is None:
-        return "Recent commits here"
+        return "Related commits"
     among = f"{span.commits:,} commit{'s' * (span.commits != 1)}"
     return f"Suspects among {among} " + (
         f"from {span.good} to {span.bad}" if span.bad else f"since {span.good}"
@@ -207,7 +209,7 @@ def triage_lines(result: Result, suspects: int = 1) -> list[str]:
     """Likewise."""
     lines = [suspects_heading(result)] * bool(result.regression)
     for label, commits in (
-        ("Suspect commit", result.suspect_commits[:suspects]),
+        ("Suspect commit" if result.regression else "Related commit", result.suspect_commits[:suspects]),
         ("Similar fix", similar_fixes(result, suspects)[:suspects]),
     ):
         lines += [f"{label}: {short_id(one)} {commit_line(one)}" for one in commits]

@@ -15,12 +15,12 @@ _OPEN = r"\**+Open .*:\d"
 _SECTION = (
     r"(?:#++ |<details> ?<summary>)?(?:Change set|Look first at|Then at|Other (?:files|candidates)"
     r"|Tests to update|Changelog|Warnings|Skipped files|Idle channels(?: and skipped files)?"
-    r"|Change with it(?: \(\d++ files\))?|Also in doubt|If not there|Other places|Similar fixes|Owners"
-    r"|Recent commits here|Suspects among .*|From symptom to cause)(?:</summary>)?$"
+    r"|(?:May c|C)hange with it(?: \(\d++ files\))?|Also in doubt|If not there|Other places"
+    r"|Similar fixes|Owners|Related commits|Suspects among .*|From symptom to cause)(?:</summary>)?$"
 )
 # The first line of a paragraph without a heading.
 _PARAGRAPH = (
-    r"\**+(?:Why there|Test|Changelog|Suspect commit|Similar fix|Owners|Recent authors|Warning|Note):"
+    r"\**+(?:Why there|Test|Changelog|Related commit|Similar fix|Owners|Recent authors|Warning|Note):"
     r"|An? .* would help most|The last version that worked would|No evidence from |More with --verbose"
     r"|[\d,]++ (?:files? skipped|more warning)"
 )

@@ -33,7 +33,7 @@ class LlamaModel:
         self.identity = f"{self._path} {status.st_size} {status.st_mtime_ns}"
 
     def reply(self, prompt: str, schema: dict[str, Any]) -> str:
-        from llama_cpp import LlamaGrammar
+        from llama_cpp.llama_grammar import LlamaGrammar
 
         tokens, metadata = self.tokens(prompt), self._model.metadata
         trained_for = int(metadata.get(f"{metadata['general.architecture']}.context_length", self._context))

@@ -82,6 +82,14 @@ def test_a_statement_holds_its_line_and_is_short(source, data):
     assert 1 <= start <= line <= end <= min(len(source), start + 8)
 
 
+def test_a_definition_or_a_comment_is_no_call(repo):
+    source = "impl Queue {\n    /// assert!(queue.is_idle());\n    pub fn is_idle(&self) -> bool {\n"
+    source += "        return self.inner.is_idle();\n    }\n}\n"
+    entity = ask(repo, {"src/queue.rs": source}, "`Queue::is_idle()` is false").entities[0]
+    assert [passage.line for passage in entity.passages if "calls" in passage.reason] == [4]
+    assert not any("member" in evidence.detail for evidence in entity.evidence)
+
+
 def test_plain_words_and_parts_of_a_compound_are_not_told():
     assert worth_telling(["too", "breaks", "dont_filter", "filter", "retry"]) == ("dont_filter", "retry")
 
@@ -107,6 +115,7 @@ def test_tests_to_update_are_tests_and_have_names(repo):
     files = {
         "tests/prices/urls.py": f"{words}urlpatterns = []\n",
         "tests/fixtures/test_prices.json": f'["{words.strip()}"]',
+        "tests/test_unrelated.py": f"def test_crash():\n    {words}    pass\n",
         "tests/helpers.py": f"def make_discount():\n    {words}    pass\n",
         "tests/test_prices.py": f"def full_cart():\n    {words}    pass\n\n"
         f"def test_full_discount():\n    {words}    pass\n",
