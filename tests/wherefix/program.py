@@ -75,7 +75,7 @@ def wherefix(*arguments, stdin=b"", cwd=None, env=None):
         # Without bytecode, every run would compile the program again and take twice as long.
         env=os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | (env or {}),
         capture_output=True,
-        timeout=120,
+        timeout=600,  # only a hang takes so long, but a model on a busy machine takes minutes
     )
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
     return done

@@ -10,7 +10,6 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from coordinator.cluster.executors.cores import usable_cores
 from coordinator.ranking.rerank import open_reranker
 from coordinator.ranking.rerank.prompt import Shortlist, tokens_in
 from coordinator.settings import Reading, Settings
@@ -39,7 +38,14 @@ def server(gguf):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = str(free.getsockname()[1])
     command = ["llama-server", "--model", gguf, "--host", "127.0.0.1", "--port", port, "--offline"]
-    command += ["--ctx-size", "2048", "--parallel", "1", "--threads", str(usable_cores())]
+    command += [
+        "--ctx-size",
+        "2048",
+        "--parallel",
+        "1",
+        "--threads",
+        "1",
+    ]  # more would spin on a busy machine
     url = f"http://127.0.0.1:{port}"
 
     def is_up():
