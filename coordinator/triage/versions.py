@@ -6,14 +6,15 @@ So an unforeseen wording loses a claim, and does not give the project a dependen
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Literal, NamedTuple
 
 # "works" may speak of another use of the same version, while "good" speaks of the past.
 # "changed" is the first bad one or the last good one: reporters mean either by "worked until".
 Verdict = Literal["good", "works", "bad", "first bad", "changed", "upgraded to", "in use"]
 
-_MAX_CLAIMS = 200  # bounds the work for a pasted log
-_MAX_SENTENCE = 400
+# Sentences with a version, the characters of one, and its versions. They bound the work for a pasted log.
+_MAX_SENTENCES, _MAX_SENTENCE, _MAX_VERSIONS = 300, 400, 10
 _DOTTED = r"\d\.\d|\bv\d"
 _VERSION = (
     r"(?<![\w.#/$])(?:v(?=\d)|(?=\d++\.[\dx]))(?P<number>\d{1,8}+(?:\.\d{1,8}+){0,3}+)(?:\.[x*])?"
@@ -71,19 +72,15 @@ class Claim(NamedTuple):
 
 
 def read_claims(report: str) -> list[Claim]:
-    claims: list[Claim] = []
-    for sentence in _sentences(report.lower().replace("\u2019", "'")):
-        if len(claims) >= _MAX_CLAIMS:
-            break
-        claims += _claims_in(sentence)
-    return claims
+    sentences = islice(_sentences(report.lower().replace("\u2019", "'")), _MAX_SENTENCES)
+    return [claim for sentence in sentences for claim in _claims_in(sentence)]
 
 
 def _sentences(report: str) -> Iterator[str]:
     """Those with a version. A template's answer is joined to its heading."""
     label = ""
     for line in report.split("\n"):
-        line = re.sub(r"[`*_](?!\d)|`|\[[ x]\]|<!--.*?-->", "", line[:4000]) if line[:3] != "```" else ""
+        line = re.sub(r"[`*_](?!\d)|`|\[[ x]\]|<!--[^<>]*+>", "", line[:4000]) if line[:3] != "```" else ""
         if not (line := " ".join(line.split())):
             continue
         if re.search(_DOTTED, line):
@@ -97,7 +94,9 @@ def _sentences(report: str) -> Iterator[str]:
 
 
 def _claims_in(sentence: str) -> Iterator[Claim]:
-    versions = list(re.finditer(_VERSION, sentence))
+    versions = list(islice(re.finditer(_VERSION, sentence), _MAX_VERSIONS))
+    if not versions:
+        return
     name, start, leads, names = "", 0, [], []
     for found in versions:
         lead, own = _lead_and_name(sentence[start : found.start()])

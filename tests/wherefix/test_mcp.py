@@ -55,7 +55,9 @@ def test_an_agent_locates_browses_and_sees_its_edits(shop, cache_folder):
         answer = await agent.ask("locate", issue=ISSUE, top=20)
         assert f"change set:\n  {CULPRIT}  " in answer
         assert f"\n  {CULPRIT}:1-4 function apply_discount\n" in answer
-        assert f"% {CULPRIT}" not in await agent.ask("locate", issue=ISSUE, exclude=["prices.py"])
+        assert f"\n  {CULPRIT}" not in await agent.ask("locate", issue=ISSUE, exclude=["prices.py"])
+        assert answer.startswith(f"Open {CULPRIT}:3 apply_discount\n")
+        assert "'v9'" in await agent.refusal("locate", issue=ISSUE, since="v9")
 
         total = "shop/cart.py:8-9 method Cart.total"
         for name, how in [
