@@ -74,6 +74,8 @@ def query_terms(clues: Clues) -> QueryKeys:
 
     # An option is typed with dashes and defined with underscores.
     options = count(" ".join(option.replace("-", "_") for option in clues.options))
+    typed = {option.replace("-", "_"): option for option in clues.options}
+    labels.update({key: typed[label] for key, label in labels.items() if label in typed})
     title, prose, code, output = map(count, (clues.title, clues.prose, clues.code, clues.output))
     prose |= options
     everything = title + prose + code + output

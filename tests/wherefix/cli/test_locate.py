@@ -32,7 +32,7 @@ def on_terminal(*arguments, **env):
 def test_piped_text_is_plain_and_a_warm_query_imports_nothing_heavy(shared_shop):
     cold = wherefix("locate", "--text", ISSUE, cwd=shared_shop / "docs")
     assert (cold.returncode, cold.stderr) == (0, "")
-    assert f"Change set\n  {CULPRIT}  " in cold.stdout
+    assert f"Open {CULPRIT}:3  apply_discount\n" in cold.stdout
     assert "\x1b" not in cold.stdout
 
     warm = wherefix(
