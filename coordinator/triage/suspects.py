@@ -116,7 +116,7 @@ def line_up(
         reasons = [
             Reason("commit.named") if named[commit] else None,
             code,
-            Reason(words[1]) if words[0] > 0.6 else None,
+            Reason(words[1]) if words[0] > 0.6 and not restyles else None,
         ]
         found.append(
             Suspect(commit, history.id_of(commit), list(filter(None, reasons)) or [Reason("commit.in_range")])

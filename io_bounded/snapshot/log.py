@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from itertools import islice
+from posixpath import basename, commonprefix
 from typing import NamedTuple
 
 import pygit2
@@ -74,9 +75,10 @@ class Log:
         found = self._commit(commit)
         if not (found and found.parent_ids and (new := self.blob_at(commit, path))):
             return None
-        if (old := self.blob_at(str(found.parent_ids[0]), path)) == new:
-            return None
         try:
+            old = self.blob_at(str(found.parent_ids[0]), path) or _moved_blob(found, path, new)
+            if old == new:
+                return None
             if any(self._git.odb.read_header(blob)[1] > max_bytes for blob in (old, new) if blob):
                 return b""
             before, after = (self._git.odb.read(blob)[1] if blob else b"" for blob in (old, new))
@@ -103,3 +105,14 @@ class Log:
             return self._git[commit].peel(pygit2.Commit)
         except GIT_ERRORS:
             return None
+
+
+def _moved_blob(commit: pygit2.Commit, path: str, blob: str) -> str:
+    """What a new file was before: a deleted one with its content, or else with its name."""
+    deltas = commit.parents[0].tree.diff_to_tree(commit.tree).deltas
+    gone = [delta.old_file for delta in deltas if delta.status_char() == "D"]
+    if any(str(file.id) == blob for file in gone):
+        return blob
+    namesakes = [file for file in gone if basename(file.path) == basename(path)]
+    nearest = max(namesakes, key=lambda file: len(commonprefix([file.path[::-1], path[::-1]])), default=None)
+    return str(nearest.id) if nearest else ""

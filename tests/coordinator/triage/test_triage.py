@@ -101,6 +101,16 @@ def test_what_changed_in_the_range_rises(own):
     assert ask(own, "round_total is off", since=since).files[0].path == "shop/yen.py"
 
 
+@pytest.mark.parametrize("edit", ["", "\nOTHER = 1\n"])
+def test_moving_a_folder_takes_no_credit_for_its_lines(own, edit):
+    many, prices = [f"part{number}.py" for number in range(45)], (own.path / "shop/prices.py").read_text()
+    own.commit("Add parts", {f"shop/{name}": f"a = {name!r}\n" for name in many})
+    own.git("mv", "shop", "store")
+    own.commit("Move the folder", {"store/prices.py": prices + edit})
+    commits = ask(own, since="v1.0.0").suspect_commits
+    assert commits and not [c for c in commits if "Move" in c.subject and "apply_discount" in c.reason]
+
+
 def test_a_bulk_commit_is_a_suspect_only_for_what_it_wrote(own):
     since, prices = own.git("rev-parse", "HEAD"), (own.path / "shop/prices.py").read_text()
     many = [f"shop/part{number}.py" for number in range(45)]
