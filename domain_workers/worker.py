@@ -20,9 +20,9 @@ from domain_workers.channels.phrases import PHRASES, PhraseFinder
 from domain_workers.channels.semantic import similarities
 from domain_workers.history.commits import CommitRecords, analyse_batch, read_commit_records
 from domain_workers.index.analysis import Column
-from domain_workers.index.loading import load_shard
 from domain_workers.index.scope import Scope, among
 from domain_workers.index.shard import ShardIndex
+from domain_workers.loading import load_shard
 from domain_workers.query import Query, Retrieval
 from domain_workers.reasons import Reason
 from domain_workers.text.encoder import open_encoder

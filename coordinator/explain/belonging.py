@@ -15,6 +15,7 @@ _TOLD = 2  # ties for one file, so that they fit on its line
 _WEAKEST = 0.15  # of a tie, in log-odds; less is no reason
 _RARELY = 0.05  # of an anchor's commits, which is none either
 _CO_CHANGE = "history.with_it"
+_WITHOUT_ISSUE = {"lexical.quoted": "change.same_line", "lexical.terms": "lexical.line_terms"}
 
 
 class Belonging:
@@ -54,4 +55,4 @@ def without_issue(reasons: Sequence[Reason]) -> list[Reason]:
         for reason in reasons
         if channel_of(reason.kind) in (lexical.CHANNEL.name, history.CHANNEL.name)
     )
-    return [Reason("change.same_line") if reason.kind == "lexical.quoted" else reason for reason in kept]
+    return [Reason(_WITHOUT_ISSUE.get(kind, kind), values) for kind, values in kept]

@@ -29,7 +29,7 @@ def test_a_diff_comes_from_a_file_in_any_encoding_or_from_stdin(depot):
 def test_the_text_warns_or_says_nothing_more(depot):
     warned = wherefix("locate", "--changed", "order_fields.py", cwd=depot.path / "schema")
     assert f"What else must change with {SCHEMA}?\n\n1 file may be missing" in warned.stdout
-    assert f"Check also\n  {FORM}  " in warned.stdout
+    assert f"Check also\n  {FORM}:" in warned.stdout
     depot.write({LONER: "def banner():\n    return 'Hello'\n"})
     for form in ("text", "markdown", "html"):
         whole = wherefix("locate", "--diff-base", "HEAD", "--format", form, cwd=depot.path)

@@ -61,5 +61,5 @@ def test_a_file_without_joins_answers_what_else_must_change_as_the_shipped_ones_
     files = []
     for weights in (None, tmp_path / "weights.json"):
         with Locator(sample.path, weights=weights, executor="local") as locator:
-            files.append(locator.locate(changed=TAX).files)
+            files.append([(f.path, f.score, f.probability) for f in locator.locate(changed=TAX).files])
     assert files[0] == files[1] != []

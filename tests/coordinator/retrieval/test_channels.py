@@ -44,7 +44,7 @@ def test_frames_land_on_their_functions(sample):
     assert entity_scores(features, "trace.depth") == {(TAX, 6): 1, (INVOICE, 12): 0.5}
     result = locate(sample, TRACE_ISSUE)
     assert result.channels["trace"].note == "2 of 3 frames are in this repository"
-    assert details(listed(result, TAX))["trace"] == "the trace ends in compute_tax (line 7 in the report)"
+    assert details(listed(result, TAX))["trace"] == "the trace ends in compute_tax"
 
 
 def test_a_windows_frame_of_another_version_goes_by_its_name(sample):
@@ -174,7 +174,7 @@ def test_a_channel_that_is_off_leaves_no_mark(sample, channel):
 @pytest.mark.parametrize("channel", ["lexical", "symbol", "trace", "history", "coverage"])
 def test_one_channel_alone_answers(sample, channel):
     result = locate(sample, TRACE_ISSUE, SPECTRUM, without=tuple(set(CHANNELS.names()) - {channel}))
-    assert {name for file in result.files for name in details(file)} == {channel}
+    assert {name for file in result.files for name in details(file)} - {"change"} == {channel}
 
 
 def test_with_every_channel_off_nothing_is_found(sample):

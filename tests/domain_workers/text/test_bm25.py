@@ -10,8 +10,8 @@ from domain_workers.channels import lexical
 from domain_workers.channels.phrases import PhraseFinder, query_phrases
 from domain_workers.graph.edges import count_files
 from domain_workers.history.index import Corpus
-from domain_workers.index.loading import load_shard
 from domain_workers.index.scope import Scope
+from domain_workers.loading import load_shard
 from domain_workers.protocol import Load, Shard, ShardFiles, Source
 from domain_workers.query import Query, Totals
 from domain_workers.text.bm25 import K1, B
