@@ -45,6 +45,7 @@ class Teller:
     belonging: Belonging
     told: Callable[[Sequence[Reason]], list[Reason]]  # those of some reasons that may be given
     _lines: dict[EntityId, list[SuspectLine]] = field(default_factory=dict)
+    _shown: dict[EntityId, list[Passage]] = field(default_factory=dict)
 
     @cached_property
     def _support(self) -> dict[str, Floats]:
@@ -116,7 +117,9 @@ class Teller:
         return self._lines[entity]
 
     def _passages(self, node: Node) -> list[Passage]:
-        path, passages = node.id.path, list[Passage]()
+        if node.id in self._shown:
+            return self._shown[node.id]
+        path, passages = node.id.path, self._shown.setdefault(node.id, [])
         source, is_code = self.index.lines(path), conventions().is_code(path)
         for line, _, reasons in self._suspect_lines(node.id):
             if not reasons or any(one.line <= line < one.line + len(one.lines) for one in passages):

@@ -150,17 +150,14 @@ class PastCommits:
         """How much more often the issue's words appear in a file's commits than in all commits."""
         terms, count = self._terms, len(self.index.times)
         key_ids, commits, _ = self.index.messages.lookup(terms.keys)
-        touched, rows = np.unique(changed, return_inverse=True)
-        touches = np.zeros((len(touched), size), np.float32)
-        touches[rows, places] = self._visible[changed]
-        row_of = np.full(count, -1)
-        row_of[touched] = np.arange(len(touched))
-        present = np.flatnonzero(row_of[commits] >= 0)
-        says = np.zeros((len(touched), len(terms.keys)), np.float32)
-        says[row_of[commits[present]], key_ids[present]] = 1
-        together = (touches.T @ says).astype(float)  # [path, term], whole numbers and so exact
+        # The changes are in commit order, so each posting pairs with a run of them.
+        changes = np.bincount(changed, minlength=count)
+        sizes, visible = changes[commits], self._visible[changed]
+        paired = spans((changes.cumsum() - changes)[commits], sizes)
+        cells = places[paired] * len(terms.keys) + key_ids.repeat(sizes)
+        together = total_by(cells, visible[paired], size * len(terms.keys)).reshape(size, len(terms.keys))
         frequencies = np.bincount(key_ids, minlength=len(terms.keys))
-        expected = np.outer(touches.sum(axis=0, dtype=float), frequencies / max(count, 1))
+        expected = np.outer(total_by(places, visible, size), frequencies / max(count, 1))
         surprise = np.log((together + 0.5) / (expected + 0.5)).clip(0) * idf(frequencies, count)
         return {
             "history.words": (surprise * terms.views[MAIN]).sum(axis=1),
