@@ -9,8 +9,8 @@ from domain_workers.graph.edges import count_files, rare_postings
 from domain_workers.index.analysis import ANALYSIS_VERSION, MAX_ENTITIES, Column, Field, analyse, analysis_key
 from domain_workers.index.recovery import analyses_in
 from domain_workers.index.shard import build_index
-from domain_workers.loading import load_shard
 from domain_workers.protocol import Load, Shard, ShardFiles, Source
+from domain_workers.worker.loading import load_shard
 from io_bounded.cache.store import RECORDS_FILE, Cache, digest
 from io_bounded.snapshot.disk import blob_id
 from io_bounded.snapshot.repository import Repository

@@ -11,12 +11,12 @@ from domain_workers.channels.phrases import PhraseFinder, query_phrases
 from domain_workers.graph.edges import count_files
 from domain_workers.history.index import Corpus
 from domain_workers.index.scope import Scope
-from domain_workers.loading import load_shard
 from domain_workers.protocol import Load, Shard, ShardFiles, Source
 from domain_workers.query import Query, Totals
 from domain_workers.text.bm25 import K1, B
 from domain_workers.text.clues import Clues
 from domain_workers.text.tokens import term_stream, terms_of
+from domain_workers.worker.loading import load_shard
 from io_bounded.cache.store import Cache
 from io_bounded.snapshot.disk import blob_id
 from partitions.roles import Role

@@ -22,10 +22,10 @@ from domain_workers.history.commits import CommitRecords, analyse_batch, read_co
 from domain_workers.index.analysis import Column
 from domain_workers.index.scope import Scope, among
 from domain_workers.index.shard import ShardIndex
-from domain_workers.loading import load_shard
 from domain_workers.query import Query, Retrieval
 from domain_workers.reasons import Reason
 from domain_workers.text.encoder import open_encoder
+from domain_workers.worker.loading import load_shard
 from io_bounded.cache.store import Cache, cache_root
 from io_bounded.errors import WherefixError
 from io_bounded.git.packs import unpacked
