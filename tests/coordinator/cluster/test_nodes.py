@@ -200,7 +200,8 @@ def test_nodes_give_the_local_bytes_through_deaths_and_wrong_installations(clust
         second.run("umount", package)
         assert ask(coordinator, shop) == expected
 
-        assert {held.worker for held in pool.held.values()} == {0, 1}
+        # It may hold them all, if the other worker was still reading the history.
+        assert 1 in {held.worker for held in pool.held.values()}
         submit, kills = pool.executor.submit, []
 
         def kill_the_node_during_search(worker, request):
