@@ -36,6 +36,13 @@ class Matches(NamedTuple):
     added: Floats  # its new code's
 
 
+def _changes_in(commits: Ints, changed: Ints) -> tuple[Ints, Ints]:
+    """How many changes each commit has, and their rows. `changed` holds each change's commit, in order."""
+    starts = changed.searchsorted(commits)
+    sizes = changed.searchsorted(commits, side="right") - starts
+    return sizes, spans(starts, sizes)
+
+
 class PastCommits:
     """The history as one query sees it. Commits in `hidden` count for nothing."""
 
@@ -150,10 +157,8 @@ class PastCommits:
         """How much more often the issue's words appear in a file's commits than in all commits."""
         terms, count = self._terms, len(self.index.times)
         key_ids, commits, _ = self.index.messages.lookup(terms.keys)
-        # The changes are in commit order, so each posting pairs with a run of them.
-        changes = np.bincount(changed, minlength=count)
-        sizes, visible = changes[commits], self._visible[changed]
-        paired = spans((changes.cumsum() - changes)[commits], sizes)
+        sizes, paired = _changes_in(commits, changed)
+        visible = self._visible[changed]
         cells = places[paired] * len(terms.keys) + key_ids.repeat(sizes)
         together = total_by(cells, visible[paired], size * len(terms.keys)).reshape(size, len(terms.keys))
         frequencies = np.bincount(key_ids, minlength=len(terms.keys))
@@ -194,10 +199,8 @@ class PastCommits:
         """[given, path]: the share of one file's commits that also changed the other."""
         commits, rows = self.changes_to(given)
         other_commits, columns = self.changes_to(paths)
-        # Both lists are in commit order, so each change pairs with a run of the other list.
-        starts = other_commits.searchsorted(commits)
-        sizes = other_commits.searchsorted(commits, side="right") - starts
-        cells = rows.repeat(sizes) * len(paths) + columns[spans(starts, sizes)]
+        sizes, paired = _changes_in(commits, other_commits)
+        cells = rows.repeat(sizes) * len(paths) + columns[paired]
         together = total_by(cells, self._focus[commits].repeat(sizes), len(given) * len(paths))
         own = total_by(rows, self._focus[commits], len(given))
         return together.reshape(len(given), len(paths)) / (own[:, None] + 1)
