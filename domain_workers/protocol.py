@@ -8,12 +8,12 @@ from typing import Any, Generic, NamedTuple, TypeVar, get_args
 from msgspec import Struct
 
 from domain_workers.arrays import Floats, Ints
-from domain_workers.history.batches import Batch
 from domain_workers.history.commits import CommitRecords
 from domain_workers.index.shard import ShardIndex
 from domain_workers.query import Query, Retrieval, Totals
 from domain_workers.reasons import Reason
 from domain_workers.text.encoder import Identity
+from io_bounded.cache.replica import Piece
 from partitions.roles import Role
 
 Reply = TypeVar("Reply")
@@ -37,7 +37,7 @@ class Source(Struct, frozen=True):
 
     folder: str  # the repository's folder in the cache
     cache_root: str | None  # None on another machine, which has a cache of its own
-    root: str | None  # None on another machine, which is sent the contents that it lacks
+    root: str | None  # None on another machine, which has a replica, and is sent the files that it lacks
     in_process: bool = False  # then the worker lends the coordinator its indexes
 
 
@@ -81,6 +81,21 @@ class Recall(Request[list[str]]):
     shards: list[str]
 
 
+class ReplicaState(NamedTuple):
+    place: str  # the same for the workers that share it
+    lacking: list[str]  # none if the cache has no room for it
+
+
+class CheckReplica(Request[ReplicaState]):
+    source: Source
+    sizes: dict[str, int]  # of the files of the repository's object store
+
+
+class FillReplica(Request[None]):
+    source: Source
+    parcel: list[Piece]
+
+
 class Open(Request[dict[str, Loaded]]):
     """Map those of the shards whose index is in the cache, and let go of all that are not `kept`."""
 
@@ -106,13 +121,6 @@ class ReadCommits(Request[CommitRecords]):
     source: Source
     commits: list[str]
     with_patches: bool
-
-
-class AnalyseCommits(Request[CommitRecords]):
-    """The same on another machine, which is sent the blobs to compare. It keeps nothing."""
-
-    batch: Batch
-    pack: bytes
 
 
 class CopyGraphs(Request[list[ShardIndex]]):
@@ -189,5 +197,5 @@ class Explain(Request[Reasons]):
     ids: list[EntityId]
 
 
-_Loading = Recall | Open | Load | ReadCommits | AnalyseCommits | CopyGraphs
+_Loading = Recall | CheckReplica | FillReplica | Open | Load | ReadCommits | CopyGraphs
 AnyRequest = _Loading | CountKeys | FindFiles | Search | Inspect | Compare | Explain

@@ -7,6 +7,7 @@ Arrays are read in place, so an index in a memory map costs no copy.
 
 import struct
 import zlib
+from functools import reduce
 from mmap import mmap
 from typing import Any, TypeVar
 
@@ -30,7 +31,7 @@ def _padding(size: int) -> bytes:
 
 def pack(value: object) -> bytes:
     """Encode structs, containers and numpy arrays."""
-    chunks: list[bytes] = []
+    chunks: list[bytes | memoryview] = []
     size = 0
 
     def set_aside(array: object) -> object:
@@ -40,13 +41,14 @@ def pack(value: object) -> bytes:
         if not isinstance(array, np.ndarray):
             raise NotImplementedError(f"cannot pack {type(array)}")
         offset = size
-        chunks.extend((array.tobytes(), _padding(array.nbytes)))
+        chunks.extend((array.ravel().view(np.uint8).data, _padding(array.nbytes)))
         size += array.nbytes + len(chunks[-1])
         return array.dtype.str, array.shape, offset
 
     header = msgspec.msgpack.encode(value, enc_hook=set_aside)
-    body = b"".join([len(header).to_bytes(4, "little"), header, _padding(len(header)), *chunks])
-    return zlib.crc32(body).to_bytes(_CHECKSUM_SIZE, "little") + body
+    chunks[:0] = len(header).to_bytes(4, "little"), header, _padding(len(header))
+    checksum = reduce(lambda so_far, chunk: zlib.crc32(chunk, so_far), chunks, 0)
+    return b"".join([checksum.to_bytes(_CHECKSUM_SIZE, "little"), *chunks])
 
 
 def checksum_of(buffer: bytes | mmap) -> int:

@@ -4,18 +4,19 @@ import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from typing import Any, TypeVar
+from typing import Any
+
+from msgspec import structs
 
 from coordinator.cluster.executors import WorkerLost
 from coordinator.cluster.pool import WorkerPool
 from coordinator.cluster.shards import Plan
-from coordinator.cluster.shipping import kept_here, with_blobs, with_contents
+from coordinator.cluster.shipping import kept_here, replicate, with_contents
 from coordinator.settings import Progress
 from domain_workers.history.commits import CommitRecords
 from domain_workers.protocol import Load, Open, ReadCommits, Recall, Request, Shard, Source
 from io_bounded.errors import WherefixError
 
-Reply = TypeVar("Reply")
 Task = Shard | ReadCommits
 Homes = Mapping[str, set[int]]  # by shard: the workers whose machine has indexed it before
 
@@ -39,6 +40,9 @@ def load(
         _open(pool, source, wanted, homes)
     unopened = [shard for shard in plan.shards if shard.name not in pool.held]
     pool.built = len(unopened)
+    if source.root is None:
+        new_files = sum(shard.size for shard in unopened if shard.name not in homes)
+        replicate(pool, source, new_files + sum(len(job.commits) for job in jobs))
     records = _build(pool, source, keep, [*unopened, *jobs], homes if source.root is None else {}, progress)
     pool.seconds[Load.__name__] += time.perf_counter() - start
     return records
@@ -46,7 +50,7 @@ def load(
 
 def _recall(pool: WorkerPool, source: Source, shards: list[Shard]) -> dict[str, set[int]]:
     request, homes = Recall(source, [shard.name for shard in shards]), defaultdict(set)
-    for worker, names in _ask_living(pool, dict.fromkeys(pool.executor.workers, request)).items():
+    for worker, names in pool.ask_living(dict.fromkeys(pool.executor.workers, request)).items():
         for name in names:
             homes[name].add(worker)
     return homes
@@ -62,21 +66,10 @@ def _open(pool: WorkerPool, source: Source, shards: list[Shard], homes: Homes) -
         worker = min(homes.get(shard.name, set()).intersection(workers) or workers, key=sizes.__getitem__)
         requests[worker].shards.append(shard)
         sizes[worker] += shard.size
-    for worker, opened in _ask_living(pool, requests).items():
+    for worker, opened in pool.ask_living(requests).items():
         for shard in requests[worker].shards:
             if shard.name in opened:
                 pool.hold(worker, shard, opened[shard.name])
-
-
-def _ask_living(pool: WorkerPool, requests: Mapping[int, Request[Reply]]) -> dict[int, Reply]:
-    futures = {worker: pool.executor.submit(worker, request) for worker, request in requests.items()}
-    replies = {}
-    for worker, future in futures.items():
-        try:
-            replies[worker] = future.result()
-        except WorkerLost:
-            pool.forget(worker)
-    return replies
 
 
 def _build(
@@ -92,9 +85,8 @@ def _build(
     def start(worker: int, task: Task, request: Request[Any] | None = None) -> None:
         if isinstance(task, Shard):
             request = request or Load(source, task, pool.plan.files_of(task), keep)
-        elif (request := task if source.root else with_blobs(task, repository)) is None:
-            records.append(kept_here(task, None, repository))
-            return
+        else:
+            request = structs.replace(task, source=source)
         running[executor.submit(worker, request)] = worker, task, request
 
     while queue or running:
@@ -147,7 +139,7 @@ def _files_held(pool: WorkerPool) -> Counter[int]:
 
 
 def _take(queue: deque[Task], worker: int, homes: Homes, living: list[int]) -> Task | None:
-    """A shard waits for a machine that has its analyses, since any other must be sent all its files."""
+    """A shard waits for a machine that has its analyses, since any other must analyse all its files."""
     for place, task in enumerate(queue):
         home = homes.get(task.name, set()) if isinstance(task, Shard) else set()
         if worker in home or home.isdisjoint(living):

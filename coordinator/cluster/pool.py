@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
-from coordinator.cluster.executors import Executor
+from coordinator.cluster.executors import Executor, WorkerLost
 from coordinator.cluster.shards import Plan
 from domain_workers.index.shard import ShardIndex
 from domain_workers.protocol import CopyGraphs, Files, Loaded, Request, Shard
@@ -108,6 +108,17 @@ class WorkerPool:
             files[self.shard_of(path)].append(path)
         replies = self.ask_shards(files, lambda names: make({name: files[name] for name in names}))
         return [([path for name in names for path in files[name]], reply) for names, reply in replies]
+
+    def ask_living(self, requests: Mapping[int, Request[Reply]]) -> dict[int, Reply]:
+        """By worker. One that is lost is replaced, and gives no reply."""
+        futures = {worker: self.executor.submit(worker, request) for worker, request in requests.items()}
+        replies = {}
+        for worker, future in futures.items():
+            try:
+                replies[worker] = future.result()
+            except WorkerLost:
+                self.forget(worker)
+        return replies
 
     def _ask(self, requests: Mapping[int, Request[Reply]]) -> list[Reply]:
         start = time.perf_counter()

@@ -1,4 +1,4 @@
-"""A batch: some commits as the log lists them. With its blobs, it can be analysed on any machine."""
+"""A batch: some commits as the log lists them, and which of their blobs can be compared."""
 
 from collections.abc import Collection, Iterator, Sequence
 

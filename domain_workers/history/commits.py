@@ -107,14 +107,14 @@ def read_commit_records(
     repository: Repository, cache: Cache, ids: Sequence[str], with_patches: bool
 ) -> CommitRecords:
     try:
-        records = analyse_batch(repository, read_batch(repository, ids, with_patches))
+        records = _analyse_batch(repository, read_batch(repository, ids, with_patches))
     except WherefixError as error:
         return CommitRecords({}, {}, error=str(error))
     store_commit_records(cache, records)
     return records
 
 
-def analyse_batch(objects: GitFolders, batch: Batch) -> CommitRecords:
+def _analyse_batch(objects: GitFolders, batch: Batch) -> CommitRecords:
     compared = {commit.id: blobs_to_compare(commit) for commit in batch.commits}
     commits = with_renames(objects, batch.commits, set(batch.readable()))
     records = CommitRecords(

@@ -3,6 +3,7 @@
 The same class runs in the calling process and inside a Ray actor.
 """
 
+import platform
 from collections import ChainMap
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -18,7 +19,7 @@ from domain_workers.channels.channel import Scores
 from domain_workers.channels.lexical import MAIN, TERMS
 from domain_workers.channels.phrases import PHRASES, PhraseFinder
 from domain_workers.channels.semantic import similarities
-from domain_workers.history.commits import CommitRecords, analyse_batch, read_commit_records
+from domain_workers.history.commits import CommitRecords, read_commit_records
 from domain_workers.index.analysis import Column
 from domain_workers.index.scope import Scope, among
 from domain_workers.index.shard import ShardIndex
@@ -26,9 +27,9 @@ from domain_workers.query import Query, Retrieval
 from domain_workers.reasons import Reason
 from domain_workers.text.encoder import open_encoder
 from domain_workers.worker.loading import load_shard
+from io_bounded.cache.replica import Replica
+from io_bounded.cache.space import size_limit
 from io_bounded.cache.store import Cache, cache_root
-from io_bounded.errors import WherefixError
-from io_bounded.git.packs import unpacked
 from io_bounded.snapshot.repository import Repository
 from partitions.roles import Role
 
@@ -46,10 +47,11 @@ class Worker:
     def handle(self, request: m.Request[Reply]) -> Reply:
         handlers: dict[type, Any] = {
             m.Recall: self._recall,
+            m.CheckReplica: _check_replica,
+            m.FillReplica: _fill_replica,
             m.Open: self._open,
             m.Load: self._load,
             m.ReadCommits: self._read_commits,
-            m.AnalyseCommits: _analyse_commits,
             m.CopyGraphs: self._copy_graphs,
             m.CountKeys: self._count_keys,
             m.FindFiles: self._find_files,
@@ -77,7 +79,7 @@ class Worker:
 
     def _load(self, request: m.Load) -> m.Loaded:
         source, name, cache = request.source, request.shard.name, _cache(request.source)
-        index, loaded = load_shard(request, cache, self._repository(source.root) if source.root else None)
+        index, loaded = load_shard(request, cache, self._repository(source))
         if index is not None and source.root is None:
             cache.store_records({_home_key(name): True})
         return loaded if index is None else self._hold(source, name, index, loaded)
@@ -86,14 +88,18 @@ class Worker:
         self._source, self._indexes[name] = source, index
         return structs.replace(loaded, index=index) if source.in_process else loaded
 
-    def _repository(self, root: str) -> Repository:
-        if self._opened is None or self._opened.root != Path(root) or self._opened.is_outdated:
-            self._opened = Repository(Path(root))
+    def _repository(self, source: m.Source) -> Repository | None:
+        """On another machine that is its replica, if it has one."""
+        if source.root is None and not _replica(source).exists:
+            return None
+        root = Path(source.root) if source.root else _replica(source).root.resolve()
+        if self._opened is None or self._opened.root != root or self._opened.is_outdated:
+            self._opened = Repository(root)
         return self._opened
 
     def _read_commits(self, request: m.ReadCommits) -> CommitRecords:
-        assert request.source.root is not None
-        repository = self._repository(request.source.root)
+        if (repository := self._repository(request.source)) is None:
+            return CommitRecords({}, {})
         return read_commit_records(repository, _cache(request.source), request.commits, request.with_patches)
 
     def _copy_graphs(self, request: m.CopyGraphs) -> list[ShardIndex]:
@@ -195,12 +201,17 @@ class Worker:
         )
 
 
-def _analyse_commits(request: m.AnalyseCommits) -> CommitRecords:
-    try:
-        with unpacked(request.pack) as objects:
-            return analyse_batch(objects, request.batch)
-    except (WherefixError, OSError) as error:
-        return CommitRecords({}, {}, error=str(error))
+def _check_replica(request: m.CheckReplica) -> m.ReplicaState:
+    replica, has_room = _replica(request.source), 2 * sum(request.sizes.values()) <= size_limit()
+    return m.ReplicaState(f"{platform.node()}:{replica.root}", replica.lacking(request.sizes) * has_room)
+
+
+def _fill_replica(request: m.FillReplica) -> None:
+    _replica(request.source).store(request.parcel)
+
+
+def _replica(source: m.Source) -> Replica:
+    return Replica(_cache(source).folder)
 
 
 def _home_key(shard: str) -> str:

@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from io_bounded.cache import replica
 from io_bounded.cache.store import FOLDER_GLOB, INDEX_SUFFIX, RECORDS_FILE
 from io_bounded.errors import WherefixError
 
@@ -19,11 +20,15 @@ def size_limit() -> int:
 
 
 def _files(root: Path) -> list[tuple[Path, os.stat_result]]:
+    paths = [
+        path
+        for path in root.glob(f"{FOLDER_GLOB}/*")
+        if path.suffix in (INDEX_SUFFIX, ".draft") or path.name.removesuffix("-journal") == RECORDS_FILE
+    ]
     found = []
-    for path in root.glob(f"{FOLDER_GLOB}/*"):
-        if path.suffix in (INDEX_SUFFIX, ".draft") or path.name.removesuffix("-journal") == RECORDS_FILE:
-            with suppress(OSError):  # another process may be trimming too
-                found.append((path, path.stat()))
+    for path in (*paths, *root.glob(f"{FOLDER_GLOB}/{replica.FOLDER}/objects/*/*")):
+        with suppress(OSError):  # another process may be trimming too
+            found.append((path, path.stat()))
     return found
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from coordinator.cluster.executors import Reply
 from coordinator.cluster.executors.ray_pool import ActorPool
 from domain_workers.actor import serve_worker
-from domain_workers.protocol import AnalyseCommits, Load, Request
+from domain_workers.protocol import FillReplica, Load, Request
 from io_bounded.packing import pack, unpack
 
 
@@ -15,6 +15,7 @@ class RayExecutor:
     def __init__(self, workers: int | None, address: str | None) -> None:
         self.shares_filesystem = address is None
         self._sent = self._received = 0  # apart, since another thread receives
+        self._shared: FillReplica | None = None
         self._pool = ActorPool(partial(serve_worker, on_cluster=address is not None), workers, address)
 
     @property
@@ -33,11 +34,20 @@ class RayExecutor:
             reply: Reply = unpack(packed if is_near else zlib.decompress(packed), request.reply_type())
             return reply
 
+        if not isinstance(request, FillReplica):
+            return self._pool.call(worker, self._encoded(request), decode)
+        if request is not self._shared:  # every node gets the same parcel
+            self._shared = request
+            self._pool.share(self._encoded(request))
+        return self._pool.call(worker, None, decode)
+
+    def _encoded(self, request: Request[Reply]) -> bytes:
         message = pack(request)
-        if not is_near:  # compressing whole files would make this machine the limit of a cold index
-            message = zlib.compress(message, 0 if isinstance(request, Load | AnalyseCommits) else 1)
+        if not self.shares_filesystem:
+            # Compressing whole files would make this machine the limit of a cold index.
+            message = zlib.compress(message, 0 if isinstance(request, Load | FillReplica) else 1)
         self._sent += len(message)
-        return self._pool.call(worker, message, decode)
+        return message
 
     def replace(self, worker: int) -> None:
         self._pool.replace(worker)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import signal
 import subprocess
 import tempfile
@@ -17,8 +18,9 @@ from coordinator.cluster.pool import WorkerPool
 from coordinator.cluster.shards import make_plan
 from coordinator.session import Coordinator
 from coordinator.settings import Settings
-from domain_workers.protocol import AnalyseCommits, CopyGraphs, Load, ReadCommits, Search
+from domain_workers.protocol import CheckReplica, CopyGraphs, FillReplica, Load, ReadCommits, Search
 from domain_workers.worker import Worker
+from io_bounded.cache.space import clear
 from io_bounded.errors import WherefixError
 from io_bounded.snapshot.repository import Repository
 from tests.coordinator.cluster.ray_support import (
@@ -179,27 +181,75 @@ def test_ending_the_caller_leaves_no_process_and_keeps_the_finished_work(
         assert coordinator.indexer._pool.analysed == 0
 
 
+def nodes(doom=lambda *_: ()):
+    return Mortals(doom, shares_filesystem=False)
+
+
 def sent_by(executor):
+    """The paths of the files, and the names of the object store's."""
     requests = [request for _, request in executor.requests]
     files = {path for request in requests if isinstance(request, Load) for path in request.contents}
-    return files, sum(len(r.batch.commits) for r in requests if isinstance(r, AnalyseCommits))
+    return files, [piece.name for r in requests if isinstance(r, FillReplica) for piece in r.parcel]
 
 
-def test_nodes_are_sent_only_what_is_new(shop):
-    first, second, third = (Mortals(lambda *_: (), shares_filesystem=False) for _ in range(3))
+def stored_in(repo):
+    objects = repo.path / ".git" / "objects"
+    return {f"{path.parent.name}/{path.name}" for path in objects.glob("??/*")}
+
+
+def test_a_machine_is_sent_each_object_once_and_no_file_that_git_holds(shop):
+    first, second, third, before = nodes(), nodes(), nodes(), stored_in(shop)
     assert ask(coordinator_of(first), shop) == local_answer(shop)
-    assert sent_by(first)[1] == 2
+    assert (sent_by(first)[0], sorted(sent_by(first)[1])) == (set(), sorted(before))
     ask(coordinator_of(second), shop)
-    assert {type(request) for _, request in second.requests}.isdisjoint({Load, AnalyseCommits, CopyGraphs})
+    assert {type(request) for _, request in second.requests}.isdisjoint({Load, CheckReplica, CopyGraphs})
     shop.commit("Round a part", {"billing/part_0.py": "def rounded(): pass"})
+    shop.write({"web/part_0.py": "def edited(): pass"})
     assert ask(coordinator_of(third), shop) == local_answer(shop)
-    assert sent_by(third) == ({"billing/part_0.py"}, 1)
+    assert (sent_by(third)[0], set(sent_by(third)[1])) == ({"web/part_0.py"}, stored_in(shop) - before)
 
 
-def test_the_history_is_read_here_if_a_node_cannot_open_its_pack(shop):
+def test_nodes_read_a_borrowed_pack_that_came_in_several_parcels(shop, tmp_path, monkeypatch):
+    shop.git("gc", "-q")
+    shop.git("clone", "-q", "--shared", ".", str(tmp_path / "clone"))
+    shop.path = tmp_path / "clone"
+    expected, cluster = local_answer(shop), nodes()
+    monkeypatch.setattr("io_bounded.cache.replica._PARCEL_BYTES", 500)
+    monkeypatch.setattr("coordinator.cluster.shipping.read_commit_records", None)
+    assert ask(coordinator_of(cluster), shop) == expected
+    files, pieces = sent_by(cluster)
+    assert (files, len(set(pieces))) == (set(), 2)
+    assert len(pieces) > 4
+
+
+def test_a_store_much_larger_than_the_work_is_not_copied(shop):
+    shop.git("checkout", "-qb", "assets")
+    shop.commit("Add a film", {"film.bin": random.Random(0).randbytes(3 << 20)})
+    shop.git("checkout", "-q", "-")
+    cluster = nodes()
+    assert ask(coordinator_of(cluster), shop) == local_answer(shop)
+    files, pieces = sent_by(cluster)
+    assert "billing/totals.py" in files
+    assert pieces == []
+
+
+@pytest.mark.parametrize("kind", ["blob", "tree", "commit"])
+def test_a_damaged_replica_leaves_the_answer_unchanged(shop, kind):
+    name = {"blob": "HEAD:storage/ledger.py", "tree": "HEAD:storage", "commit": "HEAD"}[kind]
+    damaged = shop.git("rev-parse", name).strip()
+
     def garble(_, __, request):
-        if isinstance(request, AnalyseCommits):
-            request.pack = b"no pack"
+        for piece in request.parcel if isinstance(request, FillReplica) else ():
+            if piece.name.replace("/", "") == damaged:
+                piece.content[len(piece.content) // 2 :] = 0
         return ()
 
-    assert ask(coordinator_of(Mortals(garble, shares_filesystem=False)), shop) == local_answer(shop)
+    assert ask(coordinator_of(nodes(garble)), shop) == local_answer(shop)
+
+
+def test_a_replica_counts_towards_the_cache_s_size(shop, cache_folder):
+    ask(coordinator_of(nodes()), shop)
+    assert list(cache_folder.glob("*/replica.git/objects/*/*"))
+    clear(cache_folder)
+    assert not list(cache_folder.glob("*/replica.git/objects/*/*"))
+    assert ask(coordinator_of(nodes()), shop) == local_answer(shop)
