@@ -62,11 +62,12 @@ def anchors_of(
 def names_in(lines: Iterable[str]) -> list[str]:
     # Text repeats few distinct runs, and splitting is several times faster than matching.
     runs = Counter("\n".join(lines)[:_MAX_TEXT].encode(errors="replace").translate(_SIGNS_TO_SPACES).split())
-    counts: Counter[str] = Counter()
+    counts: dict[str, int] = {}
     for run, count in runs.items():
-        for name in _NAME.findall(run.decode()):
+        for name in _NAME.findall(run.decode()) if len(run) > 3 else ():
             counts[name] = counts.get(name, 0) + count
-    return [name for name, _ in counts.most_common() if name.lower() not in STOP_WORDS]
+    names = sorted(counts, key=counts.__getitem__, reverse=True)
+    return [name for name in names if name.lower() not in STOP_WORDS]
 
 
 def members_used_in(line: str) -> list[str]:

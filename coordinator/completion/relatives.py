@@ -14,7 +14,7 @@ from coordinator.completion.changes import Changes
 from coordinator.completion.likeness import lookalikes, path_ties
 from coordinator.completion.shared_names import SharedNames
 from coordinator.retrieval.candidates import Candidates
-from coordinator.retrieval.features import FeatureTable, feature_table
+from coordinator.retrieval.features import FeatureTable, feature_table, own_features
 from coordinator.retrieval.search import eligibility
 from coordinator.settings import Question
 from domain_workers.arrays import Floats, best, share_of_best
@@ -73,7 +73,7 @@ def around_leaders(found: Searched, lead: Callable[[FeatureTable], Floats]) -> C
     index, query, clues, question, candidates = found
     if not candidates.paths:
         return None
-    features = feature_table(index, query, clues, candidates)
+    features = own_features(index, query, clues, candidates)
     leaders = [features.paths[file] for file in np.argsort(-lead(features), kind="stable")[:LEADERS]]
     anchors = anchors_of(index, candidates.code, features, dict.fromkeys(leaders))
     limits = [_DRAWN_FOR_LEADERS >> (1 + (place > 0)) for place in range(len(anchors))]
@@ -85,7 +85,7 @@ def around_changes(found: Searched, changes: Changes) -> Completed | None:
     index, query, clues, question, candidates = found
     changed, anchored, own = changes.patches, changes.anchored(), None
     if known := sorted(filter(index.pool.has, anchored)):
-        own = feature_table(index, query, clues, candidates._replace(paths=known, unasked_tests=[]))
+        own = own_features(index, query, clues, candidates._replace(paths=known, unasked_tests=[]))
     anchors = anchors_of(index, candidates.code, own, {path: changed[path] for path in anchored})
     is_eligible = eligibility(index, question)
     others = candidates._replace(

@@ -32,7 +32,7 @@ _SHAPES = {
     "closing": r"[)\]}'\",;]+$",
 }
 _WORD = re.compile(r"\w")
-_SHAPE = re.compile("|".join(f"(?P<{name}_>{pattern})" for name, pattern in _SHAPES.items()))
+_SHAPE = re.compile("|".join(f"({pattern})" for pattern in _SHAPES.values()))
 
 
 class SuspectLine(NamedTuple):
@@ -52,13 +52,14 @@ def own_lines(source: Sequence[str], rows: Ints, entity: int) -> list[int]:
 
 def score_lines(path: str, source: Sequence[str], numbers: list[int], query: Query) -> LineScores:
     texts, count = [_text(source, number) for number in numbers], len(numbers)
-    shapes = np.array([(match.lastgroup or "")[:-1] if (match := _SHAPE.match(t)) else "" for t in texts])
+    kinds = np.array([match.lastindex if match else 0 for match in map(_SHAPE.match, texts)])
+    shapes = dict(zip(_SHAPES, kinds == np.arange(1, len(_SHAPES) + 1)[:, None], strict=True))
     quotes = np.array([text.count('"""') + text.count("'''") for text in texts])
     in_docstring = (quotes > 0) | (quotes.cumsum() % 2 == 1)
-    is_comment = (shapes == "comment") | np.array([text.startswith("-- ") for text in texts])
+    is_comment = shapes["comment"] | np.array([text.startswith("-- ") for text in texts])
     is_remark = (in_docstring | is_comment) & conventions().is_code(path)
-    lines = Lines(path, np.array(numbers), texts, shapes == "signature", in_docstring, is_remark)
-    features: dict[str, Floats] = {f"prior.{shape}": (shapes == shape).astype(float) for shape in _SHAPES}
+    lines = Lines(path, np.array(numbers), texts, shapes["signature"], in_docstring, is_remark)
+    features: dict[str, Floats] = {f"prior.{shape}": own.astype(float) for shape, own in shapes.items()}
     features |= {
         "prior.docstring": in_docstring.astype(float),
         "prior.has_call": np.array(["(" in text for text in texts], float),

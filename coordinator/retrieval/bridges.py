@@ -11,7 +11,7 @@ import numpy as np
 from coordinator.cluster.indexer import Index
 from coordinator.retrieval.code_graph import CodeGraph
 from coordinator.retrieval.search import Tops
-from domain_workers.arrays import Floats, Ints
+from domain_workers.arrays import Floats, Ints, find, total_by
 from domain_workers.channels import graph
 from domain_workers.channels.history import PastCommits
 from domain_workers.graph.edges import count_files
@@ -60,11 +60,14 @@ class Bridges(NamedTuple):
         return features
 
     def entity_features(self, names: Ints) -> dict[str, Floats]:
-        keys = names.tolist()
-        return {
-            "graph.test_calls": np.array([self.called.get(key, 0.0) for key in keys]),
-            "graph.test_title": np.array([self.titled.get(key, 0.0) for key in keys]),
-        }
+        features = {}
+        for feature, weights in (("graph.test_calls", self.called), ("graph.test_title", self.titled)):
+            keys = sorted(weights)
+            present, places = find(np.array(keys, names.dtype), names)
+            features[feature] = total_by(
+                present, np.array([weights[key] for key in keys])[places], len(names)
+            )
+        return features
 
 
 def find_bridges(tops: Tops, index: Index, code: CodeGraph) -> Bridges:

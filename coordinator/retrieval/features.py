@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 
 from coordinator.cluster.indexer import Index
 from coordinator.retrieval.candidates import Candidates
-from coordinator.retrieval.path_features import columns, path_links
+from coordinator.retrieval.path_features import columns, import_links, path_links
 from domain_workers.arrays import Floats, Ints, run_starts
 from domain_workers.channels import graph
 from domain_workers.channels.lexical import vocabulary
@@ -79,8 +79,20 @@ class FeatureTable(Struct, dict=True):
 
 
 def feature_table(index: Index, query: Query, clues: Clues, candidates: Candidates) -> FeatureTable:
+    features, past = own_features(index, query, clues, candidates), candidates.past
+    paths, graphs = features.paths, list(map(candidates.code.file, features.paths))
+    links = features.links | path_links(paths, index.plan.table)
+    if past is not None:
+        links["history.co_change"] = past.co_change(paths, paths)
+    calls = _calls(graphs, features.entity_starts)
+    whole = structs.replace(features, calls=calls, links=links, vocabulary=vocabulary(query, clues))
+    return whole.without(query.without)
+
+
+def own_features(index: Index, query: Query, clues: Clues, candidates: Candidates) -> FeatureTable:
+    """Enough to score each file on its own: no calls, and of the links only imports."""
     paths, table, bridges, past = candidates.paths, index.plan.table, candidates.bridges, candidates.past
-    own, graphs = candidates.inspector.features(paths), list(map(candidates.code.file, paths))
+    own = candidates.inspector.features(paths)
     starts, rows, names = own.entity_starts, own.entity_rows, own.entity_rows[:, Column.NAME]
     files = own.file_features | columns(list(map(candidates.path_row, paths)))
     files |= bridges.file_features(paths, table, past)
@@ -91,21 +103,18 @@ def feature_table(index: Index, query: Query, clues: Clues, candidates: Candidat
         for (path, number), score in candidates.expansion.scores[feature].items():
             if path in first_rows:
                 entities[feature][first_rows[path] + number] = score
-    links = path_links(paths, list(map(candidates.code.imported, paths)), table)
+    links = {"graph.imports": import_links(paths, list(map(candidates.code.imported, paths)))}
     if past is not None:
         files |= past.file_features(paths)
         entities |= past.entity_features(paths, np.arange(len(paths)).repeat(np.diff(starts)), names)
-        links["history.co_change"] = past.co_change(paths, paths)
     counted = ("prose", "code", "sub_issues", "mentions", "frames")
     issue = {name: float(len(getattr(clues, name))) for name in counted}
     issue["files"] = float(query.totals.files)
-    whole = FeatureTable(
-        paths, own.roles, starts, rows, _calls(graphs, starts), files, entities, links, issue
+    no_calls, tests = np.zeros((0, 2), np.int32), candidates.unasked_tests
+    features = FeatureTable(
+        paths, own.roles, starts, rows, no_calls, files, entities, links, issue, {}, tests
     )
-    whole = structs.replace(
-        whole, vocabulary=vocabulary(query, clues), unasked_tests=candidates.unasked_tests
-    )
-    return whole.without(query.without)
+    return features.without(query.without)
 
 
 def _calls(graphs: list[FileGraph], entity_starts: Ints) -> Ints:

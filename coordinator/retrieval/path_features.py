@@ -126,20 +126,22 @@ def columns(rows: Sequence[Mapping[str, float]]) -> dict[str, Floats]:
     return dict(zip(rows[0], np.array([list(row.values()) for row in rows], float).T.copy(), strict=True))
 
 
-def path_links(paths: Sequence[str], imports: Sequence[list[str]], table: PathTable) -> dict[str, Floats]:
+def import_links(paths: Sequence[str], imports: Sequence[list[str]]) -> Floats:
     numbers = {path: number for number, path in enumerate(paths)}
     importing = np.zeros((len(paths), len(paths)))
     for number, targets in enumerate(imports):
         for imported in numbers.keys() & targets:
             importing[number, numbers[imported]] = 1
+    return importing
 
+
+def path_links(paths: Sequence[str], table: PathTable) -> dict[str, Floats]:
     def same(labels: list[str]) -> Floats:
         group_of = {label: number for number, label in enumerate(labels)}
         groups = np.array([group_of[label] for label in labels])
         return np.asarray(groups[:, None] == groups, np.float64)
 
     return {
-        "graph.imports": importing,
         "graph.same_folder": same([path.rpartition("/")[0] for path in paths]),
         "graph.same_member": same([own.folder if (own := facts_of(p, table).member) else "" for p in paths]),
         "graph.same_stem": same([facts_of(path, table).stem for path in paths]),

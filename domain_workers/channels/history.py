@@ -62,8 +62,9 @@ class PastCommits:
         # Indexing by a strided column of narrow integers would convert it every time.
         self._commits, self._paths = np.ascontiguousarray(index.changes.T, np.intp)
         self._edit_commits = index.edits[:, 0].astype(np.intp)
+        self._sizes = np.diff(index.change_starts)
         # A commit's evidence is shared among its files.
-        self._focus = self._visible / np.sqrt(np.maximum(np.diff(index.change_starts), 1))
+        self._focus = self._visible / np.sqrt(np.maximum(self._sizes, 1))
 
     def _numbers(self, paths: Sequence[str]) -> Ints:
         """A path without history gets the number after the last."""
@@ -98,7 +99,7 @@ class PastCommits:
         repairs[index.messages.lookup(np.array(term_keys(_REPAIR_WORDS), np.uint32))[1]] = 1
 
         def nearest(scores: Floats, limit: int) -> Floats:
-            scores = share_of_best(scores * (self._focus > 0) * (np.diff(index.change_starts) > 0))
+            scores = share_of_best(scores * (self._focus > 0) * (self._sizes > 0))
             weights = np.zeros(len(scores))
             rows = best(scores, limit)
             weights[rows] = scores[rows] ** 2 * self._focus[rows]
@@ -120,8 +121,15 @@ class PastCommits:
         }
 
     def leaders(self, feature: str, limit: int) -> list[str]:
-        scores = total_by(self._paths, self._commit_weights[feature][self._commits], len(self.index.paths))
+        scores = self._by_path(self._commit_weights[feature])
         return [self.index.paths[path] for path in best(scores, limit).tolist()]
+
+    def _by_path(self, weights: Floats) -> Floats:
+        """For every path of the history, the sum of its commits' weights."""
+        commits = weights.nonzero()[0]
+        sizes = self._sizes[commits]
+        paths = self._paths[spans(self.index.change_starts[commits], sizes)]
+        return total_by(paths, weights[commits].repeat(sizes), len(self.index.paths))
 
     def suspected_files(self, limit: int) -> list[str]:
         """Those of the suspected commits, the likest to the issue first."""
@@ -150,7 +158,7 @@ class PastCommits:
         """Each change to one of these distinct paths: its commit, and the path's place among them."""
         places = np.full(len(self.index.paths) + 1, -1)
         places[self._numbers(paths)] = np.arange(len(paths))
-        rows = np.flatnonzero((places >= 0)[self._paths])
+        rows = (places >= 0).take(self._paths).nonzero()[0]
         return self._commits[rows], places[self._paths[rows]]
 
     def _vocabulary(self, changed: Ints, places: Ints, size: int) -> dict[str, Floats]:
@@ -173,10 +181,15 @@ class PastCommits:
         """For entities given by their file's place in `paths` and the key of their name."""
         functions, groups = self.index.functions
         present, places = find(functions, self._numbers(paths)[entity_files] << 32 | names)
+        asked, places = np.unique(places, return_inverse=True)
+        numbers = np.full(len(functions), -1)
+        numbers[asked] = np.arange(len(asked))
+        edits = np.flatnonzero(numbers[groups] >= 0)
+        groups, commits = numbers[groups[edits]], self._edit_commits[edits]
         features: dict[str, Floats] = {}
         for name, weights in self._commit_weights.items():
             features[name] = np.zeros(len(names))
-            features[name][present] = total_by(groups, weights[self._edit_commits], len(functions))[places]
+            features[name][present] = total_by(groups, weights[commits], len(asked))[places]
         return features
 
     def follow_functions(self, feature: str, anchors: Mapping[tuple[str, int], float]) -> None:
@@ -207,22 +220,18 @@ class PastCommits:
 
     def ties(self, path: str, functions: Sequence[int], neighbours: Sequence[str]) -> dict[str, Floats]:
         """For every path of the history: how it changed with this file, its functions or its neighbours."""
-        size, weights = len(self.index.paths), self._commit_weights
+        weights = self._commit_weights
 
         def touching(paths: Sequence[str]) -> Floats:
             touched = np.zeros(len(self._focus))
             touched[self.changes_to(paths)[0]] = 1
             return touched
 
-        def by_path(commits: Floats) -> Floats:
-            changes = np.flatnonzero(commits[self._commits])
-            return total_by(self._paths[changes], commits[self._commits[changes]], size)
-
         def share(commits: Floats, doubt: float = 1.0) -> Floats:
-            return by_path(commits) / float(commits.sum() + doubt)
+            return self._by_path(commits) / float(commits.sum() + doubt)
 
         own = touching([path])
-        together = by_path(own * self._focus)
+        together = self._by_path(own * self._focus)
         return {
             "history.with_it": share(own * self._focus),
             "history.only_with_it": together / (self._churn + 1),
@@ -236,14 +245,14 @@ class PastCommits:
 
     @cached_property
     def _churn(self) -> Floats:
-        return total_by(self._paths, self._focus[self._commits], len(self.index.paths))
+        return self._by_path(self._focus)
 
     def companions(self, given: Sequence[str]) -> dict[str, float]:
         """Every file that changed with any of `given`, and the share of their commits in which it did."""
         weights = np.zeros(len(self._focus))
         commits = self.changes_to(given)[0]
         weights[commits] = self._focus[commits]
-        shares = total_by(self._paths, weights[self._commits], len(self.index.paths)) / (weights.sum() + 1)
+        shares = self._by_path(weights) / (weights.sum() + 1)
         return {self.index.paths[path]: float(shares[path]) for path in best(shares, 200).tolist()}
 
     def recent_fixes(self, limit: int) -> list[list[str]]:

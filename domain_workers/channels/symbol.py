@@ -201,7 +201,10 @@ def _score(scope: Scope, query: Query) -> Scores:
 def _score_lines(lines: Lines, query: Query) -> LineScores:
     symbols = query.keys[SYMBOLS]
     named = set(symbols.keys[symbols.views["symbol.calls"] > 0].tolist())
-    callees = [[n for n in _CALLEE.findall(text) if Field.CALLS.key(n) in named] for text in lines.texts]
+    callees = [
+        [name for name in _CALLEE.findall(text) if Field.CALLS.key(name) in named] if "(" in text else []
+        for text in lines.texts
+    ]
     linked = np.maximum(*(referenced_lines(lines, query.references, name) for name in ("symbol.line", TABLE)))
     calls = np.array([bool(names) for names in callees], float) * ~lines.is_signature
 

@@ -42,7 +42,7 @@ class Field(IntEnum):
     IMPORTS = 0x27D4EB2F  # an imported name, or the last part of an imported module
 
     def key(self, name: str) -> int:
-        return key_of(name) ^ self
+        return key_of(name) ^ self._value_
 
 
 class Column(IntEnum):
@@ -162,6 +162,7 @@ def _structure(entities: list[Entity], outline: Outline, owners: Ints) -> tuple[
     """The keys that come from the outline, and the entity of each."""
     keys: list[int] = []
     numbers: list[int] = []
+    in_name = Field.NAME.value
 
     def hold(number: int, held: list[int]) -> None:
         keys.extend(held)
@@ -169,7 +170,7 @@ def _structure(entities: list[Entity], outline: Outline, owners: Ints) -> tuple[
 
     for number, entity in enumerate(entities, 1):
         parts = [entity.name] if entity.kind == "section" else entity.name.split(".")
-        held = [key ^ Field.NAME for key in term_keys(parts[-1])]
+        held = [key ^ in_name for key in term_keys(parts[-1])]
         if entity.kind != "section" and parts[-1].endswith(":"):
             # An issue names a selector by its first word, or by a later one that is more than a plain word.
             held += [Field.DEFINES.key(word) for word in parts[-1].split(":")[1:-1] if word != word.lower()]

@@ -35,6 +35,7 @@ _HYPHENATED = re.compile(r"(?<!\w)[A-Za-z]\w*+(?:-[A-Za-z]\w*+)++", re.ASCII)
 # The languages whose names are a letter and a sign, as file and package names spell them.
 _SIGNED_NAME = re.compile(r"(?<![\w+#])(?:[Cc]\+\+(?![A-Za-z+])|[CcFf]#(?![\w#]))", re.ASCII)
 _PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[^\WA-Z\d_]+|\d+")
+_ASCII_PARTS = re.compile(_PARTS.pattern.replace(r"[^\WA-Z\d_]", "[a-z]"), re.ASCII)
 _STOP_TEXT = """
 a about after all also am an and any are as at be because been but by can cls could def did do does
 for from had has have he here how i if in into is it its just me my no not of on or our self should
@@ -44,7 +45,6 @@ when where which while who why will with would you your
 STOP_WORDS = frozenset(_STOP_TEXT.split())
 
 
-@lru_cache(maxsize=1 << 16)
 def key_of(text: str) -> int:
     """The key of a term or an exact name. Never 0, which marks a line break."""
     return zlib.crc32(text.encode(errors="replace")) & (_WORD_BIT - 1) or 1
@@ -118,7 +118,23 @@ def spellings_of(word: str) -> set[str]:
 @lru_cache(maxsize=1 << 16)
 def term_keys(name: str) -> tuple[int, ...]:
     """The term keys of a short text that recurs, such as a name or one part of a path."""
-    return tuple(map(key_of, terms_of(name)))
+    is_word = name.isascii() and name.isidentifier() and len(name) <= _LONGEST_WORD
+    return tuple(_keys_of_name(name) if is_word else map(key_of, terms_of(name)))
+
+
+@lru_cache(maxsize=1 << 16)
+def _key_of_part(part: str) -> int:
+    """0 for a part that is no term."""
+    return key_of(stem) if (stem := _stem(part.lower())) else 0
+
+
+def _keys_of_name(name: str) -> list[int]:
+    """Those of `terms_of_word`, in half the time, for a word in ASCII."""
+    parts = _ASCII_PARTS.findall(name)
+    keys = list(filter(None, map(_key_of_part, parts)))
+    if len(parts) > 1:
+        keys.append(key_of("".join(parts).lower()))
+    return keys
 
 
 class _PackedKeys(dict[bytes, bytes]):
@@ -128,6 +144,9 @@ class _PackedKeys(dict[bytes, bytes]):
         if len(self) > _MEMO_LIMIT:
             self.clear()
         text = run.decode(errors="replace")
+        if run.isascii() and text.isidentifier() and len(run) <= _LONGEST_WORD:  # nearly every run
+            packed = self[run] = array("I", (word_key(text), *_keys_of_name(text))).tobytes()
+            return packed
         pieces = run.translate(_SIGNS_TO_SPACES)
         if pieces == run or _SIGNED_NAME.search(text):
             keys, packed = array("I", [0] if run == _NEWLINE else []), b""

@@ -3,7 +3,7 @@
 The same class runs in the calling process and inside a Ray actor.
 """
 
-import platform
+import socket
 from collections import ChainMap
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -203,7 +203,7 @@ class Worker:
 
 def _check_replica(request: m.CheckReplica) -> m.ReplicaState:
     replica, has_room = _replica(request.source), 2 * sum(request.sizes.values()) <= size_limit()
-    return m.ReplicaState(f"{platform.node()}:{replica.root}", replica.lacking(request.sizes) * has_room)
+    return m.ReplicaState(f"{socket.gethostname()}:{replica.root}", replica.lacking(request.sizes) * has_room)
 
 
 def _fill_replica(request: m.FillReplica) -> None:

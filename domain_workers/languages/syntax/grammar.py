@@ -16,7 +16,7 @@ from domain_workers.languages.outline import Import, Outline
 from domain_workers.languages.syntax.captures import captures_in
 from domain_workers.languages.syntax.entities import entities_in
 from domain_workers.languages.syntax.lines import Lines
-from domain_workers.languages.syntax.names import Imported, text_of
+from domain_workers.languages.syntax.names import Imported
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Grammar:
     entry_point: str  # "module.function" of the official wheel
     query_files: tuple[Path, ...]  # a language that extends another adds to that one's query
     read_import: Callable[[Node], Iterable[Imported]]
-    read_name: Callable[[Node], str] = text_of
+    read_name: Callable[[Node], str] | None = None  # if a name is not its text
     repair: Callable[[bytes], bytes] = bytes  # edits what the grammar is known to fail on; no line may move
     opens_long_functions: bool = False  # where a function commonly serves as a module or a class
 
@@ -45,8 +45,12 @@ class Grammar:
             if module
         ]
         calls = sorted([node.byte_range for node in captures.get("call", ())])
+
+        def text_of(node: Node) -> str:  # `Node.text` calls back into the parser's reader
+            return content[node.start_byte : node.end_byte].decode(errors="replace")
+
         return Outline(
-            entities_in(captures, content, lines, self.read_name, self.opens_long_functions),
+            entities_in(captures, content, lines, self.read_name or text_of, self.opens_long_functions),
             imports,
             [content[start:end].decode("utf-8", "replace") for start, end in calls if start < end],
             lines.at_each([start for start, end in calls if start < end]),
