@@ -8,9 +8,9 @@ import os
 import time
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple
 
 import pygit2
 from msgspec import Struct
@@ -19,7 +19,7 @@ from io_bounded.cache.store import Cache, digest
 from io_bounded.errors import WherefixError
 from io_bounded.git.command import GitFolders, GitOutput, run_git
 from io_bounded.snapshot.disk import Disk, Stamp, stamp_of
-from io_bounded.snapshot.folder_watch import IGNORE_FILE, FolderWatch
+from io_bounded.snapshot.folder_watch import IGNORE_FILE, FolderWatch, Seen
 from io_bounded.snapshot.inventory import (
     LINK,
     MAX_FILES,
@@ -60,12 +60,13 @@ class _Index(Struct, dict=True):
         return set(decode_name(self.raw_sparse).split("\0")[:-1])
 
 
-class _Conditions(NamedTuple):
-    """All that git's list of untracked files depends on, apart from the folders and their ignore files."""
+class _Untracked(Struct):
+    """Git's list of untracked files, which holds while the conditions are the same and the folders quiet."""
 
-    index_stamp: Stamp | None
-    settings: list[str]
-    exclude_files: dict[Path, Stamp | None]
+    conditions: str  # a digest of all that it depends on, apart from the folders and their ignore files
+    paths: list[str]
+    watching: str  # a digest of all that decides which folders are watched
+    seen: Seen
 
 
 class WorkTree:
@@ -79,20 +80,19 @@ class WorkTree:
         self._edited: tuple[_Index, set[str], Inventory, Listing] | None = None
         self._compared: tuple[_Index, list[Stamp | None] | None, list[str]] | None = None
         self._comparison_seconds: deque[float] = deque(maxlen=_TIMED_COMPARISONS)
-        self._watch: tuple[tuple[set[str], list[str]], FolderWatch] | None = None
-        self._listed: tuple[_Conditions, list[str]] | None = None
+        self._listed: _Untracked | None = None
 
     def files(self, cache: Cache | None) -> tuple[Listing, frozenset[str]]:
         """With the paths whose content is only on disk. The listing is one object until a file changes."""
         # Untracked and edited files are looked for side by side.
         with ThreadPoolExecutor(1) as pool:
-            if self._parsed is None:
-                # Most processes take one snapshot, and would gain nothing by a watch.
+            is_first, index = self._parsed is None, self._index(cache)
+            cache = cache if len(index.listing.paths) >= FEWEST_FILES else None
+            if is_first and cache is None:
+                # Most processes take one snapshot, and would gain nothing by a watch that is not stored.
                 untracked = pool.submit(self._list_untracked, self._exclude_files())
-                index = self._index(cache)
             else:
-                index = self._index(cache)
-                untracked = pool.submit(self._untracked, index)
+                untracked = pool.submit(self._untracked, index, cache if is_first else None)
                 if self._git_is_slow(index):
                     wait([untracked])  # Two threads that both stamp files only slow each other down.
             differing = self._modified(index) + untracked.result()
@@ -150,28 +150,29 @@ class WorkTree:
     def _git_is_slow(self, index: _Index) -> bool:
         return min(self._comparison_seconds, default=0) > _SECONDS_PER_STAMP * len(index.listing.paths)
 
-    def _untracked(self, index: _Index) -> list[str]:
-        """Git's answer, which is kept while the conditions are the same and the folders are quiet."""
-        files = self._exclude_files()
-        conditions = _Conditions(index.stamp, self._settings(), {file: stamp_of(file) for file in files})
-        # The watch reports a change only once, so the old answer must not outlive a failure of git.
-        listed, self._listed = self._listed, None
-        is_quiet = self._folders_are_quiet(index, conditions.settings)
-        is_settled = index.stamp is not None and None not in conditions.exclude_files.values()
-        if not (is_quiet and is_settled and listed and listed[0] == conditions):
-            listed = conditions, self._list_untracked(files)
-        self._listed = listed
-        return listed[1]
-
-    def _folders_are_quiet(self, index: _Index, settings: list[str]) -> bool:
+    def _untracked(self, index: _Index, cache: Cache | None) -> list[str]:
+        """Git's answer, or the last one if that still holds. A `cache` carries it to the next process."""
+        files, settings = self._exclude_files(), self._settings()
         if any(path.endswith(IGNORE_FILE) for path in index.sparse):
-            return False  # Git may read these rules from the index, where `_not_entered` does not look.
+            # Git may read these rules from the index, where `_not_entered` does not look.
+            return self._list_untracked(files)
         submodules = {f"{path}/" for path, reason in index.listing.skipped.items() if reason == SUBMODULE}
-        if self._watch is None or self._watch[0] != (submodules, settings):
-            limit = len(index.listing.paths) + _SPARE_FOLDERS
-            watch = FolderWatch(self._disk, partial(self._not_entered, submodules), limit)
-            self._watch = (submodules, settings), watch
-        return self._watch[1].is_quiet()
+        stamps = [index.stamp, *map(stamp_of, files)]
+        conditions, watching = digest(repr((stamps, files, settings))), digest(*sorted(submodules), *settings)
+        slot = f"untracked.{LISTING_VERSION}.{digest(str(self._index_file), str(self._disk.root))}"
+        # The watch reports a change only once, so the old answer must not outlive a failure of git.
+        last, self._listed = cache.load_index(slot, _Untracked) if cache else self._listed, None
+        limit = len(index.listing.paths) + _SPARE_FOLDERS
+        watch = FolderWatch(self._disk, partial(self._not_entered, submodules), limit)
+        if last and last.watching == watching and (last.conditions == conditions or not last.seen.gave_up):
+            watch.seen = last.seen
+        if not (watch.is_quiet() and last and last.conditions == conditions and None not in stamps):
+            last = _Untracked(conditions, self._list_untracked(files), watching, watch.seen)
+            with suppress(UnicodeEncodeError):  # a name that is not text
+                if cache:
+                    cache.store_index(slot, last)
+        self._listed = last
+        return last.paths
 
     def _not_entered(self, submodules: set[str], folders: list[str]) -> set[str]:
         """Only `.gitignore` files are asked, which outrank the other rules. A failure leaves more watched."""

@@ -98,8 +98,9 @@ def seen(repository):
     return snapshot.blobs, snapshot.on_disk, snapshot.skipped
 
 
-def test_a_kept_repository_sees_what_a_new_one_sees(tmp_path):
+def test_a_kept_or_cached_watch_sees_what_a_new_repository_sees(tmp_path, monkeypatch):
     """The stories run side by side, so that they share the waits."""
+    monkeypatch.setattr("io_bounded.snapshot.work_tree.FEWEST_FILES", 0)
     model = Repo(tmp_path / "model", "--template=")
     model.commit("first", TRACKED)
     model.write(UNTRACKED)
@@ -111,8 +112,10 @@ def test_a_kept_repository_sees_what_a_new_one_sees(tmp_path):
         settle()
         for name, repo in repos.items():
             before = [seen(kept[name]) for _ in range(2)][-1]
+            assert before == seen(Repository(repo.path, keeps_listings=True))
             STORIES[name][step](repo)
-            assert before != seen(kept[name]) == seen(Repository(repo.path)), (name, step)
+            assert before != (after := seen(Repository(repo.path))) == seen(kept[name]), (name, step)
+            assert after == seen(Repository(repo.path, keeps_listings=True)), (name, step)
 
 
 def test_git_is_not_asked_again_until_a_folder_changes_nor_after_it_fails(repo, tmp_path, monkeypatch):
@@ -129,9 +132,11 @@ def test_git_is_not_asked_again_until_a_folder_changes_nor_after_it_fails(repo, 
     settle()
     repository = Repository(repo.path)
     before = [seen(repository) for _ in range(2)][-1]
+    monkeypatch.setattr("io_bounded.snapshot.work_tree.FEWEST_FILES", 0)
+    Repository(repo.path, keeps_listings=True).snapshot()
     refusal.touch()
     repo.write({"build/y.o": ""})
-    assert seen(repository) == before
+    assert seen(repository) == seen(Repository(repo.path, keeps_listings=True)) == before
     repo.write({"pkg/n.py": "n"})
     settle()
     with pytest.raises(WherefixError, match="cannot list the working tree"):
