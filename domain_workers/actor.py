@@ -22,6 +22,7 @@ Answer = tuple[Status, Any]  # a reply; one line for the user; a bug's traceback
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+AS_IT_IS = b"\0"  # opens a request that is not compressed, as no zlib stream does
 _WORKER_PACKAGES = ("domain_workers", "partitions", "io_bounded")
 
 
@@ -71,8 +72,11 @@ def serve_worker(on_cluster: bool) -> Service:
     def serve(message: bytes) -> bytes:
         return pack(worker.handle(unpack(message, any_request)))
 
-    # Most features of most entities are 0.
-    return (lambda message: zlib.compress(serve(zlib.decompress(message)), 1)) if on_cluster else serve
+    def serve_from_afar(message: bytes) -> bytes:
+        request = message[len(AS_IT_IS) :] if message.startswith(AS_IT_IS) else zlib.decompress(message)
+        return zlib.compress(serve(request), 1)  # most features of most entities are 0
+
+    return serve_from_afar if on_cluster else serve
 
 
 def _answer(work: Callable[[], object]) -> Answer:

@@ -7,7 +7,6 @@ Arrays are read in place, so an index in a memory map costs no copy.
 
 import struct
 import zlib
-from functools import reduce
 from mmap import mmap
 from typing import Any, TypeVar
 
@@ -47,7 +46,9 @@ def pack(value: object) -> bytes:
 
     header = msgspec.msgpack.encode(value, enc_hook=set_aside)
     chunks[:0] = len(header).to_bytes(4, "little"), header, _padding(len(header))
-    checksum = reduce(lambda so_far, chunk: zlib.crc32(chunk, so_far), chunks, 0)
+    checksum = 0
+    for chunk in chunks:
+        checksum = zlib.crc32(chunk, checksum)
     return b"".join([checksum.to_bytes(_CHECKSUM_SIZE, "little"), *chunks])
 
 

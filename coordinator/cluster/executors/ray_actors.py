@@ -6,7 +6,7 @@ from functools import partial
 
 from coordinator.cluster.executors import Reply
 from coordinator.cluster.executors.ray_pool import ActorPool
-from domain_workers.actor import serve_worker
+from domain_workers.actor import AS_IT_IS, serve_worker
 from domain_workers.protocol import FillReplica, Load, Request
 from io_bounded.packing import pack, unpack
 
@@ -45,7 +45,9 @@ class RayExecutor:
         message = pack(request)
         if not self.shares_filesystem:
             # Compressing whole files would make this machine the limit of a cold index.
-            message = zlib.compress(message, 0 if isinstance(request, Load | FillReplica) else 1)
+            message = (
+                AS_IT_IS + message if isinstance(request, Load | FillReplica) else zlib.compress(message, 1)
+            )
         self._sent += len(message)
         return message
 
