@@ -5,8 +5,9 @@ import numpy as np
 from benchmarks.fit.examples import Example
 from coordinator.explain.shortlist import SHORTLIST, shortlisted
 from coordinator.ranking.decision import on_issue
-from coordinator.ranking.fusion import Ranking, ranked
+from coordinator.ranking.fusion import Ranking
 from coordinator.ranking.fusion.methods import Fusion
+from coordinator.ranking.lines import line_order
 from domain_workers.index.analysis import ENTITY_KINDS, Column
 from wherefix.evaluation.figures import Share, Shares, shares_of
 from wherefix.evaluation.gold import Gold, hunks_of
@@ -48,5 +49,7 @@ def _first_line(example: Example, entity: int, fusion: Fusion) -> str:
     path, number = example.features.id_of(entity)
     for edited in example.lines:
         if (edited.path, edited.entity) == (path, number):
-            return f"{path}:{edited.numbers[ranked(fusion.lines.scores(edited.inputs))[0]]}"
+            return (
+                f"{path}:{edited.numbers[line_order(fusion.lines.scores(edited.inputs), edited.numbers)[0]]}"
+            )
     return f"{path}:{int(np.mean(example.features.entity_rows[entity, [Column.START, Column.END]]))}"

@@ -19,7 +19,7 @@ from coordinator.ranking.fusion.inputs import Inputs, entity_inputs, file_inputs
 from coordinator.ranking.fusion.model import WEIGHTS_VERSION, Model, Weights
 from coordinator.ranking.fusion.rrf import fuse_by_rank
 from coordinator.ranking.fusion.support import file_support, role_share
-from coordinator.ranking.gate import confidence_inputs
+from coordinator.ranking.gate import confidence_inputs, topic_inputs
 from coordinator.retrieval.features import FeatureTable
 from domain_workers.arrays import Floats, Ints
 
@@ -27,6 +27,7 @@ PENALTY = 5.0
 SPREAD = 0.15
 _HARD_ROWS = 150  # entities that always stay in a listing; of the others, one in _SAMPLING does
 _SAMPLING = 8
+_STRAYS_PER_ISSUE = 0.03  # assumed of real use
 _SPRAWLING_FILES = 8  # a larger fix counts as one of this size
 
 
@@ -103,28 +104,49 @@ def _fit_change(examples: Sequence[Example], rankings: Sequence[Ranking]) -> tup
     return first, fit(set_inputs(case[0], memberships(*case, [first])) for case in cases)
 
 
-def _fit_confidence(examples: Sequence[Example], rankings: Iterable[Ranking]) -> Model:
+def _fit_confidence(
+    examples: Sequence[Example], rankings: Iterable[Ranking], change: Sequence[Model]
+) -> Model:
     listings = []
     for example, ranking in zip(examples, rankings, strict=True):
-        inputs = confidence_inputs(example.features, ranking, file_support(example.features))
+        features = example.features
+        members = memberships(features, ranking, change) if change else None
+        inputs = confidence_inputs(features, ranking, file_support(features), members)
         listings.append(Listing.of(inputs, file_labels(example)[ranking.file_order()[:1]], 1))
-    return fit_logistic(listings, 2.0)
+    return fit_logistic(listings, 4 * PENALTY)
+
+
+def _fit_topic(corpus: Corpus) -> Model | None:
+    """The corpus has far more strays than users have, so the odds are then moved to their rate."""
+    if not corpus.strays:
+        return None
+    listings = [
+        Listing.of(topic_inputs(example.features), np.array([label]), 1)
+        for examples, label in ((corpus.examples, 1.0), (corpus.strays, 0.0))
+        for example in examples
+    ]
+    model = fit_logistic(listings, PENALTY / 5)
+    shift = np.log(len(corpus.strays) / len(corpus.examples) / _STRAYS_PER_ISSUE)
+    return Model(model.weights, round(model.bias + float(shift), 3))
 
 
 def fit_weights(corpus: Corpus) -> Weights:
-    examples, asked, unfitted = corpus.examples, corpus.examples + corpus.strays, Model({})
+    examples, unfitted = corpus.examples, Model({})
     staged = Weights(
         WEIGHTS_VERSION, *fit_ranking(examples), _fit_lines(examples), unfitted, unfitted, unfitted
     )
-    rankings = [fuse_fitted(example.features, staged) for example in asked]
-    change, change_again = _fit_change(examples, rankings[: len(examples)])
+    # Pointers are stated and not fitted, so no weight depends on their shares.
+    fused = (fuse_fitted(example.features, staged, follows_pointers=False) for example in examples)
+    rankings = [ranking._replace(file_basis=None, entity_basis=None) for ranking in fused]
+    change = _fit_change(examples, rankings)
     joins, joins_alone = fit_joins(corpus.omissions, staged.files)
     return structs.replace(
         staged,
-        change=change,
-        change_again=change_again,
-        confidence=_fit_confidence(asked, rankings),
-        rrf_confidence=_fit_confidence(asked, (fuse_by_rank(example.features) for example in asked)),
+        change=change[0],
+        change_again=change[1],
+        confidence=_fit_confidence(examples, rankings, change),
+        rrf_confidence=_fit_confidence(examples, (fuse_by_rank(e.features) for e in examples), ()),
+        on_topic=_fit_topic(corpus),
         joins=joins,
         joins_alone=joins_alone,
     )

@@ -12,11 +12,11 @@ from benchmarks.fit.figures import outcome
 from benchmarks.fit.omissions import Omission
 from benchmarks.fit.stages import fit_weights
 from benchmarks.tables import levels, markdown_table
+from coordinator.ranking.decision import on_issue
 from coordinator.ranking.fusion import ranked
 from coordinator.ranking.fusion.methods import fusion_of
 from coordinator.ranking.fusion.model import Weights
 from coordinator.ranking.fusion.support import role_share, source_share
-from coordinator.ranking.gate import decide
 from coordinator.ranking.omissions import omissions_of
 from coordinator.retrieval.features import FeatureTable
 from coordinator.settings import FusionName
@@ -114,7 +114,7 @@ def omissions_table(omissions: Sequence[Omission], weights: Mapping[str, Weights
 def strays_line(strays: Sequence[Example], weights: Mapping[str, Weights]) -> str:
     fusions = [(stray.features, fusion_of("fitted", weights[stray.case.repo])) for stray in strays]
     if not (
-        gates := [decide(features, fusion.rank(features), fusion.confidence) for features, fusion in fusions]
+        gates := [on_issue(features, fusion.rank(features), fusion).gate for features, fusion in fusions]
     ):
         return ""
     sure, agreed = np.mean([(gate.confidence, gate.decision == "agree") for gate in gates], axis=0)

@@ -17,6 +17,8 @@ from domain_workers.languages import conventions
 
 MAX_CHANGES = 12  # more would not fit on a screen
 _UNFITTED_SIZE = 3  # without a model, no cut-off beats a fixed number
+# Over many issues, a file raises F1 only if its probability is half that F1 or more.
+_LEAST_MEMBERSHIP = 0.2
 _UNSEEN_FILES = 0.3  # files of the fix that are not among the candidates, on average
 
 
@@ -80,11 +82,12 @@ def best_expected_f1(probabilities: Floats) -> Ints:
     return order[: int(expected.argmax()) + 1]
 
 
-def choose_change_set(features: FeatureTable, ranking: Ranking, models: Sequence[Model]) -> list[int]:
-    """The leading file comes first."""
+def choose_change_set(features: FeatureTable, ranking: Ranking, members: Floats | None) -> list[int]:
+    """The leading file comes first. `members` are the `memberships`, if the fusion has models for them."""
     eligible, order = is_proposable(features), ranking.file_order()
-    if not models:
+    if members is None:
         chosen = order[eligible[order]][:_UNFITTED_SIZE]
     else:
-        chosen = best_expected_f1(memberships(features, ranking, models) * eligible)
+        chosen = best_expected_f1(members * eligible)
+        chosen = chosen[members[chosen] >= _LEAST_MEMBERSHIP]
     return list(dict.fromkeys([int(order[0]), *chosen.tolist()]))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coordinator.ranking.change_set import choose_change_set
+from coordinator.ranking.change_set import choose_change_set, memberships
 from coordinator.ranking.fusion import Ranking, ranked
 from coordinator.ranking.fusion.fitted import with_entities
 from coordinator.ranking.fusion.inputs import file_inputs
@@ -40,8 +40,9 @@ class Decision(NamedTuple):
 
 
 def on_issue(features: FeatureTable, ranking: Ranking, fusion: Fusion) -> Decision:
-    gate = decide(features, ranking, fusion.confidence)
-    return Decision(features, ranking, gate, choose_change_set(features, ranking, fusion.change), fusion)
+    members = memberships(features, ranking, fusion.change) if fusion.change else None
+    gate = decide(features, ranking, fusion.confidence, fusion.on_topic, members)
+    return Decision(features, ranking, gate, choose_change_set(features, ranking, members), fusion)
 
 
 def on_changes(features: FeatureTable, fusion: Fusion, has_issue: bool) -> Decision:

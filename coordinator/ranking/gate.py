@@ -9,10 +9,12 @@ from coordinator.ranking.fusion.support import best_of_file, file_support
 from coordinator.result import Gate
 from coordinator.retrieval.features import FeatureTable
 from domain_workers.arrays import Floats
+from domain_workers.reasons import channel_of
 
 _BACKS = 0.7  # the leader's share of a channel's top score; chosen on `dev`
 SURE = 0.75  # in cross-validation on `train2`, about a quarter of the cases reach it
 _FEWEST_FILES = 30  # the fit saw hardly any smaller repository
+_TOPICAL = {"lexical", "symbol"}
 # The features whose raw scores, unlike their shares of the best, tell a good match from the least bad.
 _ABSOLUTE = (
     "lexical.mix",
@@ -26,11 +28,28 @@ _ABSOLUTE = (
 )
 
 
-def _matched(features: FeatureTable, leader: int) -> dict[str, float]:
-    """How much of the issue the repository and the leader match, and how rare those matches are."""
-    facts = {
+def _breadth(features: FeatureTable) -> dict[str, float]:
+    """The sizes of the issue's parts, and of the repository."""
+    sizes = {
+        f"prior.{name}": np.log1p(features.issue[name]) / 3
+        for name in ("prose", "code", "mentions", "frames")
+    }
+    return sizes | {
+        "prior.sub_issues": np.log(features.issue["sub_issues"]),
+        "prior.files": np.log(max(features.issue["files"], _FEWEST_FILES)) / 3,
+    }
+
+
+def _known(features: FeatureTable) -> dict[str, float]:
+    """How much of the issue the repository knows."""
+    return {
         name: np.log1p(v) / 2 if name.endswith("_limit") else v for name, v in features.vocabulary.items()
     }
+
+
+def _matched(features: FeatureTable, leader: int) -> dict[str, float]:
+    """How much of the issue the leader matches, and how rare those matches are."""
+    facts = {}
     lifted = {
         name: best_of_file(features, s)
         for name in _ABSOLUTE
@@ -45,7 +64,21 @@ def _matched(features: FeatureTable, leader: int) -> dict[str, float]:
     return facts
 
 
-def confidence_inputs(features: FeatureTable, ranking: Ranking, support: dict[str, Floats]) -> Inputs:
+def topic_inputs(features: FeatureTable) -> Inputs:
+    """How well any file matches the issue's words and names. Empty if either channel is off.
+
+    The history and the graph are left out, since a repository may have neither.
+    """
+    best = {name: own.max() for name, own in features.file_features.items() if channel_of(name) in _TOPICAL}
+    if set(map(channel_of, best)) != _TOPICAL:
+        return {}
+    values = {f"{name}/most": np.log1p(most) / 2 for name, most in best.items()}
+    return _row(values | _known(features) | _breadth(features))
+
+
+def confidence_inputs(
+    features: FeatureTable, ranking: Ranking, support: dict[str, Floats], members: Floats | None
+) -> Inputs:
     order, owners = ranking.file_order(), features.entity_files()[ranking.entities]
     # The rule of succession: a leader is no surer than the number of its rivals can show.
     probabilities = np.append(ranking.file_probabilities[order], 0).clip(max=len(order) / (len(order) + 1))
@@ -54,11 +87,14 @@ def confidence_inputs(features: FeatureTable, ranking: Ranking, support: dict[st
         "prior.log_odds": np.log(probabilities[0] / (1.001 - probabilities[0])),
         "prior.lead": probabilities[0] - probabilities[1],
         "prior.entities": ranking.entity_probabilities[owners == leader].sum(),
-        "prior.prose": np.log1p(features.issue["prose"]) / 3,
-        "prior.sub_issues": np.log(features.issue["sub_issues"]),
-        "prior.files": np.log(max(features.issue["files"], _FEWEST_FILES)) / 3,
     }
-    return {name: np.array([value], float) for name, value in (values | _matched(features, leader)).items()}
+    if members is not None:
+        values["prior.membership"] = np.log((members[leader] + 0.001) / (1.001 - members[leader]))
+    return _row(values | _matched(features, leader) | _known(features) | _breadth(features))
+
+
+def _row(values: dict[str, float]) -> Inputs:
+    return {name: np.array([value], float) for name, value in values.items()}
 
 
 def backers(support: dict[str, Floats], leader: int, is_sure: bool) -> tuple[list[str], list[str]]:
@@ -67,9 +103,18 @@ def backers(support: dict[str, Floats], leader: int, is_sure: bool) -> tuple[lis
     return [name for name, own in support.items() if own[leader] >= _BACKS and name not in against], against
 
 
-def decide(features: FeatureTable, ranking: Ranking, model: Model) -> Gate:
+def decide(
+    features: FeatureTable,
+    ranking: Ranking,
+    model: Model,
+    on_topic: Model | None = None,
+    members: Floats | None = None,
+) -> Gate:
     leader, support = ranking.file_order()[0], file_support(features)
-    confidence = round(float(model.probabilities(confidence_inputs(features, ranking, support))[0]), 3)
+    probabilities = model.probabilities(confidence_inputs(features, ranking, support, members))
+    if on_topic and (inputs := topic_inputs(features)):
+        probabilities *= on_topic.probabilities(inputs)
+    confidence = round(float(probabilities[0]), 3)
     backing, contradicting = backers(support, int(leader), confidence >= SURE)
     agreed = len(backing) >= 2 and confidence >= SURE
     return Gate("agree" if agreed else "disagree", confidence, False, backing, contradicting)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coordinator.ranking.fusion import ranked
+from coordinator.ranking.fusion import ranked, softmax
 from coordinator.ranking.fusion.model import Model
 from domain_workers.arrays import Floats, Ints
 from domain_workers.channels import CHANNELS
@@ -19,6 +19,7 @@ from domain_workers.query import Query
 from domain_workers.reasons import Reason
 
 MAX_LINES = 5  # of one entity, so that three entities fit on a screen
+_IN_VIEW = 10  # lines on either side
 _MAX_OWNED = 2000  # lines of one entity, which bounds the time for a huge table
 _MAX_TEXT = 200  # characters of a line, for the same reason
 _SHAPES = {
@@ -76,6 +77,17 @@ def score_lines(path: str, source: Sequence[str], numbers: list[int], query: Que
     return LineScores(features, dict(sorted(reasons.items(), key=lambda item: -item[1][0])))
 
 
+def line_order(scores: Floats, numbers: Sequence[int]) -> Ints:
+    """The first line is where an editor opens, so the lines in view around it count for it too."""
+    lines, probabilities = np.array(numbers), softmax(scores)
+    so_far = np.append(0, probabilities.cumsum())
+    in_view = (
+        so_far[lines.searchsorted(lines + _IN_VIEW, "right")] - so_far[lines.searchsorted(lines - _IN_VIEW)]
+    )
+    order, first = ranked(scores), (probabilities * in_view).round(12).argmax()
+    return np.append(first, order[order != first])
+
+
 def suspect_lines(
     source: Sequence[str], rows: Ints, entity: EntityId, query: Query, model: Model
 ) -> list[SuspectLine]:
@@ -83,7 +95,8 @@ def suspect_lines(
         return []
     features, reasons = score_lines(entity.path, source, numbers, query)
     # Brackets and quotes alone are no place to look.
-    best = (row for row in ranked(model.scores(features)).tolist() if _WORD.search(source[numbers[row] - 1]))
+    order = line_order(model.scores(features), numbers).tolist()
+    best = (row for row in order if _WORD.search(source[numbers[row] - 1]))
     return [
         SuspectLine(
             numbers[row],

@@ -12,6 +12,7 @@ from coordinator.ranking.fusion.context import (
 )
 from coordinator.ranking.fusion.inputs import Inputs, entity_inputs, file_inputs, surviving_entities
 from coordinator.ranking.fusion.model import Model, Weights
+from coordinator.ranking.fusion.pointers import along_trace, through_tables
 from coordinator.ranking.fusion.support import role_share
 from coordinator.ranking.ties import leader_inputs
 from coordinator.retrieval.features import FeatureTable
@@ -29,7 +30,7 @@ def first_scores(features: FeatureTable, weights: Weights) -> Floats:
     return scores
 
 
-def fuse_fitted(features: FeatureTable, weights: Weights) -> Ranking:
+def fuse_fitted(features: FeatureTable, weights: Weights, follows_pointers: bool = True) -> Ranking:
     own = file_inputs(features)
     penalty = np.log(role_share(features))
     scores = weights.files.scores(own) + penalty
@@ -37,7 +38,10 @@ def fuse_fitted(features: FeatureTable, weights: Weights) -> Ranking:
     file_coverage, entity_coverage = coverage_inputs(features)
     file_shift = weights.covered_files.scores(file_coverage)
 
-    files, entities = softmax(scores), surviving_entities(features, scores + file_shift)
+    files, shifted = softmax(scores), softmax(scores + file_shift)
+    entities = surviving_entities(
+        features, through_tables(features, shifted) if follows_pointers else shifted
+    )
     of_entities = second_entity_inputs(features, files, entities, weights.entities)
     scores = weights.neighbours.scores(of_entities)
     first = Ranking(files, entities, softmax(scores))
@@ -47,13 +51,17 @@ def fuse_fitted(features: FeatureTable, weights: Weights) -> Ranking:
     held = total_by(owners, first.entity_probabilities, len(files))[owners]
     scores += _FOLLOWING * np.log(softmax(file_scores)[owners] / held)
     entity_shift = weights.covered_entities.scores(entity_coverage)[entities]
-    return Ranking(
+    ranking = Ranking(
         softmax(file_scores + file_shift),
         entities,
         softmax(scores + entity_shift),
         _unfolded(weights, of_files, penalty, file_shift),
         Basis(weights.neighbours, of_entities, {"coverage": entity_shift}),
     )
+    for channel, follow in (("trace", along_trace), ("symbol", through_tables)) if follows_pointers else ():
+        if (moved := follow(features, ranking.file_probabilities)) is not ranking.file_probabilities:
+            ranking = ranking.with_files(moved, features.entity_files(), channel)
+    return ranking
 
 
 def _unfolded(weights: Weights, inputs: Inputs, penalty: Floats, coverage: Floats) -> Basis:

@@ -17,6 +17,7 @@ class Fusion(NamedTuple):
     lead: Callable[[FeatureTable], Floats]  # the files' scores before their relatives are drawn
     rank: Callable[[FeatureTable], Ranking]
     confidence: Model
+    on_topic: Model | None
     change: list[Model]
     lines: Model
     given_changes: Weights  # with `joins`, which no unfitted rule replaces
@@ -25,7 +26,9 @@ class Fusion(NamedTuple):
 def fusion_of(name: FusionName, weights: Weights) -> Fusion:
     joining = weights if weights.joins and weights.joins_alone else load_weights()
     if name == "rrf":
-        return Fusion(file_votes, fuse_by_rank, weights.rrf_confidence, [], weights.lines, joining)
+        return Fusion(
+            file_votes, fuse_by_rank, weights.rrf_confidence, weights.on_topic, [], weights.lines, joining
+        )
     lead, rank = partial(first_scores, weights=weights), partial(fuse_fitted, weights=weights)
     change = [model for model in (weights.change, weights.change_again) if model]
-    return Fusion(lead, rank, weights.confidence, change, weights.lines, joining)
+    return Fusion(lead, rank, weights.confidence, weights.on_topic, change, weights.lines, joining)

@@ -65,6 +65,7 @@ class Weights(_Versioned, frozen=True):
     change_again: Model | None = None  # given the other files' probabilities
     joins: Joins | None = None  # with an issue; a file without them uses the shipped ones
     joins_alone: Joins | None = None
+    on_topic: Model | None = None  # that the issue is about this repository; both confidences then assume it
 
     def joins_for(self, has_issue: bool) -> Joins:
         joins = self.joins if has_issue else self.joins_alone

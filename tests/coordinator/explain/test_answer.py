@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 from coordinator.explain.wording import words
-from coordinator.ranking.change_set import MAX_CHANGES, best_expected_f1
+from coordinator.ranking.change_set import MAX_CHANGES, best_expected_f1, choose_change_set
 from coordinator.ranking.fusion.model import Model
 from coordinator.ranking.fusion.rrf import fuse_by_rank
 from coordinator.ranking.gate import decide
-from coordinator.ranking.lines import own_lines, score_lines, suspect_lines
+from coordinator.ranking.lines import line_order, own_lines, score_lines, suspect_lines
 from domain_workers.protocol import EntityId
 from tests.sample_project import (
     INVOICE,
@@ -117,6 +117,21 @@ def test_the_change_set_is_near_the_best_that_brute_force_finds(probabilities):
     assert exact_expected_f1(best_expected_f1(np.array(probabilities)), probabilities) >= best - 0.05
 
 
+def test_a_lone_line_yields_the_first_place_to_one_among_other_likely_lines():
+    scores = np.log([0.3, 0.24, 0.25, 0.21])
+    assert line_order(scores, [1, 40, 42, 52]).tolist() == [2, 0, 1, 3]
+    assert line_order(scores, [1, 40, 80, 120]).tolist() == [0, 2, 1, 3]
+
+
+def test_no_unlikely_file_is_proposed_however_weak_the_leader_is(sample):
+    features = gathered(sample, TRACE_ISSUE).features
+    ranking = fuse_by_rank(features)
+    order, members = ranking.file_order().tolist(), np.full(len(features.paths), 0.15)
+    members[order[2]] = 0.25
+    assert len(best_expected_f1(members)) > 2
+    assert choose_change_set(features, ranking, members) == [order[0], order[2]]
+
+
 def test_the_change_set_stops_at_a_gap_and_at_its_limit():
     assert best_expected_f1(np.array([0.1, 0.8, 0.05, 0.9])).tolist() == [3, 1]
     assert len(best_expected_f1(np.full(50, 0.9))) == MAX_CHANGES
@@ -146,3 +161,11 @@ def test_the_gate_wants_two_backers_and_confidence(sample, liking, bias, decisio
     )
     assert (gate.decision, gate.contradicting) == (decision, contradicting)
     assert gate.confidence == round(1 / (1 + np.exp(-bias)), 3)
+
+
+@pytest.mark.parametrize(("off", "confidence"), [((), 0.25), (("history",), 0.25), (("symbol",), 0.5)])
+def test_doubt_about_the_repository_lowers_the_confidence_unless_its_channels_are_off(
+    sample, off, confidence
+):
+    features, even = gathered(sample, TRACE_ISSUE).features.without(off), Model({})
+    assert decide(features, fuse_by_rank(features), even, on_topic=even).confidence == confidence
