@@ -9,6 +9,7 @@ from coordinator.ranking.fusion.support import best_of_file, file_support
 from coordinator.result import Gate
 from coordinator.retrieval.features import FeatureTable
 from domain_workers.arrays import Floats
+from domain_workers.channels.coverage import RAN
 from domain_workers.reasons import channel_of
 
 _BACKS = 0.7  # the leader's share of a channel's top score; chosen on `dev`
@@ -67,10 +68,11 @@ def _matched(features: FeatureTable, leader: int) -> dict[str, float]:
 def topic_inputs(features: FeatureTable) -> Inputs:
     """How well any file matches the issue's words and names. Empty if either channel is off.
 
-    The history and the graph are left out, since a repository may have neither.
+    Also empty if the repository's own tests fail, which settles the matter. The history and the graph are
+    left out, since a repository may have neither.
     """
     best = {name: own.max() for name, own in features.file_features.items() if channel_of(name) in _TOPICAL}
-    if set(map(channel_of, best)) != _TOPICAL:
+    if set(map(channel_of, best)) != _TOPICAL or features.file_features.get(RAN, np.zeros(1)).any():
         return {}
     values = {f"{name}/most": np.log1p(most) / 2 for name, most in best.items()}
     return _row(values | _known(features) | _breadth(features))
@@ -113,7 +115,9 @@ def decide(
     leader, support = ranking.file_order()[0], file_support(features)
     probabilities = model.probabilities(confidence_inputs(features, ranking, support, members))
     if on_topic and (inputs := topic_inputs(features)):
-        probabilities *= on_topic.probabilities(inputs)
+        # The fit saw no issue that shares only a few terms with its repository, so that bound is stated.
+        known = features.known_terms
+        probabilities = (probabilities * on_topic.probabilities(inputs)).clip(max=known / (known + 2))
     confidence = round(float(probabilities[0]), 3)
     backing, contradicting = backers(support, int(leader), confidence >= SURE)
     agreed = len(backing) >= 2 and confidence >= SURE

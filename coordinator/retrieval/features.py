@@ -14,7 +14,7 @@ from coordinator.retrieval.candidates import Candidates
 from coordinator.retrieval.path_features import columns, import_links, path_links
 from domain_workers.arrays import Floats, Ints, run_starts
 from domain_workers.channels import graph
-from domain_workers.channels.lexical import vocabulary
+from domain_workers.channels.lexical import TERMS, vocabulary
 from domain_workers.graph.edges import FileGraph
 from domain_workers.index.analysis import Column
 from domain_workers.protocol import EntityId
@@ -38,6 +38,7 @@ class FeatureTable(Struct, dict=True):
     anchors: list[str] = []  # the leaders, or the files that the user has changed
     ties: dict[str, Floats] = {}  # each [anchor, file]
     diff: dict[str, float] = {}  # facts about the user's diff as a whole
+    known_terms: int = 0  # how many of the terms the repository holds
 
     @cached_property
     def best_entities(self) -> dict[str, Floats]:
@@ -85,7 +86,8 @@ def feature_table(index: Index, query: Query, clues: Clues, candidates: Candidat
     if past is not None:
         links["history.co_change"] = past.co_change(paths, paths)
     calls = _calls(graphs, features.entity_starts)
-    whole = structs.replace(features, calls=calls, links=links, vocabulary=vocabulary(query, clues))
+    facts, known = vocabulary(query, clues), len(query.keys[TERMS].keys)
+    whole = structs.replace(features, calls=calls, links=links, vocabulary=facts, known_terms=known)
     return whole.without(query.without)
 
 

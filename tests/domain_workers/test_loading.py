@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from msgspec import structs
 
 import domain_workers
 from domain_workers.graph.edges import count_files, rare_postings
@@ -85,7 +86,7 @@ def test_a_passing_failure_is_reported_and_not_cached(cache, tmp_path):
     folder = tmp_path / "plain"
     folder.mkdir()
     (folder / "a.py").write_bytes(b"edited meanwhile")
-    request = request_for({"a.py": CODE})
+    request = structs.replace(request_for({"a.py": CODE}), source=Source("own", None, str(folder)))
     assert "changed since" in load_shard(request, cache, Repository(folder))[1].skipped["a.py"]
     (folder / "a.py").write_bytes(CODE)
     assert load_shard(request, cache, Repository(folder))[0].paths == ["a.py"]

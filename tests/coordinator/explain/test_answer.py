@@ -15,6 +15,7 @@ from coordinator.ranking.fusion.model import Model
 from coordinator.ranking.fusion.rrf import fuse_by_rank
 from coordinator.ranking.gate import decide
 from coordinator.ranking.lines import line_order, own_lines, score_lines, suspect_lines
+from domain_workers.channels.coverage import RAN
 from domain_workers.protocol import EntityId
 from tests.sample_project import (
     INVOICE,
@@ -169,3 +170,11 @@ def test_doubt_about_the_repository_lowers_the_confidence_unless_its_channels_ar
 ):
     features, even = gathered(sample, TRACE_ISSUE).features.without(off), Model({})
     assert decide(features, fuse_by_rank(features), even, on_topic=even).confidence == confidence
+
+
+def test_a_failing_test_leaves_no_doubt_about_the_repository(sample):
+    features, even = gathered(sample, TRACE_ISSUE).features, Model({})
+    features = structs.replace(
+        features, file_features=features.file_features | {RAN: np.ones(len(features.paths))}
+    )
+    assert decide(features, fuse_by_rank(features), even, on_topic=even).confidence == 0.5
