@@ -5,8 +5,7 @@ neither which files a sparse checkout left out nor a status with a name that is 
 """
 
 import os
-import time
-from collections import deque
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import cached_property, partial
@@ -19,6 +18,7 @@ from io_bounded.cache.store import Cache, digest
 from io_bounded.errors import WherefixError
 from io_bounded.git.command import GitFolders, GitOutput, run_git
 from io_bounded.snapshot.disk import Disk, Stamp, stamp_of
+from io_bounded.snapshot.edit_watch import EditWatch
 from io_bounded.snapshot.folder_watch import IGNORE_FILE, FolderWatch, Seen
 from io_bounded.snapshot.inventory import (
     LINK,
@@ -34,8 +34,6 @@ from io_bounded.snapshot.opening import setting
 
 LISTING_SECONDS = 60  # a dead network mount must not hang the query
 LISTING_BYTES = MAX_FILES * 256  # a generous mean for a path with its id
-_SECONDS_PER_STAMP = 15e-6  # what it costs Python to look at one file
-_TIMED_COMPARISONS = 3  # the quickest counts, since a busy moment says nothing about git
 _SPARE_FOLDERS = 1000  # with this many more folders than tracked files, most of a watch would be wasted
 
 # These decide whether a file counts as edited or untracked, and none can name a command.
@@ -78,8 +76,7 @@ class WorkTree:
         self._disk = disk
         self._parsed: _Index | None = None
         self._edited: tuple[_Index, set[str], Inventory, Listing] | None = None
-        self._compared: tuple[_Index, list[Stamp | None] | None, list[str]] | None = None
-        self._comparison_seconds: deque[float] = deque(maxlen=_TIMED_COMPARISONS)
+        self._edits: EditWatch | None = None
         self._listed: _Untracked | None = None
 
     def files(self, cache: Cache | None) -> tuple[Listing, frozenset[str]]:
@@ -88,14 +85,15 @@ class WorkTree:
         with ThreadPoolExecutor(1) as pool:
             is_first, index = self._parsed is None, self._index(cache)
             cache = cache if len(index.listing.paths) >= FEWEST_FILES else None
+            edits = self._edit_watch(index, cache if is_first else None)
             if is_first and cache is None:
                 # Most processes take one snapshot, and would gain nothing by a watch that is not stored.
                 untracked = pool.submit(self._list_untracked, self._exclude_files())
             else:
                 untracked = pool.submit(self._untracked, index, cache if is_first else None)
-                if self._git_is_slow(index):
+                if edits.is_slow:
                     wait([untracked])  # Two threads that both stamp files only slow each other down.
-            differing = self._modified(index) + untracked.result()
+            differing = self._modified(index, edits, cache) + untracked.result()
         nested = {path[:-1]: NESTED_REPOSITORY for path in differing if path.endswith("/")}
         suspects = {path for path in index.sparse if os.path.lexists(f"{self._disk.root}/{path}")}
         suspects.update(index.unwatched)
@@ -133,22 +131,23 @@ class WorkTree:
         self._parsed = index
         return index
 
-    def _modified(self, index: _Index) -> list[str]:
-        """Git's answer. In a fresh clone or a copy, git cannot trust the index's times and reads the files
-        on every call: then its answer is kept while no tracked file is touched.
-        """
-        stamps = None
-        if self._git_is_slow(index) and self._compared and self._compared[0] is index:
-            stamps = self._disk.stamps(index.listing.paths)
-            if None not in stamps and stamps == self._compared[1]:
-                return self._compared[2]
-        start = time.perf_counter()
-        self._compared = index, stamps, self._list("--modified")
-        self._comparison_seconds.append(time.perf_counter() - start)
-        return self._compared[2]
+    def _slot(self, kind: str) -> str:
+        return f"{kind}.{LISTING_VERSION}.{digest(str(self._index_file), str(self._disk.root))}"
 
-    def _git_is_slow(self, index: _Index) -> bool:
-        return min(self._comparison_seconds, default=0) > _SECONDS_PER_STAMP * len(index.listing.paths)
+    def _edit_watch(self, index: _Index, cache: Cache | None) -> EditWatch:
+        last = cache.load_index(self._slot("edits"), EditWatch) if cache else self._edits
+        conditions = digest(repr(index.stamp), *self._settings())
+        return last if last and index.stamp and last.conditions == conditions else EditWatch(conditions)
+
+    def _modified(self, index: _Index, last: EditWatch, cache: Cache | None) -> list[str]:
+        def ask(paths: Sequence[str]) -> list[str]:
+            return self._list("--modified", "--", *(f":(literal){path}" for path in paths))
+
+        edits = self._edits = last.updated(index.listing, self._disk, ask)
+        with suppress(UnicodeEncodeError):  # a name that is not text
+            if cache and edits != last and (edits.is_slow or last.is_slow):
+                cache.store_index(self._slot("edits"), edits)
+        return edits.edited
 
     def _untracked(self, index: _Index, cache: Cache | None) -> list[str]:
         """Git's answer, or the last one if that still holds. A `cache` carries it to the next process."""
@@ -159,7 +158,7 @@ class WorkTree:
         submodules = {f"{path}/" for path, reason in index.listing.skipped.items() if reason == SUBMODULE}
         stamps = [index.stamp, *map(stamp_of, files)]
         conditions, watching = digest(repr((stamps, files, settings))), digest(*sorted(submodules), *settings)
-        slot = f"untracked.{LISTING_VERSION}.{digest(str(self._index_file), str(self._disk.root))}"
+        slot = self._slot("untracked")
         # The watch reports a change only once, so the old answer must not outlive a failure of git.
         last, self._listed = cache.load_index(slot, _Untracked) if cache else self._listed, None
         limit = len(index.listing.paths) + _SPARE_FOLDERS
