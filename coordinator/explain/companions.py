@@ -90,7 +90,8 @@ def customary_changelog(
     if any(map(conventions().is_changelog, changed)):
         return None
     fixes = past.recent_fixes(_RECENT_FIXES) if past else []
-    logs = [list(filter(conventions().is_changelog, fix)) for fix in fixes]
+    changelogs = set(filter(conventions().is_changelog, {path for fix in fixes for path in fix}))
+    logs = [[path for path in fix if path in changelogs] for fix in fixes]
     files = Counter(path for log in logs for path in log if path in paths)
     folders = Counter(f for log in logs for f in dict.fromkeys(path.rpartition("/")[0] + "/" for path in log))
     for counts, kind in ((files, "change.entry"), (folders, "change.fragment")):

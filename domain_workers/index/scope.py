@@ -82,7 +82,7 @@ class Scope:
     def with_roles(self, roles: tuple[Role, ...], of_entities: bool) -> Mask:
         if (roles, of_entities) not in self._masks:
             files = among(roles).take(self.roles)
-            self._masks[roles, of_entities] = files.take(self.entity_files) if of_entities else files
+            self._masks[roles, of_entities] = files.repeat(np.diff(self.entity_starts)) if of_entities else files
         return self._masks[roles, of_entities]
 
     def span(self, file: int) -> slice:

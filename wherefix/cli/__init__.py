@@ -18,6 +18,7 @@ def main() -> int:
     try:
         from wherefix.cli.app import run
 
+        gc.freeze()  # what the imports made stays, so no collection need look at it
         return run()
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
