@@ -30,7 +30,7 @@ def _score(scope: Scope, query: Query) -> Scores:
     suspicion, ran = np.zeros(len(scope.entity_rows)), np.zeros(len(scope.entity_rows))
     worst_lines: dict[int, tuple[FileSpectrum, int]] = {}
     for path, spectrum in query.spectra.items():
-        if (file := scope.file_numbers.get(path)) is None or not spectrum.lines:
+        if (file := scope.number_of(path)) is None or not spectrum.lines:
             continue
         index, number = scope.origin(file)
         owners = index.owners_of(number).take(np.array(spectrum.lines) - 1, mode="clip")
@@ -53,7 +53,9 @@ def _score(scope: Scope, query: Query) -> Scores:
     features: dict[str, Floats] = {OCHIAI: suspicion, RAN: ran}
     starts = scope.entity_starts[:-1]
     by_file = {
-        name: np.maximum.reduceat(own, starts) for name, own in features.items() if scope.wants(name, False)
+        name: np.maximum.reduceat(own, starts) if worst_lines else np.zeros(scope.size)
+        for name, own in features.items()
+        if scope.wants(name, False)
     }
     return Scores(by_file, features, reasons)
 

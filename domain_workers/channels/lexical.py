@@ -162,7 +162,7 @@ def _score(scope: Scope, query: Query) -> Scores:
             # Presence alone: one place that holds all the terms beats many repeats of a few.
             share = weights[view] / (weights[view].sum() or 1)
             entities[f"{view}_covered"] = text.total(share, len(rows))
-            files[f"{view}_covered"] = file_text.total(share, len(scope.paths))
+            files[f"{view}_covered"] = file_text.total(share, scope.size)
             matched = names.total((weights[view] > 0).astype(float), len(rows))
             entities[f"{view}_name_share"] = matched / np.maximum(name_lengths, 1)
             entities[f"{view}_local"] = _within_file(scope, text, terms.views[view] * np.sqrt(rare))
@@ -170,10 +170,10 @@ def _score(scope: Scope, query: Query) -> Scores:
             # Repeats saturate late here, which tells what a file is about from what it mentions.
             often = file_text.counts / (file_text.counts + _LATE_SATURATION)
             earned = often * weights[view][file_text.key_ids]
-            files[f"{view}_often"] = total_by(file_text.places, earned, len(scope.paths))
+            files[f"{view}_often"] = total_by(file_text.places, earned, scope.size)
         scarce = terms.views[MAIN] / np.maximum(terms.files[:, 1], 1)
         entities["lexical.scarce"] = text.total(scarce, len(rows))
-        files["lexical.scarce"] = file_text.total(scarce, len(scope.paths))
+        files["lexical.scarce"] = file_text.total(scarce, scope.size)
         entities |= _shapes(scope)
 
     def reasons(span: slice) -> list[Reason]:

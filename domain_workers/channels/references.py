@@ -18,11 +18,11 @@ _LINE_ONLY_SHARE = 0.5  # the reporter's version may differ, so a line says less
 
 def score_references(scope: Scope, references: Sequence[Reference], features: Sequence[str]) -> Scores:
     """Each feature is the weight of its heaviest reference."""
-    files: dict[str, Floats] = {feature: np.zeros(len(scope.paths)) for feature in features}
+    files: dict[str, Floats] = {feature: np.zeros(scope.size) for feature in features}
     entities: dict[str, Floats] = {feature: np.zeros(len(scope.entity_rows)) for feature in features}
     landed: list[tuple[int, Reference]] = []
     for reference in references:
-        feature, file = reference.feature, scope.file_numbers.get(reference.path)
+        feature, file = reference.feature, scope.number_of(reference.path)
         if file is None or feature not in files:
             continue
         entity, share = _landing(scope, file, reference)

@@ -136,11 +136,11 @@ def query_literals(clues: Clues) -> QueryKeys:
 def _literal_scores(scope: Scope, query: Query) -> Floats:
     literals = query.keys[LITERALS]
     if not len(literals.keys):
-        return np.zeros(len(scope.paths))
+        return np.zeros(scope.size)
     hits = scope.by_file(scope.lookup(literals.keys))
     weights = literals.views.get(LITERAL, 0.0) * idf(literals.files[:, 0], query.totals.files)
     earned = saturation(hits.counts, hits.places, scope.file_sums(Column.LENGTH), _TABLE_LENGTH)
-    return total_by(hits.places, earned * weights[hits.key_ids], len(scope.paths))
+    return total_by(hits.places, earned * weights[hits.key_ids], scope.size)
 
 
 def _possible_names(words: list[str]) -> list[str]:

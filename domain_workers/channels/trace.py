@@ -111,7 +111,7 @@ def _score(scope: Scope, query: Query) -> Scores:
     keys = query.keys[_FUNCTIONS]
     hits = scope.by_file(scope.lookup(keys.keys))
     for found, frame, key_id in named:
-        defining = (scope.paths[file] for file in hits.places[hits.key_ids == key_id])
+        defining = map(scope.path_of, hits.places[hits.key_ids == key_id].tolist())
         extensions = frame.extensions.split()
         paths = [
             path for path in defining if path.startswith(found.path) and extension_of(path) in extensions

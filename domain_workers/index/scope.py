@@ -2,8 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence, Set
-from functools import cached_property
-from itertools import count
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -43,9 +42,7 @@ class Scope:
     ) -> None:
         """A channel may leave out the features that are not `wanted`: by name, and whether of entities."""
         self._wanted = wanted
-        self._masks: dict[tuple[tuple[Role, ...], bool], Mask] = {}
         self.parts: list[Part] = []
-        self.paths: list[str] = []
         tables, sizes, roles, path_lengths = [], [], [], []
         entity_count = 0
         for index, phrases, files in selections:
@@ -56,7 +53,6 @@ class Scope:
             renumber[rows] = np.arange(entity_count, entity_count + len(rows))
             entity_count += len(rows)
             self.parts.append(Part(index, phrases, files, renumber))
-            self.paths += map(index.paths.__getitem__, files.tolist())
             tables.append(index.entity_rows.take(rows, axis=0))
             roles.append(index.roles[files])
             path_lengths.append(index.path_lengths[files])
@@ -64,34 +60,29 @@ class Scope:
         self.roles: Ints = np.concatenate(roles)
         self.path_lengths: Ints = np.concatenate(path_lengths)
         self.entity_starts = offsets(np.concatenate(sizes))  # [file + 1]
-        self.entity_files: Ints = np.arange(len(self.paths)).repeat(np.diff(self.entity_starts))
+        self.size = len(self.roles)  # in files
+        self.entity_files: Ints = np.arange(self.size).repeat(np.diff(self.entity_starts))
         self._file_starts = offsets([len(part.files) for part in self.parts]).tolist()
+        self.number_of = cache(partial(_number_of, self.parts, self._file_starts))
 
     def wants(self, feature: str, of_entities: bool) -> bool:
         return self._wanted is None or (feature, of_entities) in self._wanted
 
-    @cached_property
-    def file_numbers(self) -> dict[str, int]:
-        return dict(zip(self.paths, count(), strict=False))
+    def path_of(self, file: int) -> str:
+        index, number = self.origin(file)
+        return index.paths[number]
 
     def origin(self, file: int) -> tuple[ShardIndex, int]:
         """Its index, and its number there."""
         place = bisect_right(self._file_starts, file) - 1
         return self.parts[place].shard, int(self.parts[place].files[file - self._file_starts[place]])
 
-    def with_roles(self, roles: tuple[Role, ...], of_entities: bool) -> Mask:
-        if (roles, of_entities) not in self._masks:
-            files = among(roles).take(self.roles)
-            self._masks[roles, of_entities] = files.repeat(np.diff(self.entity_starts)) if of_entities else files
-        return self._masks[roles, of_entities]
-
     def span(self, file: int) -> slice:
         """The entities of one file."""
         return slice(int(self.entity_starts[file]), int(self.entity_starts[file + 1]))
 
     def file_sums(self, column: Column) -> Ints:
-        sums: Ints = np.add.reduceat(self.entity_rows[:, column], self.entity_starts[:-1], dtype=np.int64)
-        return sums
+        return np.diff(offsets(self.entity_rows[:, column]).take(self.entity_starts))
 
     def lookup(self, keys: Ints) -> Hits:
         if not len(keys):
@@ -109,7 +100,7 @@ class Scope:
         self, hits: Hits, weights: Mapping[str, Floats]
     ) -> tuple[dict[str, Floats], dict[str, Floats]]:
         """The features of files and of entities that sum each weighting of the keys."""
-        file_hits, files, entities = self.by_file(hits), len(self.paths), len(self.entity_rows)
+        file_hits, files, entities = self.by_file(hits), self.size, len(self.entity_rows)
         return (
             {name: file_hits.total(own, files) for name, own in weights.items() if self.wants(name, False)},
             {name: hits.total(own, entities) for name, own in weights.items() if self.wants(name, True)},
@@ -120,6 +111,14 @@ class Scope:
         firsts = run_starts(hits.key_ids, files)
         counts = np.add.reduceat(hits.counts, firsts, dtype=np.int64)
         return Hits(hits.key_ids.take(firsts), files.take(firsts), counts)
+
+
+def _number_of(parts: list[Part], starts: list[int], path: str) -> int | None:
+    for (index, _, files, _), start in zip(parts, starts, strict=False):
+        if index.holds(path):
+            place = int(files.searchsorted(file := index.number_of(path)))
+            return start + place if place < len(files) and files[place] == file else None
+    return None
 
 
 def among(roles: Sequence[Role]) -> Mask:

@@ -56,6 +56,15 @@ class ShardIndex(Struct, dict=True):
     def paths(self) -> list[str]:
         return self.names.decode().split("\0")[:-1]
 
+    @cached_property
+    def _bounds(self) -> list[str]:
+        """The first path and the last."""
+        first, last = self.names.find(0) + 1, self.names.rfind(0, 0, -1) + 1
+        return [self.names[:first][:-1].decode(), self.names[last:-1].decode()]
+
+    def holds(self, path: str) -> bool:
+        return self._bounds[0] <= path <= self._bounds[1] and self.paths[self.number_of(path)] == path
+
     def number_of(self, path: str) -> int:
         """Of a file that it holds."""
         return bisect_left(self.paths, path)

@@ -194,9 +194,10 @@ class Worker:
         def reasons(span: slice) -> list[Reason]:
             return [reason for found in scores for reason in found.reasons(span)]
 
-        rows = [scope.span(scope.file_numbers[path]).start + number for path, number in request.ids]
+        spans = {scope.path_of(file): scope.span(file) for file in range(scope.size)}
+        rows = [spans[path].start + number for path, number in request.ids]
         return m.Reasons(
-            {path: reasons(scope.span(file)) for file, path in enumerate(scope.paths)},
+            {path: reasons(span) for path, span in spans.items()},
             [(found, reasons(slice(row, row + 1))) for found, row in zip(request.ids, rows, strict=True)],
         )
 
@@ -241,14 +242,17 @@ def _features(scope: Scope, query: Query) -> tuple[dict[str, Floats], dict[str, 
 
 def _lifted(scope: Scope, scores: Floats) -> Floats:
     """A class or module is as relevant as its best member."""
-    lifted, parents = scores.copy(), scope.entity_rows[:, Column.PARENT]
-    np.maximum.at(lifted, scope.entity_starts[scope.entity_files] + parents, scores)
-    lifted[scope.entity_starts[:-1]] = np.maximum.reduceat(scores, scope.entity_starts[:-1])
+    lifted, rows = scores.copy(), (scores > 0).nonzero()[0]
+    modules, own = scope.entity_starts.take(scope.entity_files.take(rows)), scores.take(rows)
+    np.maximum.at(lifted, modules + scope.entity_rows[rows, Column.PARENT], own)
+    np.maximum.at(lifted, modules, own)
     return lifted
 
 
 def _top_candidates(scope: Scope, retrieval: Retrieval, scores: Floats) -> list[m.Candidate]:
-    rows = ((scores > 0) & scope.with_roles(retrieval.roles, retrieval.of_entities)).nonzero()[0]
+    rows = (scores > 0).nonzero()[0]
+    roles = scope.roles.take(scope.entity_files.take(rows) if retrieval.of_entities else rows)
+    rows = rows[among(retrieval.roles).take(roles)]
     if len(rows) > retrieval.limit:
         # Ties at the cut are all kept for now, so that paths decide them, however shards are laid out.
         own = scores.take(rows)
@@ -256,7 +260,7 @@ def _top_candidates(scope: Scope, retrieval: Retrieval, scores: Floats) -> list[
     files = scope.entity_files[rows] if retrieval.of_entities else rows
     entities = rows - scope.entity_starts[files] if retrieval.of_entities else np.zeros_like(rows)
     candidates = [
-        m.Candidate(score, m.EntityId(scope.paths[file], entity))
+        m.Candidate(score, m.EntityId(scope.path_of(file), entity))
         for score, file, entity in zip(scores[rows].tolist(), files.tolist(), entities.tolist(), strict=True)
     ]
     return leading(candidates, retrieval.limit)
