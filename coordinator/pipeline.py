@@ -21,7 +21,7 @@ from coordinator.retrieval.query import build_query, with_statistics
 from coordinator.retrieval.search import retrieve
 from coordinator.retrieval.tables.hop import follow_tables
 from coordinator.settings import Question, Reading
-from coordinator.triage.evidence import with_range
+from coordinator.triage.evidence import with_citations, with_range
 from coordinator.triage.ranges import Range, check_since, find_range
 from domain_workers.arrays import Mask
 from domain_workers.channels import coverage
@@ -54,7 +54,7 @@ def search(index: Index, clues: Clues, question: Question, suspected: Mask | Non
     """The steps that need no weights, and that the fit therefore shares."""
     clues = without_project_name(clues, index.plan.table.workspace)
     query = build_query(clues, index.plan.table, index.settings.without)
-    past = past_commits(index, query, question, suspected)
+    past = past_commits(index, query, clues, question, suspected)
     query = with_statistics(index, query, routing=index.settings.routing and not question.has_globs)
     retrieved = retrieve(index, query, question)
     query = follow_tables(index, query, clues, retrieved.tops)
@@ -87,7 +87,8 @@ def answer(index: Index, clues: Clues, changes: Changes | None, question: Questi
 
 def _decide(index: Index, clues: Clues, completed: Completed, models: Models) -> Decision:
     (fusion, encoder, _), features = models, completed.features
-    ranking = with_range(features, fusion.rank(features), completed.candidates.past)
+    past = completed.candidates.past
+    ranking = with_citations(features, with_range(features, fusion.rank(features), past), past)
     if encoder:
         cosines = compare_shortlist(index, encoder, clues, completed.candidates.code, features, ranking)
         features, ranking = weigh_meaning(features, ranking, cosines)

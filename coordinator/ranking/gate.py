@@ -25,7 +25,6 @@ _ABSOLUTE = (
     "symbol.qualified",
     "symbol.path",
     "symbol.stem_title",
-    "history.similar",
 )
 
 

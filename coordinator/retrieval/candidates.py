@@ -11,6 +11,7 @@ from coordinator.retrieval.inspector import Inspector
 from coordinator.retrieval.path_features import PathRow, path_rows
 from coordinator.retrieval.search import Retrieved, Tops, eligibility
 from coordinator.settings import Question
+from coordinator.triage.citations import cited_commits
 from domain_workers.arrays import Mask
 from domain_workers.channels import graph, history, trace
 from domain_workers.channels.history import PastCommits
@@ -44,12 +45,13 @@ class Candidates(NamedTuple):
 
 
 def past_commits(
-    index: Index, query: Query, question: Question, suspected: Mask | None
+    index: Index, query: Query, clues: Clues, question: Question, suspected: Mask | None
 ) -> PastCommits | None:
     """Takes the query before its statistics, which drop the terms that only commit messages hold."""
     if isinstance(index.history, str):
         return None
-    return PastCommits(index.history, query.keys[TERMS], question.hidden_commits, suspected)
+    cited = cited_commits(index.history, question.issue, clues) if question.has_issue else None
+    return PastCommits(index.history, query.keys[TERMS], question.hidden_commits, suspected, cited)
 
 
 def expand(

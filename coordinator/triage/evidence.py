@@ -1,4 +1,4 @@
-"""The range as evidence for the ranking: a regression's fix nearly always lies in code that changed in it."""
+"""Commits as evidence: a fix mostly lies in code that changed in the range, or in a cited commit."""
 
 import numpy as np
 
@@ -10,12 +10,20 @@ from domain_workers.index.analysis import Column
 
 # In log-odds. Stated, not fitted: few cases have a range, and a report's versions may be wrong.
 _FILE, _FUNCTION = 1.0, 0.7
+_CITED = 1.1  # chosen on the fit's cases that cite a commit
+
+
+def with_citations(features: FeatureTable, ranking: Ranking, past: PastCommits | None) -> Ranking:
+    if past is None or not (changed := _changed_by(past.cited, features.paths, past)).any():
+        return ranking
+    files = softmax(np.log(ranking.file_probabilities) + _CITED * changed)
+    return ranking.with_files(files, features.entity_files(), "history")
 
 
 def with_range(features: FeatureTable, ranking: Ranking, past: PastCommits | None) -> Ranking:
     if past is None or past.suspected is None:
         return ranking
-    owners, changed = features.entity_files(), changed_files(features.paths, past)
+    owners, changed = features.entity_files(), _changed_by(past.suspected, features.paths, past)
     files = softmax(np.log(ranking.file_probabilities) + _FILE * changed)
     ranking = ranking.with_files(files, owners, "range")
     names = features.entity_rows[ranking.entities, Column.NAME]
@@ -23,7 +31,6 @@ def with_range(features: FeatureTable, ranking: Ranking, past: PastCommits | Non
     return ranking.with_entities_moved(np.exp(_FUNCTION * edited), owners)
 
 
-def changed_files(paths: list[str], past: PastCommits) -> Mask:
-    assert past.suspected is not None
+def _changed_by(marked: Mask, paths: list[str], past: PastCommits) -> Mask:
     commits, places = past.changes_to(paths)
-    return np.isin(np.arange(len(paths)), places[past.suspected[commits]])
+    return np.isin(np.arange(len(paths)), places[marked[commits]])

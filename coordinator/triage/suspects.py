@@ -12,11 +12,11 @@ from coordinator.ranking.fusion import ranked
 from coordinator.ranking.fusion.inputs import Inputs
 from coordinator.ranking.fusion.model import Model
 from coordinator.result import EntityCandidate, FileCandidate
+from coordinator.triage.citations import blamed_commits
 from domain_workers.arrays import Ints, Mask, best, share_of_best, total_by
 from domain_workers.channels.history import PastCommits
 from domain_workers.history.batches import MAX_COMPARED_BYTES
 from domain_workers.history.commits import PatchRecord
-from domain_workers.history.index import ID_LENGTH
 from domain_workers.history.lines import line_key, written_lines
 from domain_workers.languages.outline import last_name
 from domain_workers.reasons import Reason
@@ -32,7 +32,6 @@ _MAX_ENTITY_LINES = 400  # bounds the time for a module or a huge class
 _CHORE = (
     r"(?i)\b(?:typos?|lint\w*|(?:re)?format\w*|whitespace|style|spelling|docstrings?|comments?|fmt|clippy)\b"
 )
-_NAMED_COMMIT = r"(?<![\w-])[0-9a-f]{7,40}(?![\w-])"
 # In log-odds. On mined regressions these round weights beat a fit: `python -m benchmarks.regressions`.
 _OVERLAP = {"file": 1.0, "function": 1.0, "lines": 1.0, "suspect_lines": 0.7}
 _WORDS = {"message": 1.0, "added": 1.0, "named": 6.0}
@@ -83,7 +82,7 @@ def line_up(
     on_files = total_by(changed, np.array([file.score for file in files])[places], count)
     on_functions = past.editing({(one.path, key_of(last_name(one.name))): one.score for one in entities})
     message, _, added = (share_of_best(scores * window) for scores in past.matches)
-    named, days = _named(history.ids, report, count) & window, past.days_old()
+    named, days = blamed_commits(history, report) & window, past.days_old()
     # Outside a range, only a recent commit to the suspect files has anything to do with the report.
     is_open = window * (1.0 if has_range else (on_files > 0) * (1 + days / 90) ** -0.25)
     rough = (np.sqrt(on_files) + np.sqrt(on_functions) + 0.02) * (0.3 + message + added) * is_open + 9 * named
@@ -147,18 +146,6 @@ def _changes(
     changes = np.vstack([np.column_stack(past.changes_to(paths)), np.array(more, np.intp).reshape(-1, 2)])
     commits, places = changes[window[changes[:, 0]]].T
     return commits, places
-
-
-def _named(ids: str, report: str, count: int) -> Mask:
-    """A report that names a commit has mostly bisected to it, unless it is the version in use or a link's."""
-    named = np.zeros(count, bool)
-    for line in [
-        line for line in report.lower().split("\n") if re.search("bisect|introduc|caus|regress|broke", line)
-    ][:5]:
-        for prefix in re.findall(_NAMED_COMMIT, re.sub(r"/blob/\w+", "", line[:1000]))[:3]:
-            if (place := ids.find(prefix)) >= 0 and place % ID_LENGTH == 0:
-                named[place // ID_LENGTH] = True
-    return named
 
 
 def _only_restyles(patch: PatchRecord, files: Sequence[FileCandidate]) -> bool:

@@ -47,9 +47,14 @@ class PastCommits:
     """The history as one query sees it. Commits in `hidden` count for nothing."""
 
     def __init__(
-        self, index: HistoryIndex, terms: QueryKeys, hidden: Sequence[str] = (), suspected: Mask | None = None
+        self,
+        index: HistoryIndex,
+        terms: QueryKeys,
+        hidden: Sequence[str] = (),
+        suspected: Mask | None = None,
+        cited: Mask | None = None,
     ) -> None:
-        """`suspected` marks the commits after the last good revision, if that is known."""
+        """`suspected` marks the commits after the last good revision, if known, and `cited` the report's."""
         self.index = index
         self._terms = terms
         count = len(index.times)
@@ -58,6 +63,7 @@ class PastCommits:
             False
         )
         self.suspected = None if suspected is None else suspected & self.known
+        self.cited = np.zeros(count, bool) if cited is None else cited & self.known
         self._visible = self.known * float(count >= THIN_BELOW)
         # Indexing by a strided column of narrow integers would convert it every time.
         self._commits, self._paths = np.ascontiguousarray(index.changes.T, np.intp)
@@ -267,17 +273,20 @@ class PastCommits:
             commits = self._commits[self._paths == number]
         else:
             commits = edits[(edits[:, 1] == number) & (edits[:, 2] == name), 0]
+        if len(cited := commits[self.cited[commits]]):
+            return [Reason("history.cited", self._label(int(cited[0])))]
         if self.suspected is not None and self.suspected[commits].any():
             return [Reason("history.suspected")]  # the suspect commits say by which
         commits = commits[self._visible[commits] > 0]
         weights = self._commit_weights
         similarity = weights["history.similar_both"][commits] + weights[SIMILAR][commits]
         if similarity.max(initial=0) > 0:
-            commit = int(commits[similarity.argmax()])
-            short_id = self.index.id_of(commit)[:SHORT_ID_LENGTH]
-            return [Reason("history.similar", (short_id, self.index.subjects[commit]))]
+            return [Reason("history.similar", self._label(int(commits[similarity.argmax()])))]
         depth = len(self.index.times) if name is None else self.index.patched
         return [Reason(CHURN, (len(commits), depth))] if len(commits) > 1 else []
+
+    def _label(self, commit: int) -> tuple[str, str]:
+        return self.index.id_of(commit)[:SHORT_ID_LENGTH], self.index.subjects[commit]
 
 
 def _status(activity: Activity) -> Status:
@@ -298,6 +307,7 @@ CHANNEL = Channel(
     _status,
     wording={
         "history.similar": 'changed by a similar commit, {} "{}"'.format,
+        "history.cited": 'changed by a commit that the issue cites, {} "{}"'.format,
         "history.suspected": "changed after the last good revision".format,
         CHURN: "changed in {} of the last {} commits".format,
     },

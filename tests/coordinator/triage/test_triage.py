@@ -101,6 +101,30 @@ def test_what_changed_in_the_range_rises(own):
     assert ask(own, "round_total is off", since=since).files[0].path == "shop/yen.py"
 
 
+@pytest.mark.parametrize(
+    ("remark", "is_cited"),
+    [
+        ("It began with #512.", True),
+        ("Ticket #77 was about this.", True),
+        ("I bisected it to {commit}.", True),
+        ("I run {commit}.", False),
+        ("Compare other/project#512, and #51.", False),
+        ("```css\na {{ color: #512 }}\n```", False),
+    ],
+)
+def test_what_a_cited_commit_changed_rises_and_says_so(own, remark, is_cited):
+    twin = "def round_total(total):\n    return round(total, {})\n"
+    own.commit("Add both", {"shop/euro.py": twin.format(2), "shop/yen.py": twin.format(2)})
+    commit = own.commit(
+        "Refs #77: one\n\nPR-URL: https://example.invalid/pull/512", {"shop/yen.py": twin.format(3)}
+    )
+    own.commit("Two", {"shop/euro.py": twin.format(3)})
+    first = ask(own, f"round_total is off\n\n{remark.format(commit=commit[:9])}").files[0]
+    reason = f'changed by a commit that the issue cites, {commit[:10]} "Refs #77: one"'
+    assert first.path == ("shop/yen.py" if is_cited else "shop/euro.py")
+    assert (reason in [evidence.detail for evidence in first.evidence]) == is_cited
+
+
 @pytest.mark.parametrize("edit", ["", "\nOTHER = 1\n"])
 def test_moving_a_folder_takes_no_credit_for_its_lines(own, edit):
     many, prices = [f"part{number}.py" for number in range(45)], (own.path / "shop/prices.py").read_text()
