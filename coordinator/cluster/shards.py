@@ -75,7 +75,7 @@ def make_plan(
         table = previous.table
     else:
         table = PathTable(survey.paths, module_systems(), survey.workspace)
-    ids, starts = snapshot.listing.ids[survey.listed], survey.part_starts.tolist()
+    ids, starts = snapshot.listing.ids.take(survey.listed), survey.part_starts.tolist()
 
     def shard(part: Part, first: int, end: int) -> Shard:
         key = hashlib.sha256(f"{ANALYSIS_VERSION} {part.key}".encode() + ids[first:end].tobytes())

@@ -20,7 +20,9 @@ class SharedNames:
     def __init__(self, pool: WorkerPool, anchors: Sequence[Anchor]) -> None:
         keys = {key for anchor in anchors for probes in anchor.probes.values() for key in probes}
         self._keys = np.array(sorted(keys), np.uint32)
-        graphs = [graph for graph in pool.graphs.values() if (graph.roles != Role.TEST).any()]
+        graphs = [
+            graph for graph in pool.graphs.values() if graph.has_source or (graph.roles != Role.TEST).any()
+        ]
         counts, postings = rare_postings(graphs, self._keys, _MAX_HOLDERS, False)
         self._is_rare = counts <= _MAX_HOLDERS
         # A hit is a key's place, a shard's, and a file's in the shard.

@@ -43,25 +43,21 @@ class Scope:
         """A channel may leave out the features that are not `wanted`: by name, and whether of entities."""
         self._wanted = wanted
         self.parts: list[Part] = []
-        tables, sizes, roles, path_lengths = [], [], [], []
-        entity_count = 0
-        for index, phrases, files in selections:
-            starts = index.entity_starts[files]
-            sizes.append(index.entity_starts[files + 1] - starts)
-            rows = spans(starts, sizes[-1])
-            renumber = np.full(len(index.entity_rows), -1, np.int64)
-            renumber[rows] = np.arange(entity_count, entity_count + len(rows))
-            entity_count += len(rows)
-            self.parts.append(Part(index, phrases, files, renumber))
-            tables.append(index.entity_rows.take(rows, axis=0))
-            roles.append(index.roles[files])
-            path_lengths.append(index.path_lengths[files])
-        self.entity_rows: Ints = np.concatenate(tables)  # [entity, Column]
-        self.roles: Ints = np.concatenate(roles)
-        self.path_lengths: Ints = np.concatenate(path_lengths)
+        sizes = [i.entity_starts.take(files + 1) - i.entity_starts.take(files) for i, _, files in selections]
         self.entity_starts = offsets(np.concatenate(sizes))  # [file + 1]
+        self.entity_rows: Ints = np.empty((self.entity_starts[-1], len(Column)), np.int32)
+        first = 0
+        for (index, phrases, files), own in zip(selections, sizes, strict=True):
+            rows = spans(index.entity_starts.take(files), own)
+            renumber = np.full(len(index.entity_rows), -1, np.int64)
+            renumber[rows] = np.arange(first, end := first + len(rows))
+            index.entity_rows.take(rows, 0, self.entity_rows[first:end], "clip")  # "raise" would copy twice
+            self.parts.append(Part(index, phrases, files, renumber))
+            first = end
+        self.roles: Ints = np.concatenate([part.shard.roles.take(part.files) for part in self.parts])
+        self.path_lengths: Ints = np.concatenate([p.shard.path_lengths.take(p.files) for p in self.parts])
         self.size = len(self.roles)  # in files
-        self.entity_files: Ints = np.arange(self.size).repeat(np.diff(self.entity_starts))
+        self.entity_files: Ints = np.arange(self.size).repeat(np.concatenate(sizes))
         self._file_starts = offsets([len(part.files) for part in self.parts]).tolist()
         self.number_of = cache(partial(_number_of, self.parts, self._file_starts))
 

@@ -5,7 +5,7 @@ The same class runs in the calling process and inside a Ray actor.
 
 import socket
 from collections import ChainMap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,7 +13,7 @@ import numpy as np
 from msgspec import structs
 
 from domain_workers import protocol as m
-from domain_workers.arrays import Floats, Ints, run_starts
+from domain_workers.arrays import Floats, Ints, Mask, run_starts
 from domain_workers.channels import CHANNELS
 from domain_workers.channels.channel import Scores
 from domain_workers.channels.lexical import MAIN, TERMS
@@ -34,6 +34,8 @@ from io_bounded.snapshot.repository import Repository
 from partitions.roles import Role
 
 Reply = TypeVar("Reply")
+
+_BATCH_ENTITIES = 50_000  # searched at once, so that their scores stay in the processor's cache
 
 
 class Worker:
@@ -135,24 +137,38 @@ class Worker:
             }
             roles = sorted({role for retrieval in retrievals.values() for role in retrieval.roles})
             allowed = None if of_tests or request.allowed is None else set(request.allowed)
-            chosen = {name: _files_with(self._indexes[name], roles, allowed) for name in request.shards}
-            chosen = {name: files for name, files in chosen.items() if len(files)}
-            if not chosen:
-                continue
             query = request.query.limited_to({MAIN, *(one.feature for one in retrievals.values())})
             wanted = {(MAIN, True), *((one.feature, one.of_entities) for one in retrievals.values())}
-            scope = self._scope_of(chosen, query, wanted)
-            files, entities = _features(scope, query)
-            for number, retrieval in retrievals.items():
-                features = entities if retrieval.of_entities else files
-                found.tops[number] = _top_candidates(scope, retrieval, features[retrieval.feature])
-            if not of_tests:
-                # An entity outside the scope has the number -1, and so gets the 0 at the end.
-                relevance = np.append(_lifted(scope, entities[MAIN]), 0).astype(np.float32)
-                found.relevance = {
-                    n: relevance.take(p.renumber) for n, p in zip(chosen, scope.parts, strict=True)
-                }
+            for chosen in self._batches(request.shards, among(roles), allowed):
+                scope = self._scope_of(chosen, query, wanted)
+                files, entities = _features(scope, query)
+                for number, retrieval in retrievals.items():
+                    features = entities if retrieval.of_entities else files
+                    top = _top_candidates(scope, retrieval, features[retrieval.feature])
+                    found.tops[number] = leading(found.tops[number] + top, retrieval.limit)
+                if not of_tests:
+                    # An entity outside the scope has the number -1, and so gets the 0 at the end.
+                    relevance = np.append(_lifted(scope, entities[MAIN]), 0).astype(np.float32)
+                    for name, part in zip(chosen, scope.parts, strict=True):
+                        found.relevance[name] = relevance.take(part.renumber)
         return found
+
+    def _batches(self, shards: list[str], roles: Mask, allowed: set[str] | None) -> Iterator[dict[str, Ints]]:
+        """The files with these roles, by shard."""
+        batch: dict[str, Ints] = {}
+        entities = 0
+        for name in shards:
+            chosen = roles.take((index := self._indexes[name]).roles)
+            if allowed is not None:
+                chosen &= np.array([path in allowed for path in index.paths], bool)
+            if len(files := chosen.nonzero()[0]):
+                batch[name] = files
+                entities += len(index.entity_rows)
+            if entities > _BATCH_ENTITIES:
+                yield batch
+                batch, entities = {}, 0
+        if batch:
+            yield batch
 
     def _scope(self, files: m.Files, query: Query, wanted: set[tuple[str, bool]] | None = None) -> Scope:
         numbers = {
@@ -223,13 +239,6 @@ def _cache(source: m.Source) -> Cache:
     return Cache((Path(source.cache_root) if source.cache_root else cache_root()) / source.folder)
 
 
-def _files_with(index: ShardIndex, roles: Sequence[Role], allowed: set[str] | None) -> Ints:
-    chosen = among(roles).take(index.roles)
-    if allowed is not None:
-        chosen &= np.array([path in allowed for path in index.paths], bool)
-    return np.flatnonzero(chosen)
-
-
 def _scores(scope: Scope, query: Query) -> list[Scores]:
     return [channel.score(scope, query) for channel in CHANNELS if channel.score]
 
@@ -259,11 +268,10 @@ def _top_candidates(scope: Scope, retrieval: Retrieval, scores: Floats) -> list[
         rows = rows[own >= np.partition(own, -retrieval.limit)[-retrieval.limit]]
     files = scope.entity_files[rows] if retrieval.of_entities else rows
     entities = rows - scope.entity_starts[files] if retrieval.of_entities else np.zeros_like(rows)
-    candidates = [
+    return [
         m.Candidate(score, m.EntityId(scope.path_of(file), entity))
         for score, file, entity in zip(scores[rows].tolist(), files.tolist(), entities.tolist(), strict=True)
     ]
-    return leading(candidates, retrieval.limit)
 
 
 def leading(candidates: Iterable[m.Candidate], limit: int) -> list[m.Candidate]:

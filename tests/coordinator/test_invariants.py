@@ -57,6 +57,13 @@ def test_the_ranking_does_not_depend_on_the_partition(project):
     assert partitioned(project, 'z = ["t*.py"]\na = ["*.md", "*.ts", "money.py"]', ISSUES) == whole
 
 
+def test_shards_searched_one_by_one_rank_like_all_at_once(project, monkeypatch):
+    domains = "\n".join(f'd{n} = ["/{path}"]' for n, path in enumerate(project.git("ls-files").split()))
+    at_once = partitioned(project, domains, ISSUES)
+    monkeypatch.setattr("domain_workers.worker._BATCH_ENTITIES", 0)
+    assert partitioned(project, domains, ISSUES) == at_once
+
+
 def test_a_domain_split_into_shards_ranks_like_small_domains(project):
     ties = {
         f"shop/rules/{n % 2}/r{n}.py": "def levy(region):\n    return tax\n" for n in range(MAX_SHARD_FILES)
