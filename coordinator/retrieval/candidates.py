@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from coordinator.cluster.indexer import Index
 from coordinator.retrieval.bridges import Bridges, find_bridges
+from coordinator.retrieval.citations import cited_commits
 from coordinator.retrieval.code_graph import CodeGraph
 from coordinator.retrieval.inspector import Inspector
 from coordinator.retrieval.path_features import PathRow, path_rows
 from coordinator.retrieval.search import Retrieved, Tops, eligibility
 from coordinator.settings import Question
-from coordinator.triage.citations import cited_commits
 from domain_workers.arrays import Mask
 from domain_workers.channels import graph, history, trace
 from domain_workers.channels.history import PastCommits

@@ -12,7 +12,7 @@ from coordinator.ranking.fusion import ranked
 from coordinator.ranking.fusion.inputs import Inputs
 from coordinator.ranking.fusion.model import Model
 from coordinator.result import EntityCandidate, FileCandidate
-from coordinator.triage.citations import blamed_commits
+from coordinator.retrieval.citations import blamed_commits
 from domain_workers.arrays import Ints, Mask, best, share_of_best, total_by
 from domain_workers.channels.history import PastCommits
 from domain_workers.history.batches import MAX_COMPARED_BYTES
