@@ -51,7 +51,8 @@ def _attempt(coordinator: Coordinator, job: Job) -> Outcome:
     try:
         answer = coordinator.locate(job.repo, job.question)
         result = structs.replace(answer.result, skipped=[])
-        if result.gate.decision == "disagree" and len(answer.ranking) > 1 and not result.completion:
+        is_worth_asking = result.verdict and not result.verdict.weak and len(answer.ranking) > 1
+        if is_worth_asking and result.gate.decision == "disagree":
             shortlist = answer.shortlist
     except WherefixError as expected:
         error = str(expected)

@@ -1,9 +1,8 @@
 """One query, from an issue or a part of its fix to an answer."""
 
-from pathlib import Path
 from typing import NamedTuple
 
-from coordinator.cluster.indexer import Index, Indexer
+from coordinator.cluster.indexer import Index
 from coordinator.completion.changes import Changes, clues_of, read_changes
 from coordinator.completion.relatives import Completed, Searched, around_changes, around_leaders
 from coordinator.explain.answer import Answer, explain, explain_nothing
@@ -20,7 +19,8 @@ from coordinator.retrieval.candidates import expand, past_commits
 from coordinator.retrieval.query import build_query, with_statistics
 from coordinator.retrieval.search import retrieve
 from coordinator.retrieval.tables.hop import follow_tables
-from coordinator.settings import Question, Reading
+from coordinator.retrieval.unsearched import set_aside_unsearched
+from coordinator.settings import Question, Reading, Settings
 from coordinator.triage.evidence import with_citations, with_range
 from coordinator.triage.ranges import Range, check_since, find_range
 from domain_workers.arrays import Mask
@@ -37,15 +37,15 @@ class Models(NamedTuple):
     reranker: RerankCall | None
 
 
-def read(indexer: Indexer, repo: Path, question: Question) -> tuple[Snapshot, Clues, Changes | None]:
+def read(present: Snapshot, question: Question, settings: Settings) -> tuple[Snapshot, Clues, Changes | None]:
     """The steps that need no worker. They run once, since they may run the user's tests."""
-    snapshot, changes = read_changes(indexer.snapshot(repo, question.rev), question)
+    snapshot, changes = read_changes(present, question)
     check_since(snapshot, question.since)
     if changes and not question.has_issue:
         clues = clues_of(changes, snapshot)
     else:
         clues = parse_issue(question.issue, read_templates(snapshot))
-    if question.tests is not None and coverage.CHANNEL.name not in indexer.settings.without:
+    if question.tests is not None and coverage.CHANNEL.name not in settings.without:
         clues = with_failures(clues, load_spectrum(question.tests, snapshot))
     return snapshot, clues, changes
 
@@ -53,6 +53,8 @@ def read(indexer: Indexer, repo: Path, question: Question) -> tuple[Snapshot, Cl
 def search(index: Index, clues: Clues, question: Question, suspected: Mask | None = None) -> Searched:
     """The steps that need no weights, and that the fit therefore shares."""
     clues = without_project_name(clues, index.plan.table.workspace)
+    clues, warnings = set_aside_unsearched(clues, index)
+    index.warnings[:0] = warnings
     query = build_query(clues, index.plan.table, index.settings.without)
     past = past_commits(index, query, clues, question, suspected)
     query = with_statistics(index, query, routing=index.settings.routing and not question.has_globs)

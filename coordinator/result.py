@@ -77,8 +77,8 @@ class Completion(Struct, frozen=True):
     """The verdict on a given change. The change set then holds the files to warn of, and may be empty."""
 
     changed: list[str]
-    complete: float  # the estimated probability that it has missed no file
-    nothing_more: bool  # that is the likely truth, and no file is warned of
+    complete: float  # how often changes like it lacked no file in the fit; nothing is checked or compiled
+    nothing_more: bool  # that share is at least a half, and no file is warned of
 
 
 class Verdict(Struct, frozen=True):
@@ -90,6 +90,7 @@ class Verdict(Struct, frozen=True):
     rivals: list[Place] = []  # if it is not sure
     advice: str = ""  # what would then help most
     note: str = ""  # why the place has no function, where its language is not parsed
+    weak: bool = False  # nothing matched well, so the place is one by chance, and only JSON gives it
 
 
 class Regression(Struct, frozen=True):

@@ -5,6 +5,7 @@ from pathlib import Path
 from coordinator import pipeline
 from coordinator.cluster.indexer import Indexer
 from coordinator.explain.answer import Answer
+from coordinator.issue.own_file import without_own_file
 from coordinator.ranking.fusion.methods import fusion_of
 from coordinator.ranking.fusion.model import load_weights, unknown_inputs
 from coordinator.ranking.rerank import open_reranker
@@ -22,20 +23,28 @@ class Coordinator:
         self._encoder = None
         if settings.encoder and semantic.CHANNEL.name not in settings.without:
             self._encoder = open_encoder(identify(settings.encoder))
-        weights = load_weights(settings.weights)
-        self._fusion = fusion_of(settings.fusion, weights)
-        self._unknown = unknown_inputs(weights) if settings.weights else []
+        self._settings = settings
+        self._read_weights()
         self.indexer = Indexer(settings, progress)
+
+    def _read_weights(self) -> None:
+        weights = load_weights(self._settings.weights)
+        self._fusion = fusion_of(self._settings.fusion, weights)
+        self._unknown = unknown_inputs(weights) if self._settings.weights else []
 
     def close(self) -> None:
         self.indexer.close()
 
     def locate(self, repo: Path, question: Question) -> Answer:
-        snapshot, clues, changes = pipeline.read(self.indexer, repo, question)
+        if self._settings.weights and self._settings.weights.is_file():
+            self._read_weights()  # the user may have fitted them again since the last query
+        present = self.indexer.snapshot(repo, question.rev)
+        snapshot, clues, changes = pipeline.read(present, question, self._settings)
+        question = without_own_file(question, snapshot)
         call = RerankCall(self._reranker) if self._reranker else None
         models = pipeline.Models(self._fusion, self._encoder, call)
         answer = self.indexer.run(
-            snapshot, lambda index: pipeline.answer(index, clues, changes, question, models)
+            snapshot, lambda index: pipeline.answer(index, clues, changes, question, models), present
         )
         if unknown := self._unknown:
             named = ", ".join(map(repr, unknown[:3])) + f" and {len(unknown) - 3} more" * (len(unknown) > 3)

@@ -13,7 +13,6 @@ from domain_workers.index.shard import ShardIndex
 from domain_workers.query import Query, Retrieval, Totals
 from domain_workers.reasons import Reason
 from domain_workers.text.encoder import Identity
-from io_bounded.cache.replica import Piece
 from partitions.roles import Role
 
 Reply = TypeVar("Reply")
@@ -37,7 +36,7 @@ class Source(Struct, frozen=True):
 
     folder: str  # the repository's folder in the cache
     cache_root: str | None  # None on another machine, which has a cache of its own
-    root: str | None  # None on another machine, which has a replica, and is sent the files that it lacks
+    root: str | None  # None on another machine, which is sent the files that it must analyse
     in_process: bool = False  # then the worker lends the coordinator its indexes
 
 
@@ -81,21 +80,6 @@ class Recall(Request[list[str]]):
     shards: list[str]
 
 
-class ReplicaState(NamedTuple):
-    place: str  # the same for the workers that share it
-    lacking: list[str]  # none if the cache has no room for it
-
-
-class CheckReplica(Request[ReplicaState]):
-    source: Source
-    sizes: dict[str, int]  # of the files of the repository's object store
-
-
-class FillReplica(Request[None]):
-    source: Source
-    parcel: list[Piece]
-
-
 class Open(Request[dict[str, Loaded]]):
     """Map those of the shards whose index is in the cache, and let go of all that are not `kept`."""
 
@@ -116,7 +100,7 @@ class Load(Request[Loaded]):
 
 
 class ReadCommits(Request[CommitRecords]):
-    """Read and cache a part of the history."""
+    """Read and cache a part of the history. Only a worker that sees the repository is asked."""
 
     source: Source
     commits: list[str]
@@ -197,5 +181,5 @@ class Explain(Request[Reasons]):
     ids: list[EntityId]
 
 
-_Loading = Recall | CheckReplica | FillReplica | Open | Load | ReadCommits | CopyGraphs
+_Loading = Recall | Open | Load | ReadCommits | CopyGraphs
 AnyRequest = _Loading | CountKeys | FindFiles | Search | Inspect | Compare | Explain

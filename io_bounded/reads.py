@@ -27,9 +27,8 @@ def lines_in(content: bytes) -> list[str]:
     return lines if lines[-1] else lines[:-1]
 
 
-def read_lines(snapshot: Snapshot, path: str, start: int, end: int, max_chars: int) -> Excerpt:
+def read_lines(lines: Sequence[str], path: str, start: int, end: int, max_chars: int) -> Excerpt:
     """Numbered lines from `start` to `end`, both included and counted from 1. `end` may be past the last."""
-    lines = lines_of(snapshot, path)
     if not 1 <= start <= min(end, max(len(lines), 1)):
         raise WherefixError(
             f"no lines {start} to {end} in {path!r}: ask for a range within 1 to {len(lines)}"

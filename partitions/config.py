@@ -32,6 +32,11 @@ class Config(Struct, frozen=True):
     exclude: Globs = ()
     name: str = CONFIG_FILE  # of the file, for messages
 
+    @property
+    def exclusion(self) -> str:
+        """The reason that is given for a file which it excludes."""
+        return f"excluded by {self.name}"
+
 
 def matcher(globs: Sequence[str]) -> Callable[[str], bool]:
     """A test of paths against globs in gitignore syntax."""
@@ -45,6 +50,11 @@ def matcher(globs: Sequence[str]) -> Callable[[str], bool]:
 def in_gitignore_syntax(glob: str) -> str:
     """A shell completes a folder as ./src/, which gitignore syntax spells /src/."""
     return "*" if glob in (".", "./") else re.sub(r"^(!?)\./", r"\1/", glob)
+
+
+def glob_of(path: str) -> str:
+    """Return the glob that matches this path from the root, and nothing else."""
+    return "/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path)
 
 
 def idle_globs(config: Config, paths: Sequence[str]) -> list[str]:

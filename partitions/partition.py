@@ -38,7 +38,7 @@ def partition(files: Files, config: Config, conventions: Conventions, workspace:
     domains: defaultdict[str, list[str]] = defaultdict(list)
     for path in files.paths:
         if is_excluded(path):
-            skipped[path] = f"excluded by {config.name}"
+            skipped[path] = config.exclusion
             continue
         own_marks = marks.get(path, {})
         role, is_searched = _judge(path, folders[folder_of(path)], own_marks, conventions)

@@ -241,7 +241,9 @@ def _with_index(repo, issue, spectrum, options, work):
     settings, asked = _divided(options)
     with coordinator(**settings) as running:
         question = Question(issue=issue, **asked)
-        snapshot, clues, _ = pipeline.read(running.indexer, repo.path, question)
+        snapshot, clues, _ = pipeline.read(
+            running.indexer.snapshot(repo.path, question.rev), question, running.indexer.settings
+        )
         if spectrum and "coverage" not in settings.get("without", ()):
             clues = with_failures(clues, spectrum)
         return running.indexer.run(snapshot, lambda index: work(index, clues, question))

@@ -9,6 +9,8 @@ import msgspec
 from coordinator.explain.answer import Answer
 from coordinator.result import EntityCandidate, FileCandidate
 from coordinator.settings import Question
+from domain_workers.index.origin import MINIFIED
+from domain_workers.index.reports import SAVED_ANSWER, SAVED_ISSUES
 from io_bounded.errors import WherefixError
 from io_bounded.snapshot.repository import Snapshot
 from partitions.config import CONFIG_FILE, matcher
@@ -42,7 +44,7 @@ def snapshot_path(given: str, snapshot: Snapshot) -> str:
 def explain_file(path: str, answer: Answer, question: Question) -> Explanation:
     result = answer.result
     if reason := _skipped_as(path, {skipped.path: skipped.reason for skipped in result.skipped}):
-        is_guess = reason in ("generated", "vendored", "minified or encoded data")
+        is_guess = reason in ("generated", "vendored", MINIFIED, SAVED_ISSUES, SAVED_ANSWER)
         cure = f"; [roles] in {CONFIG_FILE} can make it source" if is_guess else ""
         return Explanation(path, "skipped", reason + cure)
     if answer.explained is None:

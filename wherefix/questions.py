@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from coordinator.settings import Question
@@ -96,9 +96,9 @@ def checked_globs(given: Strings) -> tuple[str, ...]:
     return globs
 
 
-def include_warnings(question: Question, paths: Iterable[str]) -> list[str]:
+def include_warnings(include: Sequence[str], paths: Iterable[str]) -> list[str]:
     """Without one, the user would blame the issue for an empty answer."""
-    if not question.include or any(map(matcher(question.include), paths)):
+    if not include or any(map(matcher(include), paths)):
         return []
-    globs = ", ".join(map(repr, question.include))
+    globs = ", ".join(map(repr, include))
     return [f"no file matches the globs to include ({globs}): they start at the repository's root"]

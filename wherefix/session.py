@@ -11,7 +11,10 @@ from coordinator.explain.answer import Answer
 from coordinator.session import Coordinator
 from coordinator.settings import Progress, Question, Settings
 from io_bounded.errors import WherefixError
+from io_bounded.reads import lines_of
+from io_bounded.snapshot.inventory import Unreadable
 from io_bounded.snapshot.repository import Repository, Snapshot
+from partitions.config import matcher
 from wherefix.questions import include_warnings
 
 T = TypeVar("T")
@@ -40,12 +43,21 @@ class Session:
         with self._turn() as coordinator:
             answer = coordinator.locate(self.root, question)
         if not answer.result.files:
-            answer.result.warnings.extend(include_warnings(question, answer.snapshot.blobs))
+            answer.result.warnings.extend(include_warnings(question.include, answer.snapshot.blobs))
         return answer
 
     def with_snapshot(self, rev: str | None, work: Callable[[Snapshot], T]) -> T:
         with self._turn() as coordinator:
             return work(coordinator.indexer.snapshot(self.root, rev))
+
+    def lines_of(self, rev: str | None, path: str) -> list[str]:
+        """Return a file's lines, unless the configuration excludes it."""
+        with self._turn() as coordinator:
+            snapshot = coordinator.indexer.snapshot(self.root, rev)
+            config, _ = coordinator.indexer.config.current(snapshot)
+            if matcher(config.exclude)(path):
+                raise Unreadable(path, config.exclusion)
+            return lines_of(snapshot, path)
 
     def with_index(self, rev: str | None, work: Callable[[Index], T]) -> T:
         with self._turn() as coordinator:

@@ -10,14 +10,28 @@ from io_bounded.snapshot.repository import Snapshot
 from partitions.config import CONFIG_FILE, MAX_CONFIG_BYTES, Config, parse_config
 
 
-def given_config(path: Path | None) -> Config | None:
-    if path is None:
-        return None
+class ConfigSource:
+    """Where each query's configuration comes from: a file that the user named, or else the snapshot."""
+
+    def __init__(self, named: Path | None) -> None:
+        """A named file that is bad is an error at once."""
+        self._name = str(named)
+        self._given = _read(named, self._name) if named else None
+        self._file = named.absolute() if named and named.is_file() else None  # a pipe can be read only once
+
+    def current(self, snapshot: Snapshot) -> tuple[Config, list[str]]:
+        """Return the configuration as it is now, and any warnings about it."""
+        if self._file:
+            self._given = _read(self._file, self._name)
+        return (self._given, []) if self._given else own_config(snapshot)
+
+
+def _read(path: Path, name: str) -> Config:
     try:
         with path.open("rb") as file:
-            return parse_config(file.read(MAX_CONFIG_BYTES + 1), str(path))
+            return parse_config(file.read(MAX_CONFIG_BYTES + 1), name)
     except OSError as error:
-        raise WherefixError(f"cannot read {str(path)!r} ({error.strerror}): give --config a file") from None
+        raise WherefixError(f"cannot read {name!r} ({error.strerror}): give --config a file") from None
 
 
 def own_config(snapshot: Snapshot) -> tuple[Config, list[str]]:

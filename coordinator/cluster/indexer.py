@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
 from msgspec import structs
 
-from coordinator.cluster.configuration import given_config
+from coordinator.cluster.configuration import ConfigSource
 from coordinator.cluster.executors import WorkerLost
 from coordinator.cluster.executors.choice import LocalExecutor, start_executor, wants_ray
 from coordinator.cluster.history import HistoryBuild, history_key
@@ -30,6 +30,7 @@ from io_bounded.git.history import NoHistory
 from io_bounded.reads import lines_of
 from io_bounded.snapshot.inventory import Unreadable
 from io_bounded.snapshot.repository import Repository, Snapshot
+from partitions.config import idle_globs
 
 T = TypeVar("T")
 
@@ -70,7 +71,7 @@ class Index:
 class Indexer:
     def __init__(self, settings: Settings, progress: Progress | None = None) -> None:
         self.settings = settings
-        self._config = given_config(settings.config)
+        self.config = ConfigSource(settings.config)
         self._progress: Progress = progress or (lambda *_: None)
         self._pool: WorkerPool | None = None
         self._repository: tuple[Path, Repository] | None = None
@@ -91,9 +92,16 @@ class Indexer:
             self._repository = path, Repository(path, self.settings.keep_indexes)
         return self._repository[1].snapshot(rev)
 
-    def run(self, snapshot: Snapshot, work: Callable[[Index], T]) -> T:
-        """Index the snapshot and do `work`. If a worker is lost on the way, replace it and start again."""
-        plan = self._plan = make_plan(snapshot, self._plan, self._config, self.settings.keep_indexes)
+    def run(self, snapshot: Snapshot, work: Callable[[Index], T], present: Snapshot | None = None) -> T:
+        """Index the snapshot and do `work`. If a worker is lost on the way, replace it and start again.
+
+        Where the snapshot is only the base of a change, the configuration of the `present` one applies.
+        """
+        present = present or snapshot
+        config = self.config.current(present)
+        plan = self._plan = make_plan(snapshot, self._plan, config, self.settings.keep_indexes)
+        if present is not snapshot and plan.warnings:
+            plan = _with_present_glob_warnings(plan, present)
         limit = size_limit()
         try:
             return self._run_until_done(plan, work)
@@ -153,11 +161,13 @@ class Indexer:
         self, pool: WorkerPool, plan: Plan, here: Source, jobs: list[ReadCommits]
     ) -> list[CommitRecords]:
         keep, executor = self.settings.keep_indexes, pool.executor
-        if not isinstance(executor, LocalExecutor):
-            source = here if executor.shares_filesystem else Source(here.folder, None, None)
-            return load(pool, plan, source, keep, jobs, self._progress)
-        # Reading the history is much waiting for git, so it goes on beside the indexing.
-        source = structs.replace(here, in_process=True)
+        if isinstance(executor, LocalExecutor):
+            source = structs.replace(here, in_process=True)
+        elif executor.shares_filesystem:
+            return load(pool, plan, here, keep, jobs, self._progress)
+        else:
+            source = Source(here.folder, None, None)
+        # No other process has the history to read. That is much waiting for git, so it runs beside the load.
         reader = ThreadPoolExecutor(1)
         try:
             records = reader.map(Worker().handle, jobs)
@@ -204,3 +214,10 @@ class Indexer:
             self._progress("starting workers", 0, on_ray)
             pool = self._pool = WorkerPool(start_executor(self.settings, on_ray))
         return pool
+
+
+def _with_present_glob_warnings(plan: Plan, present: Snapshot) -> Plan:
+    """A glob may be meant for files that only the change adds."""
+    outdated = idle_globs(plan.config, list(plan.snapshot.blobs))
+    others = [warning for warning in plan.warnings if warning not in outdated]
+    return replace(plan, warnings=idle_globs(plan.config, list(present.blobs)) + others)

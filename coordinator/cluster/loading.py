@@ -11,11 +11,12 @@ from msgspec import structs
 from coordinator.cluster.executors import WorkerLost
 from coordinator.cluster.pool import WorkerPool
 from coordinator.cluster.shards import Plan
-from coordinator.cluster.shipping import kept_here, replicate, with_contents
 from coordinator.settings import Progress
 from domain_workers.history.commits import CommitRecords
 from domain_workers.protocol import Load, Open, ReadCommits, Recall, Request, Shard, Source
 from io_bounded.errors import WherefixError
+from io_bounded.snapshot.inventory import Unreadable
+from io_bounded.snapshot.repository import Snapshot
 
 Task = Shard | ReadCommits
 Homes = Mapping[str, set[int]]  # by shard: the workers whose machine has indexed it before
@@ -40,9 +41,6 @@ def load(
         _open(pool, source, wanted, homes)
     unopened = [shard for shard in plan.shards if shard.name not in pool.held]
     pool.built = len(unopened)
-    if source.root is None:
-        new_files = sum(shard.size for shard in unopened if shard.name not in homes)
-        replicate(pool, source, new_files + sum(len(job.commits) for job in jobs))
     records = _build(pool, source, keep, [*unopened, *jobs], homes if source.root is None else {}, progress)
     pool.seconds[Load.__name__] += time.perf_counter() - start
     return records
@@ -80,13 +78,13 @@ def _build(
     total, done = sum(map(_cost, tasks)), 0
     running: dict[Future[Any], tuple[int, Task, Request[Any]]] = {}
     deaths: Counter[str] = Counter()
-    records, repository = [], pool.plan.snapshot.repository
+    records = []
 
     def start(worker: int, task: Task, request: Request[Any] | None = None) -> None:
         if isinstance(task, Shard):
             request = request or Load(source, task, pool.plan.files_of(task), keep)
         else:
-            request = structs.replace(task, source=source)
+            request = task
         running[executor.submit(worker, request)] = worker, task, request
 
     while queue or running:
@@ -116,15 +114,26 @@ def _build(
                     pool.lost.append(task)
                 continue
             if isinstance(task, ReadCommits):
-                records.append(reply if source.root else kept_here(task, reply, repository))
+                records.append(reply)
             elif isinstance(request, Load) and reply.missing:
-                start(worker, task, with_contents(request, reply.missing, pool.plan.snapshot))
+                start(worker, task, _with_contents(request, reply.missing, pool.plan.snapshot))
                 continue
             else:
                 pool.hold(worker, task, reply)
             done += _cost(task)
     progress("indexing", total, total)
     return records
+
+
+def _with_contents(request: Load, paths: list[str], snapshot: Snapshot) -> Load:
+    """Add the files that a node asked for. It gets their masked text, and never git's objects."""
+    contents, unreadable = dict(request.contents), dict(request.unreadable)
+    for path in paths:
+        try:
+            contents[path] = snapshot.read(path)
+        except Unreadable as error:
+            unreadable[path] = error.reason, error.permanent
+    return structs.replace(request, contents=contents, unreadable=unreadable)
 
 
 def _cost(task: Task) -> int:

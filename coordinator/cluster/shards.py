@@ -64,10 +64,16 @@ class Plan:
 
 
 def make_plan(
-    snapshot: Snapshot, previous: Plan | None = None, given: Config | None = None, keep: bool = True
+    snapshot: Snapshot,
+    previous: Plan | None = None,
+    given: tuple[Config, list[str]] | None = None,
+    keep: bool = True,
 ) -> Plan:
-    """A `given` configuration takes the place of the repository's own. Without `keep`, no cache is used."""
-    config, warnings = (given, []) if given else own_config(snapshot)
+    """Divide a snapshot into shards. Without `keep`, no cache is used.
+
+    A `given` configuration, which comes with its warnings, takes the place of the snapshot's own.
+    """
+    config, warnings = given or own_config(snapshot)
     if previous and previous.snapshot.listing is snapshot.listing and previous.config == config:
         return replace(previous, snapshot=snapshot, warnings=warnings + previous.survey.warnings)
     survey = survey_of(snapshot, config, previous.survey if previous else None, keep)

@@ -15,10 +15,9 @@ from coordinator.explain.companions import customary_changelog, tests_to_update
 from coordinator.explain.evidence import find_reasons
 from coordinator.explain.places import DIGITS, Teller
 from coordinator.explain.triage import with_triage
-from coordinator.explain.unsearched import unsearched_warnings
 from coordinator.explain.verdict import verdict_of
 from coordinator.ranking.decision import Decision
-from coordinator.ranking.omissions import Omissions
+from coordinator.ranking.omissions import USUALLY_WHOLE, Omissions
 from coordinator.ranking.rerank.prompt import Shortlist
 from coordinator.ranking.semantic import shortlist
 from coordinator.result import (
@@ -77,22 +76,29 @@ def explain(
     leaders = [teller.with_story(files[file], paths[file], rank) for rank, file in enumerate(order[:count])]
     embedded = len(shortlist(ranking)) * (SIMILARITY in features.entity_features)
     activity = _activity(found._replace(candidates=candidates), embedded)
-    changed = (changes.in_order() if changes else []) + [paths[file] for file in decision.change_set]
+    ranked_paths = [paths[file] for file in order]
+    asked_about = teller.with_story(files[asked[0]], paths[asked[0]], 0) if asked else None
     result = structs.replace(
         _overview(index, activity, span, dict(zip(paths, ranking.file_probabilities.tolist(), strict=True))),
         files=leaders[:top],
         entities=entities[:top],
         change_set=[teller.change(file, files[file]) for file in decision.change_set],
+        gate=decision.gate,
+        verdict=None if changes else verdict_of(found, leaders, decision.gate, decision.is_weak),
+    )
+    if decision.is_weak:  # tests, commits and authors would lend a chance match weight
+        return Answer(structs.replace(result, regression=None), index.plan, ranked_paths, asked_about)
+
+    changed = (changes.in_order() if changes else []) + [paths[file] for file in decision.change_set]
+    result = structs.replace(
+        result,
         tests_to_update=tests_to_update(index, candidates, changed, told is list),
         changelog=customary_changelog(candidates.past, index.plan.snapshot.blobs, changed),
-        gate=decision.gate,
         graph=causal_graph(clues, candidates, causes, grounds, reasons) if told is list else CausalGraph(),
         completion=_completion(changes, decision.omissions),
-        verdict=None if changes else verdict_of(found, leaders, decision.gate),
     )
     result, lineup = with_triage(result, found, leaders[:PLACES], entities[:PLACES])
-    asked_about = teller.with_story(files[asked[0]], paths[asked[0]], 0) if asked else None
-    return Answer(result, index.plan, [paths[file] for file in order], asked_about, lineup=lineup)
+    return Answer(result, index.plan, ranked_paths, asked_about, lineup=lineup)
 
 
 def explain_nothing(found: Searched, changes: Changes | None, span: Range) -> Answer:
@@ -104,10 +110,10 @@ def explain_nothing(found: Searched, changes: Changes | None, span: Range) -> An
 
 
 def _completion(changes: Changes | None, omissions: Omissions | None) -> Completion | None:
-    """Without omissions, no other file could be ranked."""
+    """Without omissions, no other file could be ranked, which is no evidence either way."""
     if changes is None:
         return None
-    whole, warned = (omissions.whole, omissions.warned) if omissions else (1.0, [])
+    whole, warned = (omissions.whole, omissions.warned) if omissions else (USUALLY_WHOLE, [])
     return Completion(sorted(changes.patches), round(whole, 3), whole >= 0.5 and not warned)
 
 
@@ -121,7 +127,6 @@ def _overview(index: Index, activity: Activity, span: Range, scores: dict[str, f
     states |= {shard.domain: "lost" for shard in pool.lost}
     channels = {channel.name: ChannelStatus(*channel.status(activity)) for channel in CHANNELS}
     skipped = index.skipped()
-    warnings = unsearched_warnings(activity.clues, skipped, plan.table) + index.warnings
     return Result(
         title=activity.clues.headline,
         files=[],
@@ -134,7 +139,7 @@ def _overview(index: Index, activity: Activity, span: Range, scores: dict[str, f
         ],
         channels=channels | dict.fromkeys(query.without, ChannelStatus("off", "switched off")),
         skipped=list(map(Skipped, skipped, skipped.values())),
-        warnings=sorted(warnings, key=plan.warnings.__contains__),  # those about this query come first
+        warnings=sorted(index.warnings, key=plan.warnings.__contains__),  # those about this query come first
         regression=span.regression,
         history_note=span.note,
     )

@@ -17,9 +17,11 @@ _CRASH = r"(?i)\b(?:crash|panic|segfault|segmentation fault|exception|throws)"
 _REGRESSION = r"(?i)\b(?:regress|used to work|no longer|anymore|stopped work|(?:after|since) up(?:grad|dat))"
 
 
-def verdict_of(found: Searched, files: Sequence[FileCandidate], gate: Gate) -> Verdict:
+def verdict_of(found: Searched, files: Sequence[FileCandidate], gate: Gate, is_weak: bool) -> Verdict:
     leader, *others = files[: 1 + _RIVALS]
     assert leader.place is not None
+    if is_weak:
+        return Verdict(leader.place, gate.confidence, False, advice=words(Reason("advice.names")), weak=True)
     is_code = found.indexed.plan.role_of(leader.path) not in (Role.DOCS, Role.CONFIG)
     is_unparsed = (
         is_code and not leader.place.name and language_of(leader.path) is TEXT and "." in leader.path

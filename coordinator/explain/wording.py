@@ -61,7 +61,7 @@ _WORDING: dict[str, Callable[..., str]] = {
     "commit.function": "changed {}".format,
     "commit.file": "changed {}".format,
     "commit.restyled": "only reformatted {}".format,
-    "commit.message": "its message reads like the report".format,
+    "commit.message": "its message shares words with the report".format,
     "commit.added": "its code has the report's words".format,
     "commit.in_range": "lies in the range, but touches no suspect file".format,
     "commit.similar": "reads like the title, and changed {}".format,

@@ -9,7 +9,7 @@ from coordinator.ranking.fusion import Ranking, ranked
 from coordinator.ranking.fusion.fitted import with_entities
 from coordinator.ranking.fusion.inputs import file_inputs
 from coordinator.ranking.fusion.methods import Fusion
-from coordinator.ranking.gate import decide
+from coordinator.ranking.gate import decide, is_weak_match
 from coordinator.ranking.omissions import Omissions, omissions_of
 from coordinator.result import Gate
 from coordinator.retrieval.features import FeatureTable
@@ -24,10 +24,11 @@ class Decision(NamedTuple):
     change_set: list[int]  # places among the candidates
     fusion: Fusion
     omissions: Omissions | None = None  # if a part of the change was given
+    is_weak: bool = False  # nothing matched well
 
     @property
     def is_in_doubt(self) -> bool:
-        return self.gate.decision == "disagree" and len(self.features.paths) > 1
+        return self.gate.decision == "disagree" and len(self.features.paths) > 1 and not self.is_weak
 
     def leading_entities(self, file: int, limit: int) -> list[EntityId]:
         """By the issue's words, in a file whose entities the fusion did not rank."""
@@ -42,6 +43,8 @@ class Decision(NamedTuple):
 def on_issue(features: FeatureTable, ranking: Ranking, fusion: Fusion) -> Decision:
     members = memberships(features, ranking, fusion.change) if fusion.change else None
     gate = decide(features, ranking, fusion.confidence, fusion.on_topic, members)
+    if is_weak_match(features, gate.confidence, fusion.on_topic):
+        return Decision(features, ranking, gate, [int(ranking.file_order()[0])], fusion, is_weak=True)
     return Decision(features, ranking, gate, choose_change_set(features, ranking, members), fusion)
 
 

@@ -10,11 +10,17 @@ from coordinator.result import Gate
 from coordinator.retrieval.features import FeatureTable
 from domain_workers.arrays import Floats
 from domain_workers.channels.coverage import RAN
+from domain_workers.channels.trace import DEPTH
 from domain_workers.reasons import channel_of
 
 _BACKS = 0.7  # the leader's share of a channel's top score; chosen on `dev`
 SURE = 0.75  # in cross-validation on `train2`, about a quarter of the cases reach it
 _FEWEST_FILES = 30  # the fit saw hardly any smaller repository
+# These four were chosen on real issues, on other repositories' issues and on texts about other things.
+_ALWAYS_WEAK, _NEVER_WEAK = 0.1, 0.35  # confidences
+_ON_TOPIC = 0.95  # the fit assumes that 97% of issues are, so less is evidence against
+_FEW_KNOWN = 0.25  # the share of the issue's terms that the repository holds
+_NAMED = ("symbol.defined", "symbol.title_name", "symbol.stem_title")  # a definition or a file, by name
 _TOPICAL = {"lexical", "symbol"}
 # The features whose raw scores, unlike their shares of the best, tell a good match from the least bad.
 _ABSOLUTE = (
@@ -121,3 +127,18 @@ def decide(
     backing, contradicting = backers(support, int(leader), confidence >= SURE)
     agreed = len(backing) >= 2 and confidence >= SURE
     return Gate("agree" if agreed else "disagree", confidence, False, backing, contradicting)
+
+
+def is_weak_match(features: FeatureTable, confidence: float, on_topic: Model | None) -> bool:
+    """Tell whether the text seems to be about nothing in the repository, so that no place is worth naming."""
+
+    def any_file_has(*names: str) -> bool:
+        return any(features.file_features[name].any() for name in names if name in features.file_features)
+
+    if confidence >= _NEVER_WEAK or any_file_has(DEPTH, RAN, "symbol.path"):
+        return False
+    if on_topic is None or not (inputs := topic_inputs(features)):
+        return False
+    known = max(features.vocabulary[f"lexical.{part}_known"] for part in ("title", "prose"))
+    is_foreign = known < _FEW_KNOWN and not any_file_has(*_NAMED)
+    return confidence < _ALWAYS_WEAK or is_foreign or on_topic.probabilities(inputs)[0] < _ON_TOPIC

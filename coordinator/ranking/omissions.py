@@ -13,6 +13,7 @@ from coordinator.ranking.ties import changed_inputs
 from coordinator.retrieval.features import FeatureTable
 from domain_workers.arrays import Floats
 
+USUALLY_WHOLE = 0.6  # the share of the fit's changes that lacked no file
 _FINER_FORMS = (" * ", "_alone", "rank")  # they only help to pick an issue's leader
 _FEWEST_RIVALS = 10  # the fit saw hardly any shorter list of candidates
 

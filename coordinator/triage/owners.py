@@ -1,7 +1,7 @@
-"""Owners: those whom CODEOWNERS names for a file, and otherwise its recent authors."""
+"""Owners: those whom CODEOWNERS names for a file, and otherwise, as a guess, its main author."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -14,10 +14,9 @@ from io_bounded.snapshot.inventory import Unreadable
 from io_bounded.snapshot.log import Author
 from io_bounded.snapshot.repository import Snapshot
 
-_COMMITS = 12  # of each file; older authors have mostly moved on
-_HALF_LIFE = 365  # days
-_AUTHORS, _MAX_AUTHORS = 2, 4  # of one file, and in all
-_RUNNER_UP = 0.4  # of the first author's weight; with less, one has only passed through
+_COMMITS = 40  # the latest of each file; older authors have mostly moved on
+_FEWEST_COMMITS, _LEAST_SHARE = 3, 0.25  # of those; with less, one has only passed through
+_MAX_AUTHORS = 4  # of all the files
 _BOT = (
     r"(?i)(?:^|[\W_])(?:ro)?bot(?:$|[\W_])|(?-i:[a-z]Bot\b)"
     r"|dependabot|renovate|github[ -]actions|pre-commit[.-]ci|^jenkins$"
@@ -37,29 +36,27 @@ def find_owners(snapshot: Snapshot, past: PastCommits | None, paths: Sequence[st
                 owned[name, "CODEOWNERS"].append(path)
     listed = len(owned)
     unowned = [path for path in paths if not any(path in own for own in owned.values())]
-    for path, name in _recent_authors(snapshot, past, unowned) if past and unowned else ():
+    for path, name in _main_authors(snapshot, past, unowned) if past and unowned else ():
         if len(owned) < listed + _MAX_AUTHORS or (name, "history") in owned:
             owned[name, "history"].append(path)
     owners = [Owner(name, source, own) for (name, source), own in owned.items()]
     return sorted(owners, key=lambda owner: paths.index(owner.paths[0]))
 
 
-def _recent_authors(snapshot: Snapshot, past: PastCommits, paths: Sequence[str]) -> Iterator[tuple[str, str]]:
-    history, days = past.index, past.days_old()
+def _main_authors(snapshot: Snapshot, past: PastCommits, paths: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Yield each path with the person who made the most of its commits, if anyone stands out."""
     changed, places = past.changes_to(paths)
     latest = [
         changed[(places == place) & past.known[changed]][:_COMMITS].tolist() for place in range(len(paths))
     ]
     commits = sorted({commit for own in latest for commit in own})
-    found = snapshot.repository.log.authors(map(history.id_of, commits), _text(snapshot, ".mailmap"))
+    found = snapshot.repository.log.authors(map(past.index.id_of, commits), _text(snapshot, ".mailmap"))
     names = dict(zip(commits, map(_person, found), strict=True))
     for path, own in zip(paths, latest, strict=True):
-        weights: dict[str, float] = defaultdict(float)
-        for commit in filter(names.get, own):
-            size = int(history.change_starts[commit + 1] - history.change_starts[commit])
-            weights[names[commit]] += 0.5 ** float(days[commit] / _HALF_LIFE) / size**0.5
-        leaders = sorted(weights, key=lambda name: (-weights[name], name))[:_AUTHORS]
-        yield from ((path, name) for name in leaders if weights[name] >= _RUNNER_UP * weights[leaders[0]])
+        counts = Counter(filter(None, map(names.get, own)))
+        for name, count in counts.most_common(1):  # of equals, the more recent
+            if count >= max(_FEWEST_COMMITS, _LEAST_SHARE * counts.total()):
+                yield path, name
 
 
 def _person(author: Author) -> str:

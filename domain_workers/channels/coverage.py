@@ -8,6 +8,7 @@ from domain_workers.index.scope import Scope
 from domain_workers.query import Query, Retrieval
 from domain_workers.reasons import Reason
 from io_bounded.coverage import FileSpectrum
+from io_bounded.credentials.masking import masked_text
 
 OCHIAI = "coverage.ochiai"
 RAN = "coverage.ran"
@@ -72,10 +73,11 @@ def _score_lines(lines: Lines, query: Query) -> LineScores:
 def _status(activity: Activity) -> Status:
     if (spectrum := activity.clues.spectrum) is None:
         return "idle", "no failing test was given"
+    notes = list(map(masked_text, spectrum.notes))  # a test's id holds its parameters
     if not spectrum.failing:
-        return "idle", "; ".join(spectrum.notes)
+        return "idle", "; ".join(notes)
     counts = f"{len(spectrum.failing)} failing and {spectrum.passing} passing tests"
-    return "active", "; ".join([counts, *spectrum.notes])
+    return "active", "; ".join([counts, *notes])
 
 
 CHANNEL = Channel(

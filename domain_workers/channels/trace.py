@@ -61,7 +61,9 @@ def _weighted(own: list[_OwnFrame], with_frames: bool = False) -> list[Reference
         for calls, (frame, paths, namesakes) in enumerate(frames):
             depth = start + calls
             weights = (1 / (1 + depth), 1, depth == 0, 1 / (len(frames) - calls), trace == leading[-1])
-            reason = Reason("trace.aside" if start else "trace.frame", (frame.function, frame.line, depth))
+            beyond_own = frames[0].frame.depth  # frames of other code, in which the trace ends
+            values = (frame.function, frame.line, depth, beyond_own)
+            reason = Reason("trace.aside" if start else "trace.frame", values)
             details = (frame.line, frame.function, frame.code, frame if with_frames else None)
             references += [
                 Reference(feature, weight / namesakes, reason, path, *details)
@@ -120,12 +122,14 @@ def _score(scope: Scope, query: Query) -> Scores:
     return score_references(scope, _weighted(own), _FEATURES)
 
 
-def _in_words(function: str, _: int, depth: int) -> str:
+def _in_words(function: str, _: int, depth: int, beyond_own: int = 0) -> str:
     """Only the repository's own frames are counted. The reporter's line may be another here."""
     place = function or "this file"
     if depth == 0:
-        return f"the trace ends in {place}"
-    return f"the trace passes through {place}, {depth} {'call' if depth == 1 else 'calls'} from its end"
+        return f"the trace {'leaves the searched code' if beyond_own else 'ends'} in {place}"
+    distance = f"{depth} {'call' if depth == 1 else 'calls'}"
+    end = "before it leaves the searched code" if beyond_own else "from its end"
+    return f"the trace passes through {place}, {distance} {end}"
 
 
 def _score_lines(lines: Lines, query: Query) -> LineScores:

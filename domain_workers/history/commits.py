@@ -16,12 +16,12 @@ from io_bounded.cache.store import Cache
 from io_bounded.errors import WherefixError
 from io_bounded.git.blobs import Edit, read_hunks
 from io_bounded.git.command import GitFolders
-from io_bounded.git.history import Commit
+from io_bounded.git.history import Commit, subject_of
 from io_bounded.snapshot.repository import Repository
 from partitions.roles import Role
 
 # Raise this with any change to what a record or the history's index holds.
-HISTORY_VERSION = 4
+HISTORY_VERSION = 5
 # Where the path says "generated" or "vendored". It may be wrong, and a small file costs little.
 _MAX_FOREIGN_BYTES = 32 * 1024
 
@@ -144,12 +144,10 @@ def _key(commit: str, kind: str) -> str:
 def _commit_record(commit: Commit) -> CommitRecord:
     message = re.sub(TRAILER.encode(), b"", commit.message)
     if commit.is_merge:
-        subject = message = merge_title(message)
-    else:
-        subject = commit.message.partition(b"\n")[0]
+        message = merge_title(message)
     return CommitRecord(
         commit.time,
-        subject.decode(errors="replace").strip()[:_MAX_SUBJECT],
+        subject_of(message if commit.is_merge else commit.message)[:_MAX_SUBJECT],
         _terms(message),
         [change.new_path or change.old_path for change in edited(commit)],
         [(change.old_path, change.new_path) for change in commit.changes if is_move(change)],

@@ -12,14 +12,21 @@ import numpy as np
 from msgspec import Struct
 
 from domain_workers.arrays import Ints
-from domain_workers.index.origin import has_huge_lines, is_generated, is_minified, without_huge_lines
+from domain_workers.index.origin import (
+    MINIFIED,
+    has_huge_lines,
+    is_generated,
+    is_minified,
+    without_huge_lines,
+)
+from domain_workers.index.reports import report_kind
 from domain_workers.languages import TEXT, language_of, outline_of
 from domain_workers.languages.outline import Entity, Import, Outline, last_name
 from domain_workers.text.postings import count_postings
 from domain_workers.text.tokens import Keys, key_of, loosely, term_keys, tokenize
 
 # Raise this with any change to what an analysis or an index holds, tokens and outlines included.
-ANALYSIS_VERSION = 3
+ANALYSIS_VERSION = 4
 
 MAX_ENTITIES = 2048  # in one file; the text of further definitions counts as the module's
 
@@ -103,10 +110,12 @@ def analyse(path: str, content: bytes, hand_written: bool = False) -> Analysis:
     """A file that is declared `hand_written` is searched in full, however its content looks."""
     line_count = content.count(b"\n") + 1
     language = language_of(path, content[:200])
+    if not hand_written and (language is TEXT or language.is_prose) and (kind := report_kind(content)):
+        return Analysis(kind)
     text = language.searched(content)
     if not hand_written and has_huge_lines(text, language):
         if is_minified(text, language):
-            return Analysis("minified or encoded data")
+            return Analysis(MINIFIED)
         text = without_huge_lines(text)
 
     outline = outline_of(content, language)

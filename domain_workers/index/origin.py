@@ -9,6 +9,8 @@ import re
 from domain_workers.languages import TEXT
 from domain_workers.languages.language import Language
 
+MINIFIED = "minified or encoded data"
+
 _LONGEST_MEAN_LINE = 400  # bytes: three times what any style guide allows
 _SLACK = 10_000  # bytes, which cost too little to matter whatever they hold
 _LONG_LINE = 1000  # bytes: longer than anyone types

@@ -3,7 +3,6 @@
 The same class runs in the calling process and inside a Ray actor.
 """
 
-import socket
 from collections import ChainMap
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -27,8 +26,6 @@ from domain_workers.query import Query, Retrieval
 from domain_workers.reasons import Reason
 from domain_workers.text.encoder import open_encoder
 from domain_workers.worker.loading import load_shard
-from io_bounded.cache.replica import Replica
-from io_bounded.cache.space import size_limit
 from io_bounded.cache.store import Cache, cache_root
 from io_bounded.snapshot.repository import Repository
 from partitions.roles import Role
@@ -49,8 +46,6 @@ class Worker:
     def handle(self, request: m.Request[Reply]) -> Reply:
         handlers: dict[type, Any] = {
             m.Recall: self._recall,
-            m.CheckReplica: _check_replica,
-            m.FillReplica: _fill_replica,
             m.Open: self._open,
             m.Load: self._load,
             m.ReadCommits: self._read_commits,
@@ -91,17 +86,17 @@ class Worker:
         return structs.replace(loaded, index=index) if source.in_process else loaded
 
     def _repository(self, source: m.Source) -> Repository | None:
-        """On another machine that is its replica, if it has one."""
-        if source.root is None and not _replica(source).exists:
+        """A worker on another machine has none."""
+        if source.root is None:
             return None
-        root = Path(source.root) if source.root else _replica(source).root.resolve()
+        root = Path(source.root)
         if self._opened is None or self._opened.root != root or self._opened.is_outdated:
             self._opened = Repository(root)
         return self._opened
 
     def _read_commits(self, request: m.ReadCommits) -> CommitRecords:
-        if (repository := self._repository(request.source)) is None:
-            return CommitRecords({}, {})
+        repository = self._repository(request.source)
+        assert repository is not None
         return read_commit_records(repository, _cache(request.source), request.commits, request.with_patches)
 
     def _copy_graphs(self, request: m.CopyGraphs) -> list[ShardIndex]:
@@ -216,19 +211,6 @@ class Worker:
             {path: reasons(span) for path, span in spans.items()},
             [(found, reasons(slice(row, row + 1))) for found, row in zip(request.ids, rows, strict=True)],
         )
-
-
-def _check_replica(request: m.CheckReplica) -> m.ReplicaState:
-    replica, has_room = _replica(request.source), 2 * sum(request.sizes.values()) <= size_limit()
-    return m.ReplicaState(f"{socket.gethostname()}:{replica.root}", replica.lacking(request.sizes) * has_room)
-
-
-def _fill_replica(request: m.FillReplica) -> None:
-    _replica(request.source).store(request.parcel)
-
-
-def _replica(source: m.Source) -> Replica:
-    return Replica(_cache(source).folder)
 
 
 def _home_key(shard: str) -> str:

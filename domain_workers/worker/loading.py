@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from msgspec import structs
-
 from domain_workers.index.analysis import Analysis, analyse, analysis_key
 from domain_workers.index.recovery import InIndex, recover
 from domain_workers.index.shard import ShardIndex, build_index
@@ -28,9 +26,7 @@ def load_shard(
     names = list(map(analysis_key, files.paths, files.blobs, declared))
     analyses = _known_analyses(files, names, cache)
     wanted = [file for file, name in enumerate(names) if name not in analyses]
-    if request.source.root is None:
-        if repository is not None:
-            request = _with_replicated(request, wanted, repository)
+    if repository is None:
         supplied = request.contents.keys() | request.unreadable.keys()
         if missing := [files.paths[file] for file in wanted if files.paths[file] not in supplied]:
             return None, Loaded(missing)
@@ -68,26 +64,12 @@ def _known_analyses(files: ShardFiles, names: list[str], cache: Cache) -> dict[s
     return whole | recover(elsewhere, needs_words, cache)
 
 
-def _with_replicated(request: Load, wanted: list[int], replica: Repository) -> Load:
-    """What a replica lacks, or holds damaged, says nothing about the repository."""
-    files, contents, unreadable = request.files, {}, {}
-    for file in wanted:
-        try:
-            contents[files.paths[file]] = replica.read_blob(files.paths[file], files.blobs[file], False)
-        except Unreadable as error:
-            if error.permanent:
-                unreadable[error.path] = error.reason, True
-    return structs.replace(
-        request, contents=contents | request.contents, unreadable=unreadable | request.unreadable
-    )
-
-
 def _reader(request: Load, repository: Repository | None) -> Callable[[int], bytes]:
     files, on_disk = request.files, set(request.files.on_disk)
 
     def read(file: int) -> bytes:
         path = files.paths[file]
-        if repository is not None and request.source.root:
+        if repository is not None:
             return repository.read_blob(path, files.blobs[file], path in on_disk)
         if path in request.unreadable:
             raise Unreadable(path, *request.unreadable[path])

@@ -4,7 +4,6 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from io_bounded.cache import replica
 from io_bounded.cache.store import FOLDER_GLOB, INDEX_SUFFIX, RECORDS_FILE
 from io_bounded.errors import WherefixError
 
@@ -26,7 +25,7 @@ def _files(root: Path) -> list[tuple[Path, os.stat_result]]:
         if path.suffix in (INDEX_SUFFIX, ".draft") or path.name.removesuffix("-journal") == RECORDS_FILE
     ]
     found = []
-    for path in (*paths, *root.glob(f"{FOLDER_GLOB}/{replica.FOLDER}/objects/*/*")):
+    for path in paths:
         with suppress(OSError):  # another process may be trimming too
             found.append((path, path.stat()))
     return found

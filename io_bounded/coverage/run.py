@@ -23,6 +23,7 @@ import msgspec
 from io_bounded.coverage.recording import Recording, read_coverage
 from io_bounded.coverage.tally import Sources, Verdicts, contexts_by_line, find_sources, tally
 from io_bounded.coverage.types import Spectrum
+from io_bounded.credentials.masking import masked
 from io_bounded.errors import WherefixError
 from io_bounded.snapshot.repository import Snapshot
 
@@ -176,7 +177,7 @@ def _unfinished(events: list[_Event]) -> list[str]:
 def _output_tail(tracer: Path) -> str:
     with (tracer / "output").open("rb") as output:
         output.seek(max(0, output.seek(0, os.SEEK_END) - _OUTPUT_BYTES))
-        return output.read().decode(errors="replace")
+        return masked(output.read()).decode(errors="replace")
 
 
 def _interpret(command: str, status: int, tracer: Path, recordings: list[Recording], sources: Sources) -> Run:

@@ -17,10 +17,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from io_bounded.errors import WherefixError
+
 GIT_MISSING = "the git program is not installed"
 
-_PLACE_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR")
-_TRUST_SECONDS = 10  # it takes milliseconds, unless a file that git reads is a pipe
+# They would point git elsewhere, and it does not check the owner of a repository that it is pointed to.
+_PLACE_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_CONFIG")
+_USER_SECONDS = 10  # it takes milliseconds, unless a file that git reads is a pipe
 _CONFIG = """\
 [core]
     repositoryFormatVersion = 0
@@ -81,11 +84,11 @@ def run_git(
         with tempfile.TemporaryDirectory(prefix="wherefix-git-") as folder:
             private = Path(folder)
             environment = _borrow_objects(repository, private)
+            _configure(drivers, private)
             if with_work_tree:
                 environment |= _borrow_work_tree(repository, private)
             if with_work_tree or trees:  # Expanding a sparse index makes git store trees too.
                 environment |= _own_objects(repository, private, trees)
-            _configure(drivers, private)
             (private / "stdin").write_bytes(stdin)
             command = [str(Path(program).absolute()), "--no-pager", *arguments]
             return _run(command, private, environment, max_bytes, seconds)
@@ -94,23 +97,43 @@ def run_git(
 
 
 def git_accepts(root: Path) -> bool:
-    """Whether the user's git trusts the repository at `root`, whoever owns it.
+    """Tell whether the user's git trusts the repository at `root`, whoever owns it."""
+    return not _ask_as_user(root, ["rev-parse", "--git-dir"]).error
 
-    Only this call sees the user's environment and configuration. `rev-parse` runs nothing that they name.
+
+def user_settings(root: Path) -> dict[str, str]:
+    """Return the configuration of the working tree at `root`, as the user's own git reads it.
+
+    Only git knows all its sources: the environment can name files and values, and includes have conditions.
+    Sections and keys are in lower case. A key without a value is "true".
     """
+    output = _ask_as_user(root, ["--git-dir=.git", "config", "--list", "-z"])
+    if output.error:
+        raise WherefixError(f"cannot read git's configuration ({output.error}): check `git config --list`")
+    entries = (entry.partition("\n") for entry in os.fsdecode(output.stdout).split("\0")[:-1])
+    return {name: value if has_value else "true" for name, has_value, value in entries}
+
+
+def _ask_as_user(root: Path, arguments: list[str]) -> GitOutput:
+    """Only these calls see the user's environment and configuration, and they run nothing that those name."""
     program = shutil.which("git")
-    # Git does not check the owner of a repository that the environment points it to.
-    environment = {name: value for name, value in os.environ.items() if name not in _PLACE_VARIABLES}
     if program is None:
-        return False
-    command = [program, "--no-pager", "-C", str(root), "rev-parse", "--git-dir"]
+        return GitOutput(b"", False, GIT_MISSING)
+    environment = {name: value for name, value in os.environ.items() if name not in _PLACE_VARIABLES}
+    command = [program, "--no-pager", "-C", str(root), *arguments]
     try:
         done = subprocess.run(
-            command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TRUST_SECONDS
+            command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=_USER_SECONDS
         )
-    except (OSError, subprocess.TimeoutExpired):
-        return False
-    return done.returncode == 0
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return GitOutput(b"", False, f"git could not be run: {error}")
+    return GitOutput(done.stdout, False, _cause(done.stderr, done.returncode) if done.returncode else "")
+
+
+def _cause(stderr: bytes, status: int) -> str:
+    complaints = stderr.decode(errors="replace").strip().splitlines()
+    causes = [line for line in complaints if line.startswith("fatal:")] or complaints
+    return causes[0] if causes else f"git ended with status {status}"
 
 
 def tree_id(content: bytes) -> str:
@@ -160,6 +183,8 @@ def _borrow_work_tree(repository: GitFolders, private: Path) -> dict[str, str]:
     for shared in repository.git_dir.glob("sharedindex.*"):
         if shared.is_file():
             shutil.copyfile(shared, private / shared.name)
+    if (attributes := repository.common_dir / "info" / "attributes").is_file():
+        shutil.copyfile(attributes, private / "info" / "attributes")
     return {"GIT_WORK_TREE": str(repository.root), "GIT_INDEX_FILE": str(repository.git_dir / "index")}
 
 
@@ -214,6 +239,4 @@ def _run(
         return GitOutput(stdout, False, "")
     if late.is_set():
         return GitOutput(stdout, True, f"git took more than {seconds:g} s")
-    complaints = (private / "stderr").read_text("utf-8", "replace").strip().splitlines()
-    causes = [line for line in complaints if line.startswith("fatal:")] or complaints
-    return GitOutput(stdout, False, causes[0] if causes else f"git ended with status {status}")
+    return GitOutput(stdout, False, _cause((private / "stderr").read_bytes(), status))

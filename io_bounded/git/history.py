@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from io_bounded.cache.store import digest
+from io_bounded.credentials.masking import masked, without_addresses
 from io_bounded.errors import WherefixError
 from io_bounded.git.command import GitFolders, run_git
 
@@ -35,6 +36,12 @@ class Commit(NamedTuple):
     is_merge: bool
     message: bytes
     changes: list[Change]  # none for a merge. A file that was moved and edited is one deleted and one added
+
+
+def subject_of(message: bytes) -> str:
+    """Return a message's first line as it may be shown: without credentials or e-mail addresses."""
+    first_line = message.strip().partition(b"\n")[0][:MAX_MESSAGE_BYTES]
+    return without_addresses(masked(first_line).decode(errors="replace")).strip()
 
 
 def ancestry_key(repository: GitFolders, commit: str) -> str:

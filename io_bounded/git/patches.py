@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from io_bounded.credentials.masking import masked_text
 from io_bounded.errors import WherefixError
 
 if TYPE_CHECKING:
@@ -41,7 +42,8 @@ def _parsed(text: str, name: str = "the patch") -> "PatchSet":
     try:
         return PatchSet(text)
     except UnidiffParseError as error:
-        raise WherefixError(f"{name} is malformed: {' '.join(str(error).split())[:100]}") from error
+        cause = " ".join(masked_text(str(error)).split())  # before the cut, which could disguise a token
+        raise WherefixError(f"{name} is malformed: {cause[:100]}") from None
 
 
 def parse_patch(text: str, name: str = "the patch") -> list[FilePatch]:

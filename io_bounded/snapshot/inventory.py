@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from itertools import filterfalse
 
+from io_bounded.credentials.files import HOLDS_CREDENTIALS, credential_files
 from io_bounded.errors import WherefixError
 
 MAX_FILES = 1_000_000  # a cold index holds every path in memory several times
@@ -11,6 +12,7 @@ MAX_FILE_BYTES = 1536 * 1024  # larger files are nearly always data or generated
 LINK = "symbolic link"
 SUBMODULE = "submodule"
 NESTED_REPOSITORY = "nested repository"
+FILTERED = "behind a git filter, which may decrypt it"
 SPECIAL_FILE = "not a regular file"
 TOO_LARGE = "larger than 1.5 MiB"
 NAME_NOT_UTF8 = "name is not UTF-8"
@@ -45,15 +47,22 @@ class Inventory:
     on_disk: set[str] = field(default_factory=set)
     skipped: dict[str, str] = field(default_factory=dict)
 
+    def skip(self, path: str, reason: str) -> None:
+        del self.blobs[path]
+        self.on_disk.discard(path)
+        self.skipped[path] = reason
+
     def in_order(self) -> "Inventory":
-        """Sorted by path, with the names that are not text among the skipped."""
+        """Sort by path, and skip the files that hold credentials or whose names are not text."""
         if len(self.blobs) + len(self.skipped) > MAX_FILES:
             raise TooManyFiles
         misnamed = {path for path in filterfalse(str.isascii, self.blobs) if printable(path) != path}
-        reasons = self.skipped | dict.fromkeys(misnamed, NAME_NOT_UTF8)
+        left_out = dict.fromkeys(credential_files(self.blobs), HOLDS_CREDENTIALS)
+        left_out |= dict.fromkeys(misnamed, NAME_NOT_UTF8)
+        reasons = self.skipped | left_out
         return Inventory(
-            {path: self.blobs[path] for path in sorted(self.blobs) if path not in misnamed},
-            self.on_disk - misnamed,
+            {path: self.blobs[path] for path in sorted(self.blobs) if path not in left_out},
+            self.on_disk - left_out.keys(),
             dict(sorted((printable(path), reason) for path, reason in reasons.items())),
         )
 

@@ -13,7 +13,7 @@ from io_bounded.snapshot.inventory import MAX_FILES, Inventory, TooManyFiles, pr
 from io_bounded.snapshot.trees import MISSING_FOLDER, Trees
 from io_bounded.strings import Strings
 
-LISTING_VERSION = 2  # raise this with any change to which files a tree or an index yields
+LISTING_VERSION = 3  # raise this with any change to which files a tree or an index yields
 FEWEST_FILES = 2000  # a smaller tree is walked in about the time that opening the cache takes
 _ID = np.dtype("V20")
 

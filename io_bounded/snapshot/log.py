@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import pygit2
 
+from io_bounded.credentials.masking import masked
+from io_bounded.git.history import subject_of
 from io_bounded.snapshot.opening import GIT_ERRORS
 
 _TAGS = "refs/tags/"
@@ -44,7 +46,7 @@ class Log:
 
     def subject(self, commit: str) -> str:
         found = self._commit(commit)
-        return found.raw_message.strip().partition(b"\n")[0].decode(errors="replace").strip() if found else ""
+        return subject_of(found.raw_message) if found else ""
 
     def authors(self, commits: Iterable[str], mailmap: str) -> list[Author]:
         """`mailmap` is the text of that file."""
@@ -57,7 +59,7 @@ class Log:
         try:
             found = self._commit(commit)
             raw = (found.author.raw_name, found.author.raw_email) if found else (b"", b"")
-            return Author(*aliases.resolve(*(part.decode(errors="replace") for part in raw)))
+            return Author(*aliases.resolve(*(masked(part).decode(errors="replace") for part in raw)))
         except GIT_ERRORS:
             return Author("", "")
 

@@ -5,6 +5,7 @@ configuration names is run.
 """
 
 import codecs
+import os
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,14 +14,24 @@ from pathlib import Path
 import pygit2
 
 from io_bounded.cache.store import Cache, cache_root, folder_name
+from io_bounded.credentials.files import HOLDS_CREDENTIALS
+from io_bounded.credentials.masking import is_private_key, masked
 from io_bounded.decoding import decode_text
 from io_bounded.errors import WherefixError
 from io_bounded.git.command import GIT_MISSING
 from io_bounded.snapshot.disk import Disk, blob_id
-from io_bounded.snapshot.inventory import MAX_FILE_BYTES, TOO_LARGE, Inventory, Unreadable
+from io_bounded.snapshot.inventory import (
+    FILTERED,
+    MAX_FILE_BYTES,
+    TOO_LARGE,
+    Inventory,
+    Unreadable,
+    printable,
+)
 from io_bounded.snapshot.listings import Blobs, Listing, is_complete, listed
 from io_bounded.snapshot.log import Log
 from io_bounded.snapshot.opening import GIT_ERRORS, common_dir_of, existing_folder, explain, open_git
+from io_bounded.snapshot.preferences import HARMLESS_FILTERS
 from io_bounded.snapshot.trees import Trees
 from io_bounded.snapshot.work_tree import WorkTree
 
@@ -76,6 +87,7 @@ class Repository:
     def __init__(self, path: Path, keeps_listings: bool = False) -> None:
         self._keeps_listings = keeps_listings
         self._last_tree: tuple[str, Listing] | None = None
+        self._inner: dict[str, Repository] = {}
         folder = existing_folder(path)
         try:
             self.root, self._git = open_git(folder)
@@ -89,7 +101,7 @@ class Repository:
             self.common_dir = common_dir_of(self.git_dir)
             self._objects = self._git.odb
             self._trees = Trees(self._objects)
-            self._work_tree = WorkTree(self, self._git.config, self._disk)
+            self._work_tree = WorkTree(self, self._disk)
             if self._is_left_out(folder):
                 self.warnings.append(
                     f"the repository at {str(self.root)!r} ignores {str(folder)!r}, which is read "
@@ -132,14 +144,26 @@ class Repository:
         if shutil.which("git"):
             listing, on_disk = self._work_tree.files(self.cache if self._keeps_listings else None)
         else:
-            found = self._walk()
-            found.skipped[".git/index"] = f"{GIT_MISSING}, so .gitignore files alone chose the files"
+            found = self._walk_without_git()
             listing, on_disk = Listing.of(found), frozenset(found.on_disk)
         if head is not None and self.git_dir is not None and not (self.git_dir / "index").exists():
             # A clone with no checkout: HEAD's files were never there, and nobody deleted them.
             found = Inventory(dict(Blobs(listing).items()), set(), listing.skipped)
             listing = self._snapshot_of(head).listing.edited([*found.blobs, *found.skipped], found)
         return Snapshot(self, commit, listing, on_disk, True)
+
+    def paths_in(self, folder: str) -> list[str]:
+        """Return the paths of a submodule or a nested repository at its HEAD, if it is checked out."""
+        root = self.root / folder
+        if not (os.path.lexists(root / ".git") and os.path.realpath(root) == str(root)):
+            return []
+        try:
+            if folder not in self._inner:
+                self._inner[folder] = Repository(root, self._keeps_listings)
+            inner = self._inner[folder]
+            return [f"{folder}/{path}" for path in inner.snapshot("HEAD").blobs] if inner.root == root else []
+        except WherefixError:
+            return []
 
     def commit_id(self, rev: str) -> str:
         return str(self._commit(rev).id)
@@ -175,7 +199,10 @@ class Repository:
         return all(self._trees.can_compare(str(parent.tree_id), str(found.tree_id)) for parent in parents)
 
     def read_blob(self, path: str, blob: str, on_disk: bool) -> bytes:
-        """The text whose git id is `blob`, as UTF-8. Raises Unreadable with the reason if there is none."""
+        """Return the text whose git id is `blob` as UTF-8, or raise Unreadable with the reason.
+
+        Every index, excerpt and prompt gets its text from here, so this is where credentials are masked.
+        """
         content = self._disk.read(path) if on_disk else self._read_object(path, blob)
         if on_disk and blob_id(content) != blob:
             raise Unreadable(path, "changed since the snapshot was taken")
@@ -185,7 +212,9 @@ class Repository:
             raise Unreadable(path, "binary", permanent=True)
         if content.startswith(_LFS_POINTER):
             raise Unreadable(path, "Git LFS pointer", permanent=True)
-        return content
+        if is_private_key(content):
+            raise Unreadable(path, HOLDS_CREDENTIALS, permanent=True)
+        return masked(content)
 
     def _is_left_out(self, folder: Path) -> bool:
         """Whether `folder` is in the working tree and ignored whole, as under a repository of dotfiles."""
@@ -228,6 +257,19 @@ class Repository:
         )
 
         return folder_inventory(self._disk)
+
+    def _walk_without_git(self) -> Inventory:
+        """libgit2 adds the other ignore files and the filters, as far as it knows the configuration."""
+        assert self._git is not None
+        found = self._walk()
+        for path in [path for path in found.blobs if printable(path) == path]:
+            if self._git.path_is_ignored(path):
+                del found.blobs[path]
+                found.on_disk.remove(path)
+            elif self._git.get_attr(path, "filter") not in (None, False, *HARMLESS_FILTERS):
+                found.skip(path, FILTERED)
+        found.skipped[".git/index"] = f"{GIT_MISSING}, so ignore files alone chose the files"
+        return found
 
     def _head(self) -> pygit2.Commit | None:
         assert self._git is not None

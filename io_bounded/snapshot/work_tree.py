@@ -9,9 +9,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import cached_property, partial
-from pathlib import Path
 
-import pygit2
 from msgspec import Struct
 
 from io_bounded.cache.store import Cache, digest
@@ -21,6 +19,7 @@ from io_bounded.snapshot.disk import Disk, Stamp, stamp_of
 from io_bounded.snapshot.edit_watch import EditWatch
 from io_bounded.snapshot.folder_watch import IGNORE_FILE, FolderWatch, Seen
 from io_bounded.snapshot.inventory import (
+    FILTERED,
     LINK,
     MAX_FILES,
     NESTED_REPOSITORY,
@@ -30,14 +29,12 @@ from io_bounded.snapshot.inventory import (
     decode_name,
 )
 from io_bounded.snapshot.listings import FEWEST_FILES, LISTING_VERSION, Blobs, Listing
-from io_bounded.snapshot.opening import setting
+from io_bounded.snapshot.preferences import Preferences, read_preferences
 
 LISTING_SECONDS = 60  # a dead network mount must not hang the query
 LISTING_BYTES = MAX_FILES * 256  # a generous mean for a path with its id
 _SPARE_FOLDERS = 1000  # with this many more folders than tracked files, most of a watch would be wasted
 
-# These decide whether a file counts as edited or untracked, and none can name a command.
-_HONOURED_SETTINGS = ("core.autocrlf", "core.eol", "core.ignoreCase", "core.precomposeUnicode")
 _REASON_BY_MODE = {"120000": LINK, "160000": SUBMODULE}
 
 
@@ -68,11 +65,12 @@ class _Untracked(Struct):
 
 
 class WorkTree:
-    def __init__(self, repository: GitFolders, config: pygit2.Config, disk: Disk) -> None:
+    _preferences: Preferences  # read again by each public method
+
+    def __init__(self, repository: GitFolders, disk: Disk) -> None:
         assert repository.git_dir is not None
         self._repository = repository
         self._index_file = repository.git_dir / "index"
-        self._config = config
         self._disk = disk
         self._parsed: _Index | None = None
         self._edited: tuple[_Index, set[str], Inventory, Listing] | None = None
@@ -81,6 +79,7 @@ class WorkTree:
 
     def files(self, cache: Cache | None) -> tuple[Listing, frozenset[str]]:
         """With the paths whose content is only on disk. The listing is one object until a file changes."""
+        self._preferences = read_preferences(self._repository)
         # Untracked and edited files are looked for side by side.
         with ThreadPoolExecutor(1) as pool:
             is_first, index = self._parsed is None, self._index(cache)
@@ -88,7 +87,7 @@ class WorkTree:
             edits = self._edit_watch(index, cache if is_first else None)
             if is_first and cache is None:
                 # Most processes take one snapshot, and would gain nothing by a watch that is not stored.
-                untracked = pool.submit(self._list_untracked, self._exclude_files())
+                untracked = pool.submit(self._list_untracked)
             else:
                 untracked = pool.submit(self._untracked, index, cache if is_first else None)
                 if edits.is_slow:
@@ -109,6 +108,7 @@ class WorkTree:
             {path: recorded[path] for path in suspects if path in recorded}, set(), dict(nested)
         )
         self._disk.add(suspects, found)
+        self._skip_filtered(found)
         paths, last = suspects | nested.keys(), self._edited
         if last is None or last[0] is not index or last[1:3] != (paths, found):
             last = self._edited = index, paths, found, index.listing.edited(paths, found)
@@ -116,8 +116,8 @@ class WorkTree:
 
     def has_files_in(self, folder: str) -> bool:
         """Tracked ones, or untracked ones that no rule excludes."""
-        rules = ["--exclude-standard", *(f"--exclude-from={file}" for file in self._exclude_files())]
-        return bool(self._list("--cached", "--others", *rules, "--", f":(literal){folder}"))
+        self._preferences = read_preferences(self._repository)
+        return bool(self._list("--cached", "--others", *self._ignore_rules(), "--", f":(literal){folder}"))
 
     def _index(self, cache: Cache | None) -> _Index:
         stamp, index = stamp_of(self._index_file), self._parsed
@@ -136,7 +136,7 @@ class WorkTree:
 
     def _edit_watch(self, index: _Index, cache: Cache | None) -> EditWatch:
         last = cache.load_index(self._slot("edits"), EditWatch) if cache else self._edits
-        conditions = digest(repr(index.stamp), *self._settings())
+        conditions = digest(repr(index.stamp), *self._preferences.options)
         return last if last and index.stamp and last.conditions == conditions else EditWatch(conditions)
 
     def _modified(self, index: _Index, last: EditWatch, cache: Cache | None) -> list[str]:
@@ -151,10 +151,10 @@ class WorkTree:
 
     def _untracked(self, index: _Index, cache: Cache | None) -> list[str]:
         """Git's answer, or the last one if that still holds. A `cache` carries it to the next process."""
-        files, settings = self._exclude_files(), self._settings()
+        files, settings = self._preferences.exclude_files, self._preferences.options
         if any(path.endswith(IGNORE_FILE) for path in index.sparse):
             # Git may read these rules from the index, where `_not_entered` does not look.
-            return self._list_untracked(files)
+            return self._list_untracked()
         submodules = {f"{path}/" for path, reason in index.listing.skipped.items() if reason == SUBMODULE}
         stamps = [index.stamp, *map(stamp_of, files)]
         conditions, watching = digest(repr((stamps, files, settings))), digest(*sorted(submodules), *settings)
@@ -166,7 +166,7 @@ class WorkTree:
         if last and last.watching == watching and (last.conditions == conditions or not last.seen.gave_up):
             watch.seen = last.seen
         if not (watch.is_quiet() and last and last.conditions == conditions and None not in stamps):
-            last = _Untracked(conditions, self._list_untracked(files), watching, watch.seen)
+            last = _Untracked(conditions, self._list_untracked(), watching, watch.seen)
             with suppress(UnicodeEncodeError):  # a name that is not text
                 if cache:
                     cache.store_index(slot, last)
@@ -180,31 +180,26 @@ class WorkTree:
         output = self._git("check-ignore", "--no-index", "-z", "--stdin", stdin=asked)
         return submodules | {f"{os.fsdecode(name[2:])}/" for name in output.stdout.split(b"\0")[:-1]}
 
-    def _list_untracked(self, exclude_files: list[Path]) -> list[str]:
-        return self._list("--others", "--exclude-standard", *(f"--exclude-from={f}" for f in exclude_files))
+    def _list_untracked(self) -> list[str]:
+        return self._list("--others", *self._ignore_rules())
 
-    def _exclude_files(self) -> list[Path]:
-        """The user's and the repository's own ignore files, the one that wins last."""
-        personal = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "git", "ignore")
-        chosen = setting(self._config, "core.excludesFile") or personal
-        files = (
-            self._disk.root / os.path.expanduser(chosen),  # noqa: PTH111 (pathlib raises without a home)
-            self._repository.common_dir / "info" / "exclude",
-        )
-        return [file for file in files if os.access(file, os.R_OK) and file.is_file()]
+    def _ignore_rules(self) -> list[str]:
+        return ["--exclude-standard", *(f"--exclude-from={file}" for file in self._preferences.exclude_files)]
 
-    def _settings(self) -> list[str]:
-        return [
-            word
-            for name in _HONOURED_SETTINGS
-            if (value := setting(self._config, name))
-            for word in ("-c", f"{name}={value}")
-        ]
+    def _skip_filtered(self, found: Inventory) -> None:
+        """Leave out the copies on disk that a filter stands between: git may hold them encrypted."""
+        if not (self._preferences.filters and found.on_disk):
+            return
+        asked = b"".join(b"./%b\0" % os.fsencode(path) for path in found.on_disk)
+        fields = self._fields(self._git("check-attr", "-z", "--stdin", "filter", stdin=asked))
+        for path, name in zip(fields[::3], fields[2::3], strict=True):
+            if name in self._preferences.filters:
+                found.skip(path.removeprefix("./"), FILTERED)
 
     def _git(self, *arguments: str, stdin: bytes = b"") -> GitOutput:
         return run_git(
             self._repository,
-            [*self._settings(), *arguments],
+            [*self._preferences.options, *arguments],
             stdin=stdin,
             max_bytes=LISTING_BYTES,
             seconds=LISTING_SECONDS,
@@ -212,7 +207,10 @@ class WorkTree:
         )
 
     def _list(self, *options: str) -> list[str]:
-        output = self._git("ls-files", "-z", *options)
+        return self._fields(self._git("ls-files", "-z", *options))
+
+    @staticmethod
+    def _fields(output: GitOutput) -> list[str]:
         if output.error:
             raise WherefixError(
                 f"cannot list the working tree ({output.error}): repair it, or name a revision with --rev"

@@ -36,16 +36,19 @@ def test_only_a_line_feed_ends_a_line(snapshot):
 
 
 def test_a_range_is_cut_at_a_whole_line(snapshot):
-    assert read_lines(snapshot, "nine.txt", 8, 99, 19) == ("8: line 8\n9: line 9", False)
-    assert read_lines(snapshot, "nine.txt", 8, 99, 18) == ("8: line 8", True)
-    assert read_lines(snapshot, "minified.js", 1, 1, 10) == ("1: xxxx...", True)
-    assert read_lines(snapshot, "empty.txt", 1, 50, AMPLE) == ("", False)
+    assert read_lines(lines_of(snapshot, "nine.txt"), "nine.txt", 8, 99, 19) == (
+        "8: line 8\n9: line 9",
+        False,
+    )
+    assert read_lines(lines_of(snapshot, "nine.txt"), "nine.txt", 8, 99, 18) == ("8: line 8", True)
+    assert read_lines(lines_of(snapshot, "minified.js"), "minified.js", 1, 1, 10) == ("1: xxxx...", True)
+    assert read_lines(lines_of(snapshot, "empty.txt"), "empty.txt", 1, 50, AMPLE) == ("", False)
 
 
 @pytest.mark.parametrize(("start", "end"), [(0, 3), (5, 4), (10, 12)])
 def test_an_impossible_range_names_the_possible_one(snapshot, start, end):
     with pytest.raises(WherefixError, match="within 1 to 9"):
-        read_lines(snapshot, "nine.txt", start, end, AMPLE)
+        read_lines(lines_of(snapshot, "nine.txt"), "nine.txt", start, end, AMPLE)
 
 
 def test_a_preview_spends_its_budget_in_priority_order(snapshot):

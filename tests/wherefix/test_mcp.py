@@ -35,15 +35,34 @@ class Agent:
         return reply.content[0].text
 
 
-def converse(repo, conversation):
+def converse(repo, conversation, *flags):
     async def connect():
         server = StdioServerParameters(
-            command=PROGRAM[0], args=[*PROGRAM[1:], "mcp"], cwd=repo.path, env=dict(os.environ)
+            command=PROGRAM[0], args=[*PROGRAM[1:], "mcp", *flags], cwd=repo.path, env=dict(os.environ)
         )
         async with Client(server, read_timeout_seconds=120) as client:
             await conversation(Agent(client))
 
     asyncio.run(connect())
+
+
+def test_the_present_configuration_applies_to_every_tool(shop, tmp_path):
+    (config := tmp_path / "mine.toml").write_text("exclude = 'docs/'")
+
+    async def conversation(agent):
+        assert "excluded by" in await agent.refusal("read", path="./docs/guide.md")
+        assert CULPRIT in await agent.ask("search_text", text="apply_discount")
+        config.write_text(f"exclude = '{CULPRIT}'")
+        assert "Fill a cart" in await agent.ask("read", path="docs/guide.md")
+        assert "excluded by" in await agent.refusal("read", path=CULPRIT)
+        assert f"{CULPRIT}:" not in await agent.ask("search_text", text="apply_discount")
+        assert "no file matches" in await agent.refusal("search_text", text="cart", include="shopp/")
+        assert "no file matches" in await agent.refusal("search_vertex", name="Cart", include="shopp/")
+        assert "no file matches" in await agent.ask("shortlist", issue=ISSUE, include="shopp/")
+        config.unlink()
+        assert "give --config a file" in await agent.refusal("locate", issue=ISSUE)
+
+    converse(shop, conversation, "--config", str(config))
 
 
 def test_an_agent_locates_browses_and_sees_its_edits(shop, cache_folder):

@@ -1,6 +1,11 @@
 """ "What else must change?" on the command line, in `batch` and `eval`, and over MCP."""
 
 import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -8,7 +13,7 @@ from tests import depot as project
 from tests.depot import CALLER, EDITS, FILES, FORM, LONER, RATES, SCHEMA, diff_of
 from tests.wherefix.evaluation.shop_cases import as_lines
 from tests.wherefix.evaluation.test_eval import scores_of
-from tests.wherefix.program import error_line, located, paths, wherefix
+from tests.wherefix.program import error_line, located, paths, skipped, wherefix
 from tests.wherefix.test_mcp import converse
 
 
@@ -26,14 +31,42 @@ def test_a_diff_comes_from_a_file_in_any_encoding_or_from_stdin(depot):
     assert "rename.txt' holds no change" in error_line(wherefix("locate", "--diff", saved, cwd=depot.path))
 
 
-def test_the_text_warns_or_says_nothing_more(depot):
+def test_the_text_warns_or_says_that_it_found_nothing(depot):
     warned = wherefix("locate", "--changed", "order_fields.py", cwd=depot.path / "schema")
     assert f"What else must change with {SCHEMA}?\n\n1 file may be missing" in warned.stdout
     assert f"Check also\n  {FORM}:" in warned.stdout
     depot.write({LONER: "def banner():\n    return 'Hello'\n"})
     for form in ("text", "markdown", "html"):
         whole = wherefix("locate", "--diff-base", "HEAD", "--format", form, cwd=depot.path)
-        assert (whole.returncode, "Nothing more" in whole.stdout) == (0, True)
+        assert (whole.returncode, "Nothing found" in whole.stdout) == (0, True)
+
+
+@pytest.mark.skipif(not shutil.which("jq"), reason="jq is not on PATH")
+def test_a_check_with_jq_fails_on_a_warning_and_when_wherefix_fails(depot):
+    manual = (Path(__file__).parents[2] / "docs" / "what-else.md").read_text(encoding="utf-8")
+    [documented] = [line for line in manual.splitlines() if line.startswith("wherefix") and "| jq" in line]
+    plain = documented.partition("|")[0] + "| jq -e '.change_set == []'"
+    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+
+    def passes(command):
+        return subprocess.run(["sh", "-c", command], cwd=depot.path, env=os.environ | path).returncode == 0
+
+    depot.write({LONER: "def banner():\n    return 'Hello'\n"})
+    assert not passes(documented) and not passes(plain)  # there is no such revision yet
+    depot.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    assert passes(documented) and passes(plain)
+    assert not passes(documented.replace("wherefix locate", "absent-program"))
+    depot.write(EDITS["rename"][0])
+    assert not passes(documented)
+
+
+def test_a_branch_is_judged_by_its_present_configuration(depot):
+    depot.git("checkout", "-qb", "topic")
+    depot.commit("Exclude", {"wherefix.toml": f"exclude = ['{CALLER}', 'new/']", "new/a.py": "a = 1"})
+    depot.write(EDITS["rename"][0])
+    answer = located(depot.path, "--diff-base", "main")
+    assert CALLER not in paths(answer) and answer["warnings"] == []
+    assert skipped(answer)[CALLER] == "excluded by wherefix.toml"
 
 
 def test_a_batch_takes_changes_and_goes_on_after_a_bad_diff(depot, tmp_path):

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
+from msgspec import structs
+
 from io_bounded.snapshot.repository import Snapshot
 from wherefix.backlog.table import Backlog, Count, Row
 from wherefix.render import wording
@@ -24,6 +26,9 @@ _COLUMNS = "issue title domain path line name confidence owners duplicates url e
 def render_backlog(
     backlog: Backlog, format: Literal["text", "json", "csv", "markdown", "html"], snapshot: Snapshot
 ) -> str:
+    if format != "json":
+        rows = [Row(row.issue, row.title, row.url) if row.weak else row for row in backlog.issues]
+        backlog = structs.replace(backlog, issues=rows)
     match format:
         case "text":
             return "".join(f"{inert(line)}\n" for line in _text(backlog))
@@ -63,7 +68,7 @@ def _summaries(backlog: Backlog) -> list[tuple[str, list[Count]]]:
 
 
 def _no_place(row: Row) -> str:
-    return f"not read: {row.error}" if row.error else "nothing matched"
+    return f"not read: {row.error}" if row.error else "nothing matched well"
 
 
 def _text(backlog: Backlog) -> Iterator[str]:
@@ -75,7 +80,7 @@ def _text(backlog: Backlog) -> Iterator[str]:
             continue
         sure = wording.percent(row.confidence)
         yield f"  {sure:>4}  {wording.where(row.place)}  {wording.what(row.place)}".rstrip()
-        facts = (("domain", [row.domain]), ("owners", row.owners), ("like", row.duplicates))
+        facts = (("domain", [row.domain]), ("owners", row.shown_owners()), ("like", row.duplicates))
         yield "        " + "; ".join(f"{label}: {', '.join(names)}" for label, names in facts if names)
     yield from ("", _heading(backlog))
     for heading, counts in _summaries(backlog):
@@ -91,7 +96,7 @@ def _csv(backlog: Backlog) -> str:
     writer.writerow(_COLUMNS.split())
     for row in backlog.issues:
         place = (row.place.path, row.place.line, row.place.name) if row.place else ("", "", "")
-        lists = ", ".join(row.owners), ", ".join(row.duplicates)
+        lists = ", ".join(row.shown_owners()), ", ".join(row.duplicates)
         confidence = "" if row.confidence is None else row.confidence
         cells = (row.issue, row.title, row.domain, *place, confidence, *lists, row.url, row.error)
         writer.writerow([text(cell) if isinstance(cell, str) else cell for cell in cells])
@@ -114,7 +119,7 @@ def _markdown(backlog: Backlog, links: Links) -> Iterator[str]:
             place = linked(path_span(wording.where(row.place)), links.place(row.place))
             place += f" {spans(row.place.name)}"
         sure = "" if row.confidence is None else wording.percent(row.confidence).replace("<", "&lt;")
-        cells = spans(row.issue), prose(row.title), spans(row.domain), place, sure, spans(*row.owners)
+        cells = spans(row.issue), prose(row.title), spans(row.domain), place, sure, spans(*row.shown_owners())
         # A bar ends a cell even inside a code span, and a backslash before it would undo its escape.
         escaped = (
             re.sub(r"(\\?)\|", lambda bar: "\\ \\|" if bar[1] else "\\|", c)

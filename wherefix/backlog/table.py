@@ -29,6 +29,11 @@ class Row(Struct, frozen=True):
     owners: list[str] = []
     duplicates: list[str] = []  # the likest first
     error: str = ""
+    owners_guessed: bool = False  # from the history, since CODEOWNERS names nobody
+    weak: bool = False  # nothing matched well, so only JSON gives the place
+
+    def shown_owners(self) -> list[str]:
+        return [f"{name} (a guess)" for name in self.owners] if self.owners_guessed else self.owners
 
 
 class Count(Struct, frozen=True):
@@ -46,7 +51,7 @@ class Backlog(Struct, frozen=True, kw_only=True):
 def row_of(issue: Issue, result: Result | None, error: str) -> tuple[Row, Pointers]:
     if result is None or (verdict := result.verdict) is None:
         return Row(issue.key, result.title if result else "", issue.address, error=error), {}
-    owners = [owner.name for owner in result.owners if verdict.place.path in owner.paths]
+    owners = [owner for owner in result.owners if verdict.place.path in owner.paths]
     row = Row(
         issue.key,
         result.title,
@@ -54,8 +59,12 @@ def row_of(issue: Issue, result: Result | None, error: str) -> tuple[Row, Pointe
         result.files[0].domain,
         verdict.place,
         verdict.confidence,
-        owners,
+        [owner.name for owner in owners],
+        owners_guessed=any(owner.source == "history" for owner in owners),
+        weak=verdict.weak,
     )
+    if verdict.weak:
+        return row, {}
     shares: Pointers = defaultdict(float)
     for entity in result.entities[:_ENTITIES] if verdict.confidence >= _LEAST_CONFIDENCE else ():
         # The code outside every definition is no one place, so its lines must be the same too.
@@ -76,7 +85,7 @@ def backlog_of(answers: Sequence[tuple[Row, Pointers]]) -> Backlog:
         cosines = {n: sum(share * answers[n][1].get(e, 0.0) for e, share in pointers.items()) for n in others}
         alike = sorted((n for n in others if cosines[n] >= _ALIKE), key=lambda n: (-cosines[n], n))
         rows.append(structs.replace(row, duplicates=[answers[n][0].issue for n in alike[:_MAX_DUPLICATES]]))
-    placed = [(row.domain, row.place.path) for row in rows if row.place]
+    placed = [(row.domain, row.place.path) for row in rows if row.place and not row.weak]
     return Backlog(issues=rows, domains=_hottest(d for d, _ in placed), files=_hottest(f for _, f in placed))
 
 

@@ -2,22 +2,25 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import median
 
 from msgspec import Struct, structs
 
 from coordinator.cluster.executors.cores import usable_cores
 from coordinator.settings import Progress, Settings
 from wherefix.bench.exploration import Exploration
-from wherefix.bench.timing import Cost, Run, time_run
+from wherefix.bench.timing import Cost, Run, median_cost, time_run
 
 
 class Row(Struct, frozen=True):
     executor: str
     workers: int
-    start_up: float
-    cold: Cost
+    runs: int
+    start_up: float  # seconds to start the workers
+    cold: Cost  # of the index, once they have started
     warm: Cost
-    cold_speed_up: float  # on the first row
+    speed_up_with_start_up: float  # of the cold index, on the first row
+    cold_speed_up: float  # the same without the start-up
     warm_speed_up: float
     efficiency: float  # the cold speed-up for each worker
     identical: bool  # its answers are the first row's, in every run
@@ -57,22 +60,32 @@ def compare(
         settings, own = arms[turn % len(arms)], runs[turn % len(arms)]
         if not (own and settings.ray_address):  # a cluster's nodes keep their caches, and are cold only once
             own.append(time_run(settings, repo, rev, issues))
-    first, answers = _typical(runs[0]), runs[0][0].answers
-    rows = []
-    for settings, own in zip(arms, runs, strict=True):
-        workers, start_up, cold, warm, _ = _typical(own)
-        where = "cluster" if settings.ray_address else "Ray"
-        label = f"{where}, {workers} worker{'s' * (workers > 1)}" if workers else "in process"
-        gain, is_same = first.cold.seconds / cold.seconds, all(run.answers == answers for run in own)
-        warm_gain = first.warm.seconds / warm.seconds
-        rows.append(
-            Row(label, workers, start_up, cold, warm, gain, warm_gain, gain / max(workers, 1), is_same)
-        )
-    files = sum(domain.files for domain in answers[0].domains)
+    places = ["cluster" if settings.ray_address else "Ray" for settings in arms]
+    rows = [_row(own, runs[0], where) for own, where in zip(runs, places, strict=True)]
+    files = sum(domain.files for domain in runs[0][0].answers[0].domains)
     return Report(cores=usable_cores(), files=files, issues=len(issues), repeats=repeats, rows=rows)
 
 
-def _typical(runs: Sequence[Run]) -> Run:
-    middle = (len(runs) - 1) // 2
-    warm = sorted((run.warm for run in runs), key=lambda cost: cost.seconds)[middle]
-    return sorted(runs, key=lambda run: run.cold.seconds)[middle]._replace(warm=warm)
+def _row(runs: Sequence[Run], baseline: Sequence[Run], where: str) -> Row:
+    workers, (start_up, cold, warm) = runs[0].workers, _medians(runs)
+    first_start_up, first_cold, first_warm = _medians(baseline)
+    cold_speed_up = first_cold.seconds / cold.seconds
+    return Row(
+        executor=f"{where}, {workers} worker{'s' * (workers > 1)}" if workers else "in process",
+        workers=workers,
+        runs=len(runs),
+        start_up=start_up,
+        cold=cold,
+        warm=warm,
+        speed_up_with_start_up=(first_start_up + first_cold.seconds) / (start_up + cold.seconds),
+        cold_speed_up=cold_speed_up,
+        warm_speed_up=first_warm.seconds / warm.seconds,
+        efficiency=cold_speed_up / max(workers, 1),
+        identical=all(run.answers == baseline[0].answers for run in runs),
+    )
+
+
+def _medians(runs: Sequence[Run]) -> tuple[float, Cost, Cost]:
+    """Return the start-up's seconds, the cold index and the warm query."""
+    start_up = median(run.start_up for run in runs)
+    return start_up, median_cost([run.cold for run in runs]), median_cost([run.warm for run in runs])

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from wherefix.bench.comparison import Report
+from msgspec import structs
+
+from wherefix.bench.comparison import Report, Row
 from wherefix.bench.timing import Cost
 from wherefix.evaluation.tables import text_table
 
@@ -20,9 +22,20 @@ class _Plot(NamedTuple):
 
 
 def heading(report: Report) -> str:
+    runs = f"{report.repeats} run{'s' * (report.repeats > 1)}"
+    once = ", but a cluster ran once" if any(row.runs < report.repeats for row in report.rows) else ""
     return (
-        f"{report.files:,} files and {report.issues} issues on {report.cores} cores; "
-        f"medians of {report.repeats} run{'s' * (report.repeats > 1)}"
+        f"{report.files:,} files and {report.issues} issues on {report.cores} cores; medians of {runs}{once}"
+    )
+
+
+def finding(report: Report) -> str:
+    """Return the result as a sentence: how the quickest set of workers compares with one process."""
+    best = max(report.rows[1:], key=lambda row: row.speed_up_with_start_up)
+    return (
+        f"Counting its start-up of {best.start_up:.1f} s, {best.executor} built the index at "
+        f"{best.speed_up_with_start_up:.2f} times the speed of one process, "
+        f"and answered a warm query at {best.warm_speed_up:.2f} times that process's speed."
     )
 
 
@@ -31,24 +44,36 @@ def _stages(costs: Sequence[Cost]) -> list[str]:
 
 
 def tables(report: Report) -> list[Table]:
-    cold = [
-        ["cold index", "seconds", "speed-up", "efficiency", "serial share", "own CPU", "MB moved", "start-up"]
+    cold = [["cold index, with start-up", "seconds", "start-up", "speed-up"]]
+    started = [
+        [
+            "cold index, without start-up",
+            "seconds",
+            "speed-up",
+            "efficiency",
+            "serial share",
+            "own CPU",
+            "MB moved",
+        ]
     ]
     warm = [["warm query", "ms", "speed-up", "requests in turn", "KB moved", "answers"]]
     for row in report.rows:
-        serial, cpu = (
-            1 - row.cold.stages["workers"] / row.cold.seconds,
-            row.cold.coordinator_cpu / row.cold.seconds,
-        )
-        times = [
-            f"{row.cold.seconds:.1f}",
-            f"{row.cold_speed_up:.2f}",
-            f"{row.efficiency:.0%}",
-            f"{serial:.0%}",
-        ]
+        seconds = row.cold.seconds
         cold.append(
-            [row.executor, *times, f"{cpu:.0%}", f"{row.cold.bytes_moved / 1e6:.1f}", f"{row.start_up:.1f} s"]
+            [
+                row.executor,
+                f"{row.start_up + seconds:.1f}",
+                f"{row.start_up:.1f} s",
+                f"{row.speed_up_with_start_up:.2f}",
+            ]
         )
+        fractions = (
+            row.efficiency,
+            1 - row.cold.stages["workers"] / seconds,
+            row.cold.coordinator_cpu / seconds,
+        )
+        times = [f"{seconds:.1f}", f"{row.cold_speed_up:.2f}", *(f"{share:.0%}" for share in fractions)]
+        started.append([row.executor, *times, f"{row.cold.bytes_moved / 1e6:.1f}"])
         times = [f"{1000 * row.warm.seconds:.0f}", f"{row.warm_speed_up:.2f}", f"{row.warm.requests:.1f}"]
         same = "identical" if row.identical else "DIFFERENT"
         warm.append([row.executor, *times, f"{row.warm.bytes_moved / 1e3:.0f}", same])
@@ -63,11 +88,12 @@ def tables(report: Report) -> list[Table]:
         (e.budget, e.linear_recall, e.scoped_recall, e.linear_f1, e.scoped_f1) for e in report.exploration
     ):
         explored.append([str(budget), *("-" if figure is None else f"{figure:.1f}" for figure in figures)])
-    return [cold, warm, shares, explored][: 3 + bool(report.exploration)]
+    timed = [cold, started, warm, shares]
+    return [*timed, explored] if report.exploration else timed
 
 
 def report_text(report: Report) -> str:
-    return "\n\n".join([heading(report), *map(text_table, tables(report))]) + "\n"
+    return "\n\n".join([finding(report), heading(report), *map(text_table, tables(report))]) + "\n"
 
 
 def _plot(title: str, labels: Sequence[str], costs: Sequence[Cost]) -> _Plot:
@@ -81,14 +107,25 @@ def _plot(title: str, labels: Sequence[str], costs: Sequence[Cost]) -> _Plot:
     return _Plot(title, stages, bars)
 
 
+def _with_start_up(row: Row) -> Cost:
+    stages = {"start-up": row.start_up} | row.cold.stages
+    return structs.replace(row.cold, seconds=row.start_up + row.cold.seconds, stages=stages)
+
+
 def report_page(report: Report, project: str) -> str:
     from wherefix.render.page.templates import fill
 
     labels = [row.executor for row in report.rows]
     plots = [
-        _plot("Cold index", labels, [row.cold for row in report.rows]),
-        _plot("Mean warm query", labels, [row.warm for row in report.rows]),
+        _plot("Cold index, with start-up", labels, list(map(_with_start_up, report.rows))),
+        _plot("Warm query", labels, [row.warm for row in report.rows]),
     ]
     return fill(
-        __package__, "page", project=project, heading=heading(report), plots=plots, tables=tables(report)
+        __package__,
+        "page",
+        project=project,
+        finding=finding(report),
+        heading=heading(report),
+        plots=plots,
+        tables=tables(report),
     )

@@ -6,11 +6,12 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from statistics import median
+from statistics import fmean
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from coordinator.cluster.pool import WorkerPool
 from coordinator.result import Result
 from coordinator.session import Coordinator
 from coordinator.settings import Question, Settings
@@ -32,8 +33,22 @@ class Run(NamedTuple):
     workers: int  # 0 in process
     start_up: float
     cold: Cost
-    warm: Cost  # of the mean query, but for `seconds`, which is the median
+    warm: Cost  # of the median query
     answers: list[Result]
+
+
+def median_cost(costs: Sequence[Cost]) -> Cost:
+    """Return the cost of the middle time, or the mean of the middle two, so that its stages add up to it."""
+    ordered = sorted(costs, key=lambda cost: cost.seconds)
+    middle = ordered[(len(costs) - 1) // 2], ordered[len(costs) // 2]
+    stages = dict.fromkeys(name for cost in middle for name in cost.stages)
+    return Cost(
+        fmean(cost.seconds for cost in middle),
+        {name: fmean(cost.stages.get(name, 0.0) for cost in middle) for name in stages},
+        fmean(cost.coordinator_cpu for cost in middle),
+        fmean(cost.requests for cost in middle),
+        fmean(cost.bytes_moved for cost in middle),
+    )
 
 
 @contextmanager
@@ -67,23 +82,21 @@ def time_run(settings: Settings, repo: Path, rev: str | None, issues: Sequence[s
         cold = Cost(seconds, stages, _cpu_seconds() - cpu, pool.loads, pool.executor.bytes_moved)
 
         coordinator.locate(repo, questions[0])  # the first query also builds the tables of paths
-        pool.seconds.clear()
-        rounds, moved, cpu = pool.rounds, pool.executor.bytes_moved, _cpu_seconds()
-        answers, times = [], []
-        for question in questions:
-            asked = clock()
-            answers.append(coordinator.locate(repo, question).result)
-            times.append(clock() - asked)
-        count, waits = len(times), {name: own for name, own in pool.seconds.items() if name != Load.__name__}
-        warm = Cost(
-            median(times),
-            {
-                name: own / count
-                for name, own in (waits | {COORDINATOR: sum(times) - sum(waits.values())}).items()
-            },
-            (_cpu_seconds() - cpu) / count,
-            (pool.rounds - rounds) / count,
-            (pool.executor.bytes_moved - moved) / count,
-        )
+        queries = [_time_query(coordinator, pool, repo, question) for question in questions]
         workers = 0 if settings.executor == "local" else len(pool.executor.workers)
-    return Run(workers, started - start, cold, warm, answers)
+    warm = median_cost([cost for cost, _ in queries])
+    return Run(workers, started - start, cold, warm, [answer for _, answer in queries])
+
+
+def _time_query(
+    coordinator: Coordinator, pool: WorkerPool, repo: Path, question: Question
+) -> tuple[Cost, Result]:
+    pool.seconds.clear()
+    rounds, moved, cpu, start = pool.rounds, pool.executor.bytes_moved, _cpu_seconds(), time.perf_counter()
+    answer = coordinator.locate(repo, question).result
+    seconds = time.perf_counter() - start
+    waits = {name: own for name, own in pool.seconds.items() if name != Load.__name__}
+    stages = waits | {COORDINATOR: seconds - sum(waits.values())}
+    return Cost(
+        seconds, stages, _cpu_seconds() - cpu, pool.rounds - rounds, pool.executor.bytes_moved - moved
+    ), answer

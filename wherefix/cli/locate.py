@@ -1,7 +1,6 @@
 """`wherefix locate`: one issue in, one answer out."""
 
 import os
-import re
 import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -10,9 +9,11 @@ from msgspec import structs
 from typer import Argument, Exit, Option
 from typer.core import TyperCommand
 
+from coordinator.result import SCHEMA
 from coordinator.settings import DEFAULT_TOP, MAX_TOP, Settings
 from io_bounded.coverage import DEFAULT_TEST_SECONDS
 from io_bounded.errors import WherefixError
+from partitions.config import glob_of
 from wherefix.cli import options
 from wherefix.cli.streams import (
     NOTHING_MATCHED,
@@ -25,7 +26,7 @@ from wherefix.cli.streams import (
 )
 from wherefix.questions import make_question, spectrum_source
 from wherefix.render import Format, render
-from wherefix.render.text import inert_lines
+from wherefix.render.text import inert_lines, json_text
 
 if TYPE_CHECKING:
     from coordinator.explain.answer import Answer
@@ -40,6 +41,20 @@ _Form = Literal[Format, "prompt"]
 class LocateCommand(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         return super().parse_args(ctx, repeat_greedy_flags(args))
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Exit:
+            raise
+        except Exception as error:
+            # A pipe hides our exit status, and `jq -e` 1.6 passes on no input. So a check gets a document.
+            given = ctx.params
+            is_check = given["changed"] or given["diff"] or given["diff_base"] is not None
+            if is_check and given["format"] == "json":
+                cause = str(error) if isinstance(error, WherefixError) else "a bug in wherefix: see stderr"
+                emit(json_text({"schema": SCHEMA, "error": cause}))
+            raise
 
 
 def repeat_greedy_flags(args: list[str]) -> list[str]:
@@ -200,7 +215,7 @@ def own_glob(issue_file: Path | None, root: Path) -> tuple[str, ...]:
     file = Path(os.path.realpath("/dev/stdin" if piped else str(issue_file)))
     if not file.is_relative_to(root):
         return ()
-    return ("/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", file.relative_to(root).as_posix()),)
+    return (glob_of(file.relative_to(root).as_posix()),)
 
 
 def _rendered(answer: "Answer", format: Format, verbose: bool) -> str:

@@ -36,12 +36,12 @@ def domains(
     format: options.TextOrJson = "text",
 ) -> None:
     """Show how the repository is divided into domains, with their sizes. Needs no index."""
-    from coordinator.cluster.configuration import given_config
+    from coordinator.cluster.configuration import ConfigSource
     from coordinator.cluster.shards import make_plan
     from io_bounded.snapshot.repository import Repository
 
     snapshot = Repository(repo).snapshot(rev)
-    plan = make_plan(snapshot, given=given_config(config), keep=False)
+    plan = make_plan(snapshot, given=ConfigSource(config).current(snapshot), keep=False)
     for warning in plan.warnings:
         report(f"warning: {warning}")
     counts: dict[str, Counter[str]] = {

@@ -1,5 +1,6 @@
 """Localizing cases. A batch does every case of a file, and resumes from its own output."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -9,9 +10,18 @@ from coordinator.settings import Question, Settings
 from io_bounded.errors import WherefixError
 from io_bounded.git.patches import parse_diff
 from wherefix.evaluation import Reporter
-from wherefix.evaluation.cases import Case, note_unknown_keys, read_cases, repository_of, require_repos
-from wherefix.evaluation.json_lines import append_line, encode_row, read_rows, write_lines
+from wherefix.evaluation.cases import (
+    Case,
+    digest_of,
+    note_unknown_keys,
+    read_cases,
+    repository_of,
+    require_repos,
+)
+from wherefix.evaluation.json_lines import Line, Problem, append_line, encode_row, read_rows, write_lines
 from wherefix.evaluation.predictions import TOP, Prediction, options_of, prediction_of
+
+_OPENING = '{"instance_id": "", "found_files": ['  # of every prediction, without its name
 
 
 def run_batch(cases: Path, repos: Path, out: Path, settings: Settings, reporter: Reporter) -> None:
@@ -21,7 +31,13 @@ def run_batch(cases: Path, repos: Path, out: Path, settings: Settings, reporter:
     lines = read_cases(cases, Case, reporter.complain)
     note_unknown_keys(cases, lines, reporter.note)
     options = options_of(settings)
-    done = _earlier_predictions(out, options)
+    digests = {line.row.instance_id: digest_of(line.row, repository_of(line.row, repos)) for line in lines}
+    done = {}
+    for _, text, row in _earlier_predictions(out, options):
+        if row.wherefix_case in (None, digests.get(row.instance_id, row.wherefix_case)):
+            done[row.instance_id] = text.rstrip("\n") + "\n"
+        else:
+            reporter.note(f"{row.instance_id} has changed since its prediction was made, and is done again")
     write_lines(out, done.values())
     if kept := sum(line.row.instance_id in done for line in lines):
         reporter.note(f"{out} already holds {kept} of the {len(lines)} cases; delete it to start again")
@@ -36,7 +52,7 @@ def run_batch(cases: Path, repos: Path, out: Path, settings: Settings, reporter:
     for place, outcome in localize(jobs, [line.where(cases) for line in waiting], settings, reporter):
         if outcome.result is not None:
             name = waiting[place].row.instance_id
-            done[name] = encode_row(prediction_of(name, outcome.result, options))
+            done[name] = encode_row(prediction_of(name, outcome.result, options, digests[name]))
             append_line(out, done[name])
 
     in_order = [done.pop(line.row.instance_id) for line in lines if line.row.instance_id in done]
@@ -44,12 +60,12 @@ def run_batch(cases: Path, repos: Path, out: Path, settings: Settings, reporter:
     reporter.note(f"{out} holds predictions for {len(in_order)} of {len(lines)} cases")
 
 
-def _earlier_predictions(out: Path, options: dict[str, str]) -> dict[str, str]:
+def _earlier_predictions(out: Path, options: dict[str, str]) -> list[Line[Prediction]]:
     if not out.is_file():
-        return {}
+        return []
     lines, problems = read_rows(out, Prediction)
     for problem in problems:
-        if not problem.torn:
+        if not _was_interrupted(problem, has_predictions=bool(lines)):
             raise WherefixError(
                 f"cannot resume from {problem.told(out)}: remove that file, or choose another --out"
             )
@@ -59,7 +75,15 @@ def _earlier_predictions(out: Path, options: dict[str, str]) -> dict[str, str]:
                 f"cannot resume from {out}: it was made with {_in_words(earlier or {})}, and this run has"
                 f" {_in_words(options)}; give the same options, or choose another --out"
             )
-    return {line.row.instance_id: line.text.rstrip("\n") + "\n" for line in lines}
+    return lines
+
+
+def _was_interrupted(problem: Problem, has_predictions: bool) -> bool:
+    """Tell whether a bad line is a prediction that a run did not finish. Anything else is the user's."""
+    if not problem.remnant:
+        return problem.remnant is not None and has_predictions
+    opening = re.sub(r'^\{"instance_id": "(?:[^"\\]|\\.)*+\\?', '{"instance_id": "', problem.remnant)
+    return opening.startswith(_OPENING) or _OPENING.startswith(opening)
 
 
 def _in_words(options: dict[str, str]) -> str:

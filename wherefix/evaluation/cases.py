@@ -1,12 +1,16 @@
 """A case is an issue, with the repository and the commit at which it was open. The format is SWE-bench's."""
 
 import json
+import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from msgspec import Meta
 
+from io_bounded.cache.store import digest
 from io_bounded.errors import WherefixError
+from io_bounded.snapshot.repository import Repository
 from wherefix.evaluation import Say
 from wherefix.evaluation.json_lines import Line, Row, read_rows
 
@@ -65,6 +69,16 @@ def note_unknown_keys(path: Path, lines: list[Line[C]], note: Say) -> None:
     if unknown := sorted(keys - _CUSTOMARY_KEYS - set(LabelledCase.__struct_fields__)):
         named = ", ".join(repr(key[:40]) for key in unknown[:_NOTED_KEYS])
         note(f"{path}: ignoring unknown keys: {named}{', ...' * (len(unknown) > _NOTED_KEYS)}")
+
+
+def digest_of(case: Case, repository: Path | None) -> str:
+    """Return a short hash of all that a case's answer depends on. Its labels are no part of it."""
+    commit = case.base_commit
+    if repository and not re.fullmatch(r"[0-9a-f]{7,40}", commit):  # a branch may have moved
+        with suppress(WherefixError):  # the query reports that
+            commit = Repository(repository).commit_id(commit)
+    asked = case.repo, commit, case.problem_statement, case.given_files, case.given_diff or ""
+    return digest(json.dumps(asked))[:16]
 
 
 def repository_of(case: Case, repos: Path) -> Path:

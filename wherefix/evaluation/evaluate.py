@@ -14,6 +14,7 @@ from coordinator.settings import Reading, Settings, Trust
 from io_bounded.errors import WherefixError
 from wherefix.evaluation import Reporter
 from wherefix.evaluation.batch import localize, require_models, told
+from wherefix.evaluation.cases import digest_of
 from wherefix.evaluation.comparison import Comparison, compare
 from wherefix.evaluation.distance import graph_distances
 from wherefix.evaluation.json_lines import read_rows, write_lines
@@ -72,7 +73,11 @@ class Evaluation(NamedTuple):
             comparison = self._rerank(settings, reranker.model.name, outcomes, calls)
         options = options_of(settings)
         predictions = [
-            None if outcome.result is None else prediction_of(trial.case.instance_id, outcome.result, options)
+            None
+            if outcome.result is None
+            else prediction_of(
+                trial.case.instance_id, outcome.result, options, digest_of(trial.case, trial.repository)
+            )
             for trial, outcome in zip(self.trials, outcomes, strict=True)
         ]
         return predictions, comparison

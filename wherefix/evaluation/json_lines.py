@@ -43,7 +43,7 @@ class Line(NamedTuple, Generic[R]):
 class Problem(NamedTuple):
     line: int
     cause: str
-    torn: bool = False  # the file ends in the middle of this line
+    remnant: str | None = None  # what there is of the line, if the file ends in the middle of it
 
     def told(self, path: Path) -> str:
         return f"{path}, line {self.line}: {self.cause}"
@@ -62,14 +62,14 @@ def read_rows(path: Path, kind: type[R]) -> tuple[list[Line[R]], list[Problem]]:
             except msgspec.ValidationError as error:
                 problems.append(Problem(number, f"{error}{_other_keys(text, kind)}"))
             except (ValueError, RecursionError) as error:
-                torn = not text.endswith("\n") and text.startswith("{")
-                problems.append(Problem(number, f"not JSON ({str(error).partition(':')[0]})", torn))
+                remnant = None if text.endswith("\n") else text
+                problems.append(Problem(number, f"not JSON ({str(error).partition(':')[0]})", remnant))
             else:
                 first = lines.setdefault(row.instance_id, Line(number, text, row))
                 if first.number != number:
                     problems.append(Problem(number, f"{row.instance_id!r} is on line {first.number} already"))
     except (EOFError, gzip.BadGzipFile):
-        problems.append(Problem(number + 1, "the compressed file is cut short or damaged", torn=True))
+        problems.append(Problem(number + 1, "the compressed file is cut short or damaged", remnant=""))
     except (OSError, zlib.error) as error:
         raise WherefixError(f"cannot read {str(path)!r}: {_reason(error)}; give a JSON Lines file") from error
     return list(lines.values()), problems

@@ -32,6 +32,7 @@ class Prediction(Row, frozen=True, omit_defaults=True):
     wherefix_options: dict[str, str] | None = None  # those that made it; absent from older files
     probabilities: list[float] | None = None  # of `found_files`, where a part of the change was given
     nothing_more: bool | None = None
+    wherefix_case: str | None = None  # a hash of the case as it was asked; absent from older files
 
 
 class Place(NamedTuple):
@@ -54,7 +55,9 @@ def options_of(settings: Settings) -> dict[str, str]:
     return options
 
 
-def prediction_of(instance_id: str, result: Result, options: dict[str, str] | None = None) -> Prediction:
+def prediction_of(
+    instance_id: str, result: Result, options: dict[str, str] | None = None, case_digest: str | None = None
+) -> Prediction:
     places = [Place(entity.path, entity.name, entity.kind, entity.lines) for entity in result.entities]
     entities = entity_names(places)
     # Each further line of an entity is taken to be half as likely as the one before.
@@ -76,6 +79,7 @@ def prediction_of(instance_id: str, result: Result, options: dict[str, str] | No
         wherefix_options=options,
         probabilities=[file.probability or 0.0 for file in result.files] if result.completion else None,
         nothing_more=result.completion.nothing_more if result.completion else None,
+        wherefix_case=case_digest,
     )
 
 

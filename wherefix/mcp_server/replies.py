@@ -33,10 +33,11 @@ def result_lines(result: Result) -> Iterator[str]:
     """The most useful first, since a budget cuts from the end."""
     yield from (f"warning: {warning}" for warning in result.warnings)
     yield from wording.verdict_lines(result)
-    if result.verdict and not (result.verdict.sure or result.gate.reranked):
+    if (verdict := wording.shown_verdict(result)) and not (verdict.sure or result.gate.reranked):
         yield "call shortlist with the same issue, and judge its files yourself"
     if wording.has_answer(result):
-        yield "check also:" if result.completion else "change set:"
+        if result.change_set:
+            yield "check also:" if result.completion else "change set:"
         yield from (
             f"  {change.path}  {_short(wording.change_reason(change))}" for change in result.change_set
         )

@@ -20,13 +20,12 @@ from domain_workers.graph.links import Link
 from domain_workers.index.analysis import MODULE_NAME
 from io_bounded.errors import WherefixError
 from io_bounded.listing import compact_listing
-from io_bounded.reads import Excerpt, lines_of, read_lines
+from io_bounded.reads import read_lines
 from io_bounded.snapshot.repository import Snapshot
 from partitions.config import matcher
 from wherefix.mcp_server import replies
 from wherefix.mcp_server.replies import DEFAULT_CHARS, bounded
-from wherefix.questions import checked_globs, make_question
-from wherefix.render.wording import NOTHING_MATCHED
+from wherefix.questions import checked_globs, include_warnings, make_question
 from wherefix.session import Session
 
 EdgeType = Literal["HasMember", "ImportedBy", "UsedBy", "ExtendedBy", "ImplementedBy"]
@@ -100,14 +99,17 @@ class Tools:
     ) -> str:
         """Show up to 15 candidate files in no order, with reasons and excerpts, for you to judge.
 
-        Use it when locate is unsure: a reader of the code then picks the right file far more often.
+        Use it when locate is unsure: reading the code tells apart files that share the same words.
         """
         question = make_question(
             issue, rev=self._rev, top=1, include=include or (), exclude=exclude or (), rank_tests=False
         )
         tokens = max(max_chars // BYTES_PER_TOKEN, MIN_TOKENS)
-        found = self._session.locate(structs.replace(question, shortlist_tokens=tokens)).shortlist
-        text = found.text.strip() if found else NOTHING_MATCHED
+        answer = self._session.locate(structs.replace(question, shortlist_tokens=tokens))
+        if answer.shortlist:
+            text = answer.shortlist.text.strip()
+        else:
+            text = "\n".join(replies.result_lines(answer.result))
         return bounded(text.split("\n"), max_chars, lambda _: "raise max_chars")
 
     def search_text(
@@ -121,9 +123,8 @@ class Tools:
 
         The text must start and end where a word, or a part of a name, does.
         """
-        is_wanted = matcher(checked_globs(include)) if include else lambda _: True
         found = self._session.with_index(
-            self._rev, lambda index: list(islice(find_text(index, text, is_wanted), limit + 1))
+            self._rev, lambda index: list(islice(find_text(index, text, _filter(include, index)), limit + 1))
         )
         cure = "shown; narrow with include, or raise limit and max_chars"
         lines = replies.occurrence_lines(found[:limit])
@@ -140,9 +141,8 @@ class Tools:
 
         If nothing has the name, near matches are given. Each line is `path:first-last kind name`.
         """
-        is_wanted = matcher(checked_globs(include)) if include else lambda _: True
         matches = self._session.with_index(
-            self._rev, lambda index: find_entities(index, name, is_wanted, limit)
+            self._rev, lambda index: find_entities(index, name, _filter(include, index), limit)
         )
         return bounded(
             replies.match_lines(matches),
@@ -174,7 +174,7 @@ class Tools:
             return direction in (runs, "both") and (not edge_types or link.kind in edge_types)
 
         def search(index: Index) -> list[Neighbourhood]:
-            return neighbourhoods(index, _inside(path, index.plan.snapshot), name, is_wanted)
+            return neighbourhoods(index, _inside(path, self._session.root), name, is_wanted)
 
         lines = list(replies.neighbour_lines(self._session.with_index(self._rev, search)))
         cure = "lines more; ask for one edge type or direction, or raise max_chars"
@@ -187,14 +187,13 @@ class Tools:
         end_line: Annotated[int | None, Field(ge=1, description="Included; by default the last.")] = None,
         max_chars: Budget = DEFAULT_CHARS,
     ) -> str:
-        """Read numbered lines of a text file. Files that git ignores and links cannot be read."""
+        """Read numbered lines of a text file, with any credential masked by asterisks.
 
-        def excerpt(snapshot: Snapshot) -> Excerpt:
-            file = _inside(path, snapshot)
-            end = end_line or max(start_line, len(lines_of(snapshot, file)))
-            return read_lines(snapshot, file, start_line, end, max_chars)
-
-        text, cut = self._session.with_snapshot(self._rev, excerpt)
+        Links, files of credentials, and files that git ignores or wherefix.toml excludes cannot be read.
+        """
+        file = _inside(path, self._session.root)
+        source = self._session.lines_of(self._rev, file)
+        text, cut = read_lines(source, file, start_line, end_line or max(start_line, len(source)), max_chars)
         lines = (text or "the file is empty").split("\n")
         return bounded(lines, max_chars, lambda shown: f"go on with start_line {start_line + shown}", cut)
 
@@ -208,8 +207,17 @@ class Tools:
         return bounded(text.split("\n"), max_chars, lambda _: "list a subfolder or raise max_chars", cut)
 
 
-def _inside(given: str, snapshot: Snapshot) -> str:
-    root = snapshot.repository.root
+def _filter(include: Several, index: Index) -> Callable[[str], bool]:
+    """Globs that match no file are an error, or the agent would take what it seeks to be absent."""
+    if not include:
+        return lambda _: True
+    globs = checked_globs(include)
+    if warnings := include_warnings(globs, index.plan.table.paths):
+        raise WherefixError(warnings[0])
+    return matcher(globs)
+
+
+def _inside(given: str, root: Path) -> str:
     path = Path(os.path.relpath(root / given, root))
     if path.parts[:1] == ("..",):
         raise WherefixError(f"{given!r} is outside the repository: give a path from its root")
@@ -217,7 +225,7 @@ def _inside(given: str, snapshot: Snapshot) -> str:
 
 
 def _paths_under(given: str, snapshot: Snapshot) -> list[str]:
-    folder = _inside(given, snapshot)
+    folder = _inside(given, snapshot.repository.root)
     prefix = "" if folder == "." else f"{folder}/"
     paths = [path for path in (*snapshot.blobs, *snapshot.skipped) if f"{path}/".startswith(prefix)]
     if not paths:

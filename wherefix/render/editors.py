@@ -39,7 +39,7 @@ def _entries(result: Result) -> list[_Entry]:
         return _Entry(rule, place, clip(message, _MAX_MESSAGE))
 
     entries = []
-    if verdict := result.verdict:
+    if verdict := wording.shown_verdict(result):
         entries.append(entry("first-place", verdict.place, wording.how_sure(result)))
     for change in wording.followers(result):
         place, heading = wording.place_in(result, change.path), wording.change_set_heading(result)
@@ -67,12 +67,15 @@ def quickfix(result: Result, root: Path | None) -> str:
 
     entries = _entries(result)
     lines = [f"{shown(one.place.path)}:{one.place.line}:1: {_unplaced(one.message)}" for one in entries]
-    notes = (
-        [] if result.verdict else [wording.how_sure(result) if result.completion else wording.NOTHING_MATCHED]
-    )
-    notes += [result.verdict.advice, result.verdict.note] if result.verdict else []
+    notes = _remarks(result)
     notes += wording.triage_lines(result)
     return "".join(f"{line}\n" for line in [*lines, *(_unplaced(clip(n, _MAX_MESSAGE)) for n in notes if n)])
+
+
+def _remarks(result: Result) -> list[str]:
+    if (verdict := wording.shown_verdict(result)) is None:
+        return [wording.without_place(result)]
+    return [verdict.advice, verdict.note]
 
 
 def _unplaced(text: str) -> str:
@@ -83,11 +86,9 @@ def _unplaced(text: str) -> str:
 
 def sarif(result: Result) -> str:
     notes = [("warning", text) for text in result.warnings]
-    advice = [result.verdict.advice, result.verdict.note] if result.verdict else []
-    notes += [
-        ("note", text) for text in (*advice, result.history_note, *wording.triage_lines(result)) if text
-    ]
-    fields = ("verdict", "completion", "regression", "suspect_commits", "similar_fixes", "owners")
+    remarks = [*_remarks(result), result.history_note, *wording.triage_lines(result)]
+    notes += [("note", text) for text in remarks if text]
+    fields = ("verdict", "regression", "suspect_commits", "similar_fixes", "owners")
     run = {
         "tool": {
             "driver": {

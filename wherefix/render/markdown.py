@@ -21,7 +21,7 @@ def markdown(result: Result, links: Links) -> str:
     def at(place: Place, *reasons: str) -> str:
         return _item(_place(place, links), "; ".join(reasons or wording.reasons_at(result, place)[:2]))
 
-    verdict, followers = result.verdict, wording.followers(result)
+    verdict, followers = wording.shown_verdict(result), wording.followers(result)
     changes = [wording.place_in(result, change.path) for change in followers]
     blocks = [f"### Where to fix: {prose(result.title)}" if result.title else "### Where to fix"]
     blocks += _verdict(result, links)
@@ -59,8 +59,8 @@ def markdown(result: Result, links: Links) -> str:
 
 
 def _verdict(result: Result, links: Links) -> Iterator[str]:
-    if (verdict := result.verdict) is None:
-        yield f"**{wording.how_sure(result)}.**" if result.completion else wording.NOTHING_MATCHED
+    if (verdict := wording.shown_verdict(result)) is None:
+        yield f"**{wording.without_place(result)}**" if result.completion else wording.without_place(result)
         return
     place = _place(verdict.place, links)
     yield f"**Open {place}.** {wording.how_sure(result)}. {prose(verdict.note)}".strip()

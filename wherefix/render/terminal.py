@@ -32,7 +32,7 @@ _WARNINGS, _REASONS, _PASSAGES, _TESTS, _NEXT = 3, 3, 3, 2, 3  # of each on the 
 
 def screen(result: Result, width: int = PIPED_WIDTH, verbose: bool = False) -> list[Line]:
     """Ranks say what goes first when there is no room. Whole numbers are tiers, and fractions order one."""
-    width, verdict = max(width, _NARROWEST), result.verdict
+    width = max(width, _NARROWEST)
     title = wrapped(shortened(result.title, _MAX_TEXT if verbose else 2 * width - 20), width, style=BOLD)
     followers = len(wording.followers(result))
     count = f" ({followers} files)" if followers > 1 else ""  # not all of them may fit
@@ -41,7 +41,7 @@ def screen(result: Result, width: int = PIPED_WIDTH, verbose: bool = False) -> l
         Section("", list(_verdict(result, width, verbose))),
         Section(wording.change_set_heading(result) + count, list(_change_set(result, width))),
         Section("Also in doubt", list(_rivals(result, width))),
-        Section("If not there" if verdict else "Less likely", list(_others(result, width, verbose))),
+        Section(_others_heading(result), list(_others(result, width, verbose))),
         Section("", list(_companions(result, width, verbose))),
         *(_commits(result, width) if verbose else [Section("", list(_triage(result, width)))]),
         *(_unused(result, width) if verbose else []),
@@ -52,9 +52,8 @@ def screen(result: Result, width: int = PIPED_WIDTH, verbose: bool = False) -> l
 
 def _verdict(result: Result, width: int, verbose: bool) -> Iterator[Item]:
     mood = GOOD if wording.is_reassuring(result) else DOUBT
-    if (verdict := result.verdict) is None:
-        finding = f"{wording.how_sure(result)}." if result.completion else wording.NOTHING_MATCHED
-        yield Item(wrapped(finding, width, style=mood), ALWAYS)
+    if (verdict := wording.shown_verdict(result)) is None:
+        yield Item(wrapped(wording.without_place(result), width, style=mood), ALWAYS)
         return
     yield Item(_place(verdict.place, width, "Open "), ALWAYS)
     yield Item(wrapped(f"{wording.how_sure(result)}.", width, style=mood), ALWAYS)
@@ -104,7 +103,7 @@ def _change_set(result: Result, width: int) -> Iterator[Item]:
 
 
 def _rivals(result: Result, width: int) -> Iterator[Item]:
-    if (verdict := result.verdict) is None or verdict.sure:
+    if (verdict := wording.shown_verdict(result)) is None or verdict.sure:
         return
     explained = {change.path for change in result.change_set}
     for number, place in enumerate(verdict.rivals):
@@ -113,10 +112,17 @@ def _rivals(result: Result, width: int) -> Iterator[Item]:
     yield Item(wrapped(verdict.advice, width, 2), ALWAYS)
 
 
+def _others_heading(result: Result) -> str:
+    if wording.shown_verdict(result):
+        return "If not there"
+    return "Less likely" if result.completion else "Weak matches"
+
+
 def _others(result: Result, width: int, verbose: bool) -> Iterator[Item]:
     shown = [wording.place_in(result, change.path) for change in wording.followers(result)]
     places = [place for place in wording.other_places(result) if verbose or place not in shown]
-    if result.completion and not verbose:
+    is_weak = not wording.has_answer(result)
+    if (result.completion and not verbose) or (is_weak and verbose):
         places = [place for place in map(wording.place_of, result.files) if place not in shown]
     for number, place in enumerate(places if verbose else places[:_NEXT]):
         reasons, entity = wording.reasons_at(result, place), wording.entity_at(result, place)
@@ -192,8 +198,9 @@ def _commits(result: Result, width: int) -> Iterator[Section]:
             lines += wrapped(f"{wording.short_id(commit)} {wording.commit_line(commit)}", width, 2)
             lines += wrapped(commit.reason, width, 6, DIM)
         yield Section(heading, [Item(lines, ALWAYS)])
-    owners = (f"{owner.name} ({owner.source}): {', '.join(owner.paths)}" for owner in result.owners)
-    yield Section("Owners", [Item(wrapped(text, width, 2), ALWAYS) for text in owners])
+    for source, label in wording.OWNER_LABELS.items():
+        owners = (f"{one.name}: {', '.join(one.paths)}" for one in result.owners if one.source == source)
+        yield Section(label, [Item(wrapped(text, width, 2), ALWAYS) for text in owners])
 
 
 def _unused(result: Result, width: int) -> Iterator[Section]:

@@ -12,9 +12,10 @@ from coordinator.result import (
     PastCommit,
     Place,
     Result,
+    Verdict,
 )
 
-NOTHING_MATCHED = "Nothing matched. Add an error message, a stack trace or a name from the code."
+OWNER_LABELS = {"CODEOWNERS": "Owners", "history": "Main authors (a guess)"}
 _FACTORS = {
     "lexical": "words of the issue",
     "symbol": "names in the issue",
@@ -43,26 +44,36 @@ def listing(names: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
+def shown_verdict(result: Result) -> Verdict | None:
+    """Return the verdict, unless it is of a weak match, whose place is not worth a reader's time."""
+    return None if result.verdict is None or result.verdict.weak else result.verdict
+
+
 def has_answer(result: Result) -> bool:
-    return bool(result.files or result.completion)
+    """Tell whether there are places to show."""
+    return bool(shown_verdict(result) or result.completion)
 
 
 def how_sure(result: Result) -> str:
-    """The answer's one figure."""
-    if (completion := result.completion) is None:
+    """Return the answer's one figure or, for a given change, what was found. None is called complete."""
+    if result.completion is None:
         likely = f"{percent(result.gate.confidence)} likely to be the file to change"
         return likely if is_reassuring(result) else f"Unsure: {likely}"
     if count := len(result.change_set):
-        finding = f"{count} file{'s' * (count > 1)} may be missing"
-    else:
-        finding = "Nothing more" if completion.nothing_more else "No file stands out"
-    return f"{finding}: the change is {percent(completion.complete)} likely to be whole"
+        return f"{count} file{'s' * (count > 1)} may be missing"
+    return "Nothing found, but most omissions cannot be found"
 
 
 def is_reassuring(result: Result) -> bool:
-    return (
-        result.completion.nothing_more if result.completion else bool(result.verdict and result.verdict.sure)
-    )
+    return bool(result.verdict and result.verdict.sure)
+
+
+def without_place(result: Result) -> str:
+    """Return the sentence that stands in for the verdict of a result that shows none."""
+    if result.completion:
+        return f"{how_sure(result)}."
+    finding = "Nothing matched well" if result.files else "Nothing matched"
+    return f"{finding}. Add an error message, a stack trace or a name from the code."
 
 
 def where(place: Place) -> str:
@@ -119,8 +130,8 @@ def passages(entity: EntityCandidate | None, limit: int) -> list[Passage]:
 
 
 def followers(result: Result) -> list[Change]:
-    """The change set without the verdict's own file."""
-    return result.change_set[1:] if result.verdict else result.change_set
+    """Return the change set without an issue's first file."""
+    return result.change_set if result.completion else result.change_set[1:]
 
 
 def change_set_heading(result: Result) -> str:
@@ -135,6 +146,8 @@ def change_reason(change: Change) -> str:
 
 def other_places(result: Result) -> list[Place]:
     """Where to go on: the leading entities, then the other files, without the verdict's places."""
+    if not has_answer(result):
+        return []
     told = [result.verdict.place, *result.verdict.rivals] if result.verdict else []
     places = [*map(place_of, result.entities), *map(place_of, result.files)]
     return [place for place in dict.fromkeys(places) if place not in told]
@@ -189,17 +202,17 @@ def similar_fixes(result: Result, suspects: int) -> list[PastCommit]:
 
 def owner_groups(result: Result) -> list[tuple[str, list[str]]]:
     """Each source's label, with its names."""
-    labels = {"CODEOWNERS": "Owners", "history": "Recent authors"}
     groups = [
-        (label, [o.name for o in result.owners if o.source == source]) for source, label in labels.items()
+        (label, [o.name for o in result.owners if o.source == source])
+        for source, label in OWNER_LABELS.items()
     ]
     return [(label, names) for label, names in groups if names]
 
 
 def verdict_lines(result: Result) -> list[str]:
     """For the forms that have no layout of their own."""
-    if (verdict := result.verdict) is None:
-        return [how_sure(result) if result.completion else NOTHING_MATCHED]
+    if (verdict := shown_verdict(result)) is None:
+        return [without_place(result)]
     first, *rivals = (f"{where(place)} {what(place)}".strip() for place in (verdict.place, *verdict.rivals))
     doubt = f"Also in doubt: {', '.join(rivals)}" * bool(rivals)
     return list(filter(None, [f"Open {first}", how_sure(result), verdict.note, doubt]))

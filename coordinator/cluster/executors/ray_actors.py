@@ -7,7 +7,7 @@ from functools import partial
 from coordinator.cluster.executors import Reply
 from coordinator.cluster.executors.ray_pool import ActorPool
 from domain_workers.actor import AS_IT_IS, serve_worker
-from domain_workers.protocol import FillReplica, Load, Request
+from domain_workers.protocol import Load, Request
 from io_bounded.packing import pack, unpack
 
 
@@ -15,7 +15,6 @@ class RayExecutor:
     def __init__(self, workers: int | None, address: str | None) -> None:
         self.shares_filesystem = address is None
         self._sent = self._received = 0  # apart, since another thread receives
-        self._shared: FillReplica | None = None
         self._pool = ActorPool(partial(serve_worker, on_cluster=address is not None), workers, address)
 
     @property
@@ -34,20 +33,13 @@ class RayExecutor:
             reply: Reply = unpack(packed if is_near else zlib.decompress(packed), request.reply_type())
             return reply
 
-        if not isinstance(request, FillReplica):
-            return self._pool.call(worker, self._encoded(request), decode)
-        if request is not self._shared:  # every node gets the same parcel
-            self._shared = request
-            self._pool.share(self._encoded(request))
-        return self._pool.call(worker, None, decode)
+        return self._pool.call(worker, self._encoded(request), decode)
 
     def _encoded(self, request: Request[Reply]) -> bytes:
         message = pack(request)
         if not self.shares_filesystem:
             # Compressing whole files would make this machine the limit of a cold index.
-            message = (
-                AS_IT_IS + message if isinstance(request, Load | FillReplica) else zlib.compress(message, 1)
-            )
+            message = AS_IT_IS + message if isinstance(request, Load) else zlib.compress(message, 1)
         self._sent += len(message)
         return message
 

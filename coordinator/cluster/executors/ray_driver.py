@@ -25,7 +25,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from coordinator.cluster.executors.address import is_listening
 from coordinator.cluster.executors.ray_node import kill_descendants, leave_cluster, start_node
-from coordinator.cluster.executors.ray_orders import Call, Open, Order, Share
+from coordinator.cluster.executors.ray_orders import Call, Open, Order
 from domain_workers import actor
 from domain_workers.actor import Answer
 from io_bounded.errors import WherefixError
@@ -50,7 +50,6 @@ class Driver:
         self._orders: SimpleQueue[tuple[int, Order]] = SimpleQueue()
         self._answers: SimpleQueue[tuple[int, Answer]] = SimpleQueue()
         self._hired: dict[int, Hired] = {}
-        self._shared: object = None
         self._goodbye: threading.Thread | None = None
 
     def run(self) -> None:
@@ -61,9 +60,6 @@ class Driver:
             try:
                 if isinstance(order, Call):
                     self._call(ticket, order)
-                elif isinstance(order, Share):
-                    self._shared = ray.put(order.message)
-                    self._answers.put((ticket, ("done", None)))
                 else:
                     done = self._open(order) if isinstance(order, Open) else self._hire(order.workers)
                     self._answers.put((ticket, ("done", done)))
@@ -136,8 +132,7 @@ class Driver:
         if order.worker not in self._hired:
             self._answers.put((ticket, ("lost", None)))
             return
-        message = self._shared if order.message is None else order.message
-        reference = self._hired[order.worker].handle.call.remote(message)
+        reference = self._hired[order.worker].handle.call.remote(order.message)
         # The callback holds the reference: Ray would free a large reply that nobody refers to.
         reference.future().add_done_callback(partial(self._relay, ticket, reference))
 

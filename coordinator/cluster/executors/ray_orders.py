@@ -22,13 +22,7 @@ class Hire(NamedTuple):
 
 class Call(NamedTuple):
     worker: int
-    message: bytes | None  # None for the one that was last shared
-
-
-class Share(NamedTuple):
-    """Put a message into Ray's object store, from which any number of nodes fetch it."""
-
     message: bytes
 
 
-Order = Open | Hire | Call | Share
+Order = Open | Hire | Call

@@ -22,7 +22,7 @@ from typing import Any, TypeVar
 from coordinator.cluster.executors import WorkerLost
 from coordinator.cluster.executors.address import Cluster, reach
 from coordinator.cluster.executors.ray_environment import private_environment
-from coordinator.cluster.executors.ray_orders import Call, Hire, Open, Order, Share
+from coordinator.cluster.executors.ray_orders import Call, Hire, Open, Order
 from domain_workers.actor import Answer, Service
 from io_bounded.errors import WherefixError
 
@@ -64,11 +64,7 @@ class ActorPool:
             self.close()
             raise
 
-    def share(self, message: bytes) -> None:
-        """For the following calls that have no message of their own."""
-        self._link.ask(Share(message), bool, WorkerLost(0))
-
-    def call(self, worker: int, message: bytes | None, decode: Callable[[bytes], T]) -> Future[T]:
+    def call(self, worker: int, message: bytes, decode: Callable[[bytes], T]) -> Future[T]:
         """The future raises WorkerLost, WorkerFailed, or the WherefixError that the service raised."""
         return self._link.ask(Call(worker, message), decode, WorkerLost(worker))
 

@@ -7,6 +7,7 @@ from unicodedata import normalize
 from coordinator.issue.forms.answers import without_answers
 from coordinator.issue.forms.headers import without_headers
 from coordinator.issue.forms.records import from_json
+from io_bounded.credentials.masking import masked_text
 from io_bounded.decoding import decode_text
 from io_bounded.errors import WherefixError
 
@@ -33,12 +34,16 @@ def decode_issue(data: bytes) -> str:
 
 
 def plain_text(issue: str) -> str:
-    """The title and body, with `\\n` for every line break and no terminal codes or invisible characters."""
+    """Return the title and body with `\\n` for every line break and with credentials masked.
+
+    Terminal codes and invisible characters are removed.
+    """
     _check_size(len(issue))
     _check_size(len(issue.encode(errors="replace")))
     text = _LINE_BREAK.sub("\n", _unquoted(from_json(issue.lstrip("\ufeff").strip())))
     text = _INVISIBLE.sub("", _TERMINAL_CODE.sub("", text)).replace("\xa0", " ").strip()
     _refuse_address(text)
+    text = masked_text(text)
     return without_answers(without_headers(normalize("NFC", text)).strip()).strip()
 
 

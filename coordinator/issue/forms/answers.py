@@ -7,20 +7,22 @@ import re
 from itertools import groupby
 
 _FIGURE = "% likely to be the file to change"
-_TELLING_WORDS = (_FIGURE, "sure of the first file", "Nothing matched. Add an", "Look first at", "Change set")
+_TELLING_WORDS = (_FIGURE, "sure of the first file", "Nothing matched", "Look first at", "Change set")
 _QUOTE = r"(?: {0,3}>(?!99%) ?)*+"
 _HEADING = r"(?:#++ )?Where to fix(?::|$)"
-_VERDICT = r"\**+[<>]?\d{1,3}% sure of the first file\b|Nothing matched\. Add an error message"
+_VERDICT = r"\**+[<>]?\d{1,3}% sure of the first file\b|Nothing matched(?: well)?\. Add an error message"
 _OPEN = r"\**+Open .*:\d"
 _SECTION = (
     r"(?:#++ |<details> ?<summary>)?(?:Change set|Look first at|Then at|Other (?:files|candidates)"
     r"|Tests to update|Changelog|Warnings|Skipped files|Idle channels(?: and skipped files)?"
     r"|(?:May c|C)hange with it(?: \(\d++ files\))?|Also in doubt|If not there|Other places"
-    r"|Similar fixes|Owners|Related commits|Suspects among .*|From symptom to cause)(?:</summary>)?$"
+    r"|Similar fixes|Owners|Main authors .*|Related commits"
+    r"|Suspects among .*|From symptom to cause)(?:</summary>)?$"
 )
 # The first line of a paragraph without a heading.
 _PARAGRAPH = (
-    r"\**+(?:Why there|Test|Changelog|Related commit|Similar fix|Owners|Recent authors|Warning|Note):"
+    r"\**+(?:Why there|Test|Changelog|Related commit|Similar fix|Owners"
+    r"|(?:Recent|Main) authors[^:]*+|Warning|Note):"
     r"|An? .* would help most|The last version that worked would|No evidence from |More with --verbose"
     r"|[\d,]++ (?:files? skipped|more warning)"
 )

@@ -45,6 +45,7 @@ class Reranker:
 
     def consult(self, shortlist: Shortlist) -> Reading | str:
         """As `ask`, but a model that is known not to help is spared the call."""
+        self.trust = saved_trust(self.model.name)  # `eval` may have measured it since the last query
         if self.trust.weight > 0:
             return usable(self.ask(shortlist))
         return f"the reranker was not asked: `eval` found that {self.model.name} does not help; use another"

@@ -1,6 +1,7 @@
 import pytest
 
 import wherefix
+from coordinator.ranking.fusion.model import SHIPPED
 from tests.wherefix import program
 
 CART = 'def total(cart):\n    raise ValueError("discount leaves nothing to pay")\n'
@@ -32,6 +33,22 @@ def test_a_file_that_git_ignores_applies_to_the_working_tree_and_its_edits_are_n
             repo.write({"wherefix.toml": f"exclude = '{excluded}'"})
             assert [file.path for file in locator.locate(ISSUE).files] == [found]
         assert "not in this revision" in locator.locate(ISSUE, rev="HEAD").warnings[0]
+
+
+def test_a_named_pipe_is_read_once_and_goes_on_applying(repo):
+    repo.commit("Start", {"a.py": CART, "b.py": CART})
+    answer = program.located(repo.path, "--text", ISSUE, "--config", "/dev/stdin", issue="exclude = 'a.py'")
+    assert program.paths(answer) == ["b.py"]
+
+
+def test_named_weights_are_read_again_for_each_query(repo, tmp_path):
+    repo.commit("Start", {"a.py": CART})
+    (weights := tmp_path / "weights.json").write_bytes(SHIPPED.read_bytes())
+    with wherefix.Locator(repo.path, executor="local", weights=weights) as locator:
+        assert locator.locate(ISSUE).files
+        weights.write_text('{"version": 99}')
+        with pytest.raises(wherefix.WherefixError, match="of a later release"):
+            locator.locate(ISSUE)
 
 
 def test_a_link_is_not_followed_and_a_broken_manifest_is_named(repo, tmp_path):

@@ -18,10 +18,10 @@ from coordinator.cluster.pool import WorkerPool
 from coordinator.cluster.shards import make_plan
 from coordinator.session import Coordinator
 from coordinator.settings import Settings
-from domain_workers.protocol import CheckReplica, CopyGraphs, FillReplica, Load, ReadCommits, Search
+from domain_workers.protocol import CopyGraphs, Load, ReadCommits, Search
 from domain_workers.worker import Worker
-from io_bounded.cache.space import clear
 from io_bounded.errors import WherefixError
+from io_bounded.packing import pack
 from io_bounded.snapshot.repository import Repository
 from tests.coordinator.cluster.ray_support import (
     DOMAINS,
@@ -34,6 +34,7 @@ from tests.coordinator.cluster.ray_support import (
     make_shop,
     wait_until,
 )
+from tests.credentials import one_line
 
 
 class Mortals:
@@ -186,70 +187,35 @@ def nodes(doom=lambda *_: ()):
 
 
 def sent_by(executor):
-    """The paths of the files, and the names of the object store's."""
-    requests = [request for _, request in executor.requests]
-    files = {path for request in requests if isinstance(request, Load) for path in request.contents}
-    return files, [piece.name for r in requests if isinstance(r, FillReplica) for piece in r.parcel]
+    """The text of each file that was sent, by path."""
+    loads = (request for _, request in executor.requests if isinstance(request, Load))
+    return {path: content for request in loads for path, content in request.contents.items()}
 
 
-def stored_in(repo):
-    objects = repo.path / ".git" / "objects"
-    return {f"{path.parent.name}/{path.name}" for path in objects.glob("??/*")}
-
-
-def test_a_machine_is_sent_each_object_once_and_no_file_that_git_holds(shop):
-    first, second, third, before = nodes(), nodes(), nodes(), stored_in(shop)
+def test_a_machine_is_sent_each_file_once(shop):
+    first, second, third = nodes(), nodes(), nodes()
     assert ask(coordinator_of(first), shop) == local_answer(shop)
-    assert (sent_by(first)[0], sorted(sent_by(first)[1])) == (set(), sorted(before))
+    assert "billing/totals.py" in sent_by(first)
     ask(coordinator_of(second), shop)
-    assert {type(request) for _, request in second.requests}.isdisjoint({Load, CheckReplica, CopyGraphs})
+    assert {type(request) for _, request in second.requests}.isdisjoint({Load, CopyGraphs})
     shop.commit("Round a part", {"billing/part_0.py": "def rounded(): pass"})
     shop.write({"web/part_0.py": "def edited(): pass"})
     assert ask(coordinator_of(third), shop) == local_answer(shop)
-    assert (sent_by(third)[0], set(sent_by(third)[1])) == ({"web/part_0.py"}, stored_in(shop) - before)
+    assert sent_by(third).keys() == {"billing/part_0.py", "web/part_0.py"}
 
 
-def test_nodes_read_a_borrowed_pack_that_came_in_several_parcels(shop, tmp_path, monkeypatch):
-    shop.git("gc", "-q")
-    shop.git("clone", "-q", "--shared", ".", str(tmp_path / "clone"))
-    shop.path = tmp_path / "clone"
-    expected, cluster = local_answer(shop), nodes()
-    monkeypatch.setattr("io_bounded.cache.replica._PARCEL_BYTES", 500)
-    monkeypatch.setattr("coordinator.cluster.shipping.read_commit_records", None)
-    assert ask(coordinator_of(cluster), shop) == expected
-    files, pieces = sent_by(cluster)
-    assert (files, len(set(pieces))) == (set(), 2)
-    assert len(pieces) > 4
-
-
-def test_a_store_much_larger_than_the_work_is_not_copied(shop):
-    shop.git("checkout", "-qb", "assets")
-    shop.commit("Add a film", {"film.bin": random.Random(0).randbytes(3 << 20)})
+def test_a_machine_gets_nothing_but_the_masked_text_of_the_searched_files(shop):
+    token = one_line(random.Random(0), "ghp_{}")
+    shop.git("checkout", "-qb", "unreleased")
+    shop.commit("Plan", {"plan.txt": "private plans"})
     shop.git("checkout", "-q", "-")
+    files = {".env": "private settings", "notes.txt": "private notes", "web/login.py": f"# {token.text}"}
+    shop.commit("Add", files | {"wherefix.toml": "exclude = 'notes.txt'"})
+    shop.write({"web/login.py": "private stash"})
+    shop.git("stash", "-q")
     cluster = nodes()
-    assert ask(coordinator_of(cluster), shop) == local_answer(shop)
-    files, pieces = sent_by(cluster)
-    assert "billing/totals.py" in files
-    assert pieces == []
-
-
-@pytest.mark.parametrize("kind", ["blob", "tree", "commit"])
-def test_a_damaged_replica_leaves_the_answer_unchanged(shop, kind):
-    name = {"blob": "HEAD:storage/ledger.py", "tree": "HEAD:storage", "commit": "HEAD"}[kind]
-    damaged = shop.git("rev-parse", name).strip()
-
-    def garble(_, __, request):
-        for piece in request.parcel if isinstance(request, FillReplica) else ():
-            if piece.name.replace("/", "") == damaged:
-                piece.content[len(piece.content) // 2 :] = 0
-        return ()
-
-    assert ask(coordinator_of(nodes(garble)), shop) == local_answer(shop)
-
-
-def test_a_replica_counts_towards_the_cache_s_size(shop, cache_folder):
-    ask(coordinator_of(nodes()), shop)
-    assert list(cache_folder.glob("*/replica.git/objects/*/*"))
-    clear(cache_folder)
-    assert not list(cache_folder.glob("*/replica.git/objects/*/*"))
-    assert ask(coordinator_of(nodes()), shop) == local_answer(shop)
+    ask(coordinator_of(cluster), shop)
+    kinds = {type(request).__name__ for _, request in cluster.requests}
+    assert kinds == {"Recall", "Open", "Load", "CountKeys", "Search", "Inspect", "Explain"}
+    assert sent_by(cluster)["web/login.py"] == b"# ghp_********"
+    assert not any(b"private" in pack(request) for _, request in cluster.requests)

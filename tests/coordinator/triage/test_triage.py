@@ -155,7 +155,9 @@ def test_a_similar_fix_needs_a_strong_match(shop):
 
 
 def test_owners_are_codeowners_and_otherwise_authors_without_bots_or_addresses(own):
-    assert {owner.name for owner in ask(own).owners} == {"New Name", "test"}
+    prices = (own.path / "shop/prices.py").read_text()
+    by(own, "Third Name <old@example.invalid>", "Note", {"shop/prices.py": prices + "# a third commit\n"})
+    assert [owner.name for owner in ask(own).owners] == ["New Name"]
     own.write({".github/CODEOWNERS": "* @all\n/shop/prices.py @shop/tills ana@example.invalid\n"})
     first = [(o.name, o.source) for o in ask(own).owners if "shop/prices.py" in o.paths]
     assert first == [("@shop/tills", "CODEOWNERS"), ("ana", "CODEOWNERS")]

@@ -55,7 +55,8 @@ def test_a_shallow_clone_ends_where_its_history_does(repo, tmp_path):
 
 
 def test_no_configuration_runs_a_command_or_changes_the_output(repo, tmp_path, monkeypatch):
-    repo.commit("first", {"a.py": "a\n", ".gitattributes": "* diff=mine filter=mine\n"})
+    attributes = "* diff=mine\nb.py filter=mine\n"
+    repo.commit("first", {"a.py": "a\n", "b.py": "a\n", ".gitattributes": attributes})
     head = repo.commit("second", {"a.py": "b\n"})
     expected = git(repo.path, "log", "-p", head)
     marker = tmp_path / "ran"
@@ -67,7 +68,7 @@ def test_no_configuration_runs_a_command_or_changes_the_output(repo, tmp_path, m
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("GIT_EXTERNAL_DIFF", command)
     monkeypatch.setenv("GIT_CONFIG_PARAMETERS", "'log.date'='raw'")
-    repo.write({"a.py": "c\n"})
+    repo.write({"a.py": "c\n", "b.py": "c\n"})
 
     assert git(repo.path, "log", "-p", "--ext-diff", head) == expected
     assert b"\n-a\n+b\n" in expected.stdout

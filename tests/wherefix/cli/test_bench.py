@@ -11,6 +11,7 @@ from tests.wherefix.program import error_line, wherefix
 from wherefix.bench import comparison
 from wherefix.bench.comparison import Report
 from wherefix.bench.forms import report_page, report_text
+from wherefix.bench.timing import Cost, median_cost
 
 
 def test_own_fixes_are_timed_in_process_and_on_workers_without_the_users_cache(tmp_path, cache_folder):
@@ -29,9 +30,21 @@ def test_own_fixes_are_timed_in_process_and_on_workers_without_the_users_cache(t
     assert (report.files, report.issues, here.warm.bytes_moved) == (len(FILES), 1, 0)
     assert there.warm.bytes_moved > 0 and there.warm.requests > 0
     assert there.efficiency == pytest.approx(here.cold.seconds / there.cold.seconds / 2)
-    assert "Ray, 2 workers" in report_text(report)
+    with_start_up = (here.start_up + here.cold.seconds) / (there.start_up + there.cold.seconds)
+    assert there.speed_up_with_start_up == pytest.approx(with_start_up)
+    assert sum(there.warm.stages.values()) == pytest.approx(there.warm.seconds)
+    sentence = (
+        f"start-up of {there.start_up:.1f} s, Ray, 2 workers built the index at {with_start_up:.2f} times"
+    )
+    assert sentence in report_text(report).partition("\n")[0]
     page = report_page(report, "<script>")
-    assert "<script>" not in page and page.count('role="img"') == 4
+    assert "<script>" not in page and page.count('role="img"') == 4 and sentence in page
+
+
+@pytest.mark.parametrize(("times", "middle"), [([4], 4), ([6, 2], 4), ([90, 1, 4], 4), ([5, 1, 90, 3], 4)])
+def test_a_median_is_one_of_the_stages_too(times, middle):
+    cost = median_cost([Cost(time, {"a": time / 4, "b": 3 * time / 4}, time, 5, 0) for time in times])
+    assert cost == Cost(middle, {"a": 1, "b": 3}, middle, 5, 0)
 
 
 def test_answers_that_differ_are_noticed(tmp_path):

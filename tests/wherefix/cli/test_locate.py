@@ -108,8 +108,10 @@ def test_flags_reach_the_query(shared_shop):
 
 def test_an_issue_saved_in_the_repository_is_no_candidate(shop):
     shop.write({(name := "docs/issue [7].md"): ISSUE})
-    assert name in paths(located(shop.path))
+    assert name in paths(located(shop.path, issue=f"{ISSUE}\nAlso on Sundays."))
     assert name not in paths(located(".", name, cwd=shop.path))
+    assert name not in paths(located(shop.path, issue=ISSUE))
+    assert name not in paths(located(shop.path, "--text", ISSUE.strip()))
 
 
 def test_explain(shop):

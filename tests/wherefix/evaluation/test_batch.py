@@ -6,12 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coordinator.result import EntityCandidate, FileCandidate, Gate, Result
+from coordinator.settings import Settings
 from io_bounded.errors import WherefixError
 from tests.wherefix.evaluation.shop_cases import as_lines, make_shop, wherefix
+from wherefix.evaluation import Reporter
+from wherefix.evaluation.batch import run_batch
 from wherefix.evaluation.cases import Case
 from wherefix.evaluation.json_lines import append_line, encode_row, read_rows, write_lines
 from wherefix.evaluation.predictions import Prediction, prediction_of
 
+QUIET = Reporter(lambda *_: None, print, print)
 CASE = {"instance_id": "a", "repo": "o/n", "base_commit": "c", "problem_statement": "caf\u00e9\u2028crash"}
 
 
@@ -65,6 +69,38 @@ def test_resumes_after_a_torn_line_and_keeps_what_was_there(tmp_path, cases):
         ("stock", "kept.py"),
         ("other", "kept.py"),
     ]
+
+
+def test_a_case_that_was_edited_or_whose_branch_moved_is_done_again(tmp_path):
+    repo, cases = make_shop(tmp_path / "repos")
+    cases[2]["base_commit"] = "main"
+    (tmp_path / "cases.jsonl").write_text(as_lines(cases))
+    batch(tmp_path)
+    assert "already holds 3 of the 3" in batch(tmp_path).stderr
+    cases[0]["problem_statement"] = cases[1]["problem_statement"]
+    cases[1]["gold_files"] = ["shop/tax.py"]
+    (tmp_path / "cases.jsonl").write_text(as_lines(cases))
+    repo.git("mv", "shop/stock.py", "shop/store.py")
+    repo.commit("Rename", {})
+    assert "already holds 1 of the 3" in batch(tmp_path).stderr
+    firsts = [row["found_files"][0] for row in rows_in(tmp_path / "out.jsonl")]
+    assert firsts == ["shop/mail.py", "shop/mail.py", "shop/store.py"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b'{"note": "my only copy",}',
+        b'{"instance_id": "a", "problem_statement": "my only copy",}',
+        b"{ my only copy",
+        gzip.compress(b"my only copy")[:-12],
+    ],
+)
+def test_another_file_is_never_taken_for_a_torn_prediction(tmp_path, cases, content):
+    (tmp_path / "notes").write_bytes(content)
+    with pytest.raises(WherefixError, match="cannot resume from"):
+        run_batch(tmp_path / "cases.jsonl", tmp_path / "repos", tmp_path / "notes", Settings(), QUIET)
+    assert (tmp_path / "notes").read_bytes() == content
 
 
 def test_bad_lines_and_cases_are_named_and_the_rest_go_on(tmp_path, cases):
@@ -141,7 +177,7 @@ def test_a_journal_cut_at_any_byte_keeps_its_whole_lines(tmp_path, name):
         path.write_bytes(content[:size])
         lines, problems = read_rows(path, Prediction)
         assert [line.row for line in lines] in (rows[:1], rows)
-        assert all(problem.torn for problem in problems)
+        assert all(problem.remnant is not None for problem in problems)
     assert len(lines) == 2
 
 

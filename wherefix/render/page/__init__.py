@@ -34,9 +34,11 @@ class _Branch(NamedTuple):
 
 
 def page(result: Result, root: Path | None, snapshot: Snapshot | None) -> str:
-    verdict = result.verdict
+    verdict = wording.shown_verdict(result)
     places = [verdict.place, *verdict.rivals] if verdict else []
-    places += [wording.place_in(result, change.path) for change in result.change_set]
+    places += [
+        wording.place_in(result, change.path) for change in result.change_set if wording.has_answer(result)
+    ]
     places += wording.other_places(result)
     for test in result.tests_to_update:
         places += test.tests or [wording.place_in(result, test.path)]

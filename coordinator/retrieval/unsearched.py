@@ -1,0 +1,89 @@
+"""The frames and paths of an issue that point at files which are not searched, such as a submodule's."""
+
+from collections.abc import Callable
+
+from msgspec import structs
+
+from coordinator.cluster.indexer import Index
+from domain_workers.channels.frames import place_of
+from domain_workers.index.origin import MINIFIED
+from domain_workers.languages import path_table
+from domain_workers.languages.path_index import name_of
+from domain_workers.text.clues import Clues, Frame
+from io_bounded.snapshot.inventory import NESTED_REPOSITORY, SUBMODULE
+
+_MAX_WARNINGS = 3  # the list of skipped files has the rest
+_COPIES = ("generated", "vendored", MINIFIED)  # a searched file of the same name may be the original
+
+
+def set_aside_unsearched(clues: Clues, index: Index) -> tuple[Clues, list[str]]:
+    """Return the clues without these pointers, which would land on namesakes, and warnings that name them."""
+    names = _file_names(clues)
+    if not names:
+        return clues, []
+    reasons = {path: reason for path, reason in index.skipped().items() if name_of(path) in names}
+    reasons |= _in_other_repositories(clues, names, index)
+    if not reasons:
+        return clues, []
+    # Beside their searched namesakes, so that a path is placed as it would be if nothing were skipped.
+    searched = index.plan.table
+    namesakes = [path for name in names for path in searched.ending_like(name)]
+    table = path_table({*reasons, *namesakes}, searched.workspace)
+    framed = {frame: place_of(frame, table).paths for frame in clues.frames}
+    named = {mention: table.ending_like(mention.path) for mention in clues.paths}
+
+    def is_unsearched(paths: list[str]) -> bool:
+        return bool(paths) and all(path in reasons for path in paths)
+
+    def misleads(paths: list[str]) -> bool:
+        return is_unsearched(paths) and reasons[paths[0]] not in _COPIES
+
+    failing = sorted((frame for frame in clues.frames if not frame.is_aside), key=lambda frame: frame.depth)
+    innermost = next(filter(None, map(framed.get, failing)), [])
+    pointed = [("the trace ends in", innermost), *(("the issue names", paths) for paths in named.values())]
+    warnings: dict[str, str] = {}
+    for how, paths in pointed:
+        if is_unsearched(paths) and (len(paths) == 1 or misleads(paths)):
+            warnings.setdefault(paths[0], f"{how} {paths[0]}, which was not searched: {reasons[paths[0]]}")
+    remaining = structs.replace(
+        clues,
+        frames=tuple(_placeless(frame) if misleads(framed[frame]) else frame for frame in clues.frames),
+        paths=tuple(mention for mention in clues.paths if not misleads(named[mention])),
+    )
+    return remaining, list(warnings.values())[:_MAX_WARNINGS]
+
+
+def _file_names(clues: Clues) -> set[str]:
+    names = {name_of(pointer.path) for pointer in clues.frames if pointer.path}
+    names |= {name_of(mention.path) for mention in clues.paths}
+    for frame in clues.frames:
+        if frame.module:
+            names |= {f"{name_of(frame.module)}.{extension}" for extension in frame.extensions.split()}
+    return names
+
+
+def _in_other_repositories(clues: Clues, names: set[str], index: Index) -> dict[str, str]:
+    """Return the files of submodules and nested repositories that the clues may mean, with the reason."""
+    snapshot = index.plan.snapshot
+    reasons: dict[str, str] = {}
+    printed = [frame.path for frame in clues.frames if frame.origin in ("", "dependency")]
+    printed += [mention.path for mention in clues.paths]
+    for folder, kind in snapshot.skipped.items():
+        if kind in (SUBMODULE, NESTED_REPOSITORY):
+            paths = [path for path in snapshot.repository.paths_in(folder) if name_of(path) in names]
+            paths += _spelled_in(folder, printed, index.plan.table.has)
+            reason = f"it is in the {kind} {folder}; give that folder as --repo to search it"
+            reasons |= dict.fromkeys(paths, reason)
+    return reasons
+
+
+def _spelled_in(folder: str, printed: list[str], is_own: Callable[[str], bool]) -> list[str]:
+    """Return the paths that lead through the folder, which need not be checked out for that."""
+    inside = (f"/{path}".rpartition(f"/{folder}/") for path in printed)
+    # The reporter's checkout may itself be named like the submodule.
+    return [f"{folder}/{rest}" for _, found, rest in inside if found and rest and not is_own(rest)]
+
+
+def _placeless(frame: Frame) -> Frame:
+    """Return a frame that still counts as a part of its trace, but points at nothing."""
+    return Frame("", 0, "", frame.depth, frame.trace, is_aside=frame.is_aside)

@@ -1,0 +1,66 @@
+"""Tells from its content whether a file is a saved list of issues, or an answer of wherefix.
+
+Such a file repeats the words of the issues, so it would outrank the code that they are about.
+"""
+
+import json
+import re
+
+SAVED_ISSUES, SAVED_ANSWER = "saved issues", "saved output of wherefix"
+
+_HEAD_BYTES = 2000
+# How each of our formats opens. Only the first lines count, since a manual may quote an answer further down.
+_ANSWERS = (
+    rb'\{\s*+"schema": ?\d++,\s*+"(?:title|issues)":',
+    rb'\{\s*+"path": .*+\s*+"status": "(?:ranked|not a candidate|skipped)"',
+    rb'\{"instance_id": "[^"\n]*+", "(?:found_files|prompt)":',
+    rb'\{\s*+"version": "2\.1\.0",[\s\S]{0,200}?"name": "wherefix"',
+    rb"<!doctype html>[\s\S]{0,1000}?<title>wherefix(?: triage)?: ",
+    rb"### (?:Where to fix\b|Triage: [\d,]++ issue)",
+    rb'"?issue"?[,;\t]"?title"?[,;\t]"?domain"?[,;\t]"?path\b',  # also as a spreadsheet saves it again
+    rb"An issue follows, and then the files of the repository",
+    rb"(?:.*+\n){0,7}?.*\d% likely to be the file to change",
+    rb"(?:.*+\n){1,5}?(?:Nothing matched|Nothing found|\d++ files? may be missing)\b",
+    rb"flowchart TD\n    n0[(\[{]",
+    rb".*+\n(?: ++[<>]?\d++%  \S.*+\n {8}domain: | {8}(?:nothing matched|not read: ))",
+)
+# A list, or a reply that wraps one, up to the first record.
+_FIRST_RECORD = rb'[\s\[]*+(?:\{[^\[]{0,500}?"(?:issues|items|nodes)":\s*+\[\s*+)?(?=\{)'
+_TRACKER_KEYS = {"body", "labels", "comments", "assignees"}
+
+
+def report_kind(content: bytes) -> str:
+    """Return the reason to skip a file that is no code, or "" if it is no such report."""
+    head = content[:_HEAD_BYTES]
+    if re.match(b"|".join(_ANSWERS), head):
+        return SAVED_ANSWER
+    return SAVED_ISSUES if _opens_with_issue(content) or _is_csv_export(head) else ""
+
+
+def _is_csv_export(head: bytes) -> bool:
+    header = re.split(rb"[,;\t]", head.partition(b"\n")[0].lower().replace(b'"', b""))
+    columns = set(map(bytes.strip, header))
+    is_numbered = columns & {b"issue id", b"issue key", b"iid"} or {b"number", b"body"} <= columns
+    return bool(is_numbered and columns & {b"title", b"summary"})
+
+
+def _opens_with_issue(content: bytes) -> bool:
+    start = re.match(_FIRST_RECORD, content)
+    if start is None or not re.search(rb'"(?:title|summary|problem_statement)": ?"', content):
+        return False
+    try:
+        record, _ = json.JSONDecoder(strict=False).raw_decode(content[start.end() :].decode(errors="replace"))
+    except (ValueError, RecursionError):
+        return False
+    return _is_issue(record)
+
+
+def _is_issue(record: dict[str, object]) -> bool:
+    """A title and a text alone are no sign: a project's own data has those too."""
+    if isinstance(fields := record.get("fields"), dict):  # Jira's
+        return "key" in record and "summary" in fields
+    if not isinstance(record.get("title"), str):
+        return {"instance_id", "problem_statement"} <= record.keys()
+    if any(re.search(r"/issues/\d+$", str(record.get(key))) for key in ("url", "html_url", "web_url")):
+        return True
+    return "iid" in record or ("number" in record and not _TRACKER_KEYS.isdisjoint(record))
