@@ -49,7 +49,8 @@ def read_changes(snapshot: Snapshot, question: Question) -> tuple[Snapshot, Chan
     base = repository.snapshot(repository.merge_base(question.diff_base, question.rev or "HEAD"))
     named = changes_of(snapshot, paths, ()).patches
     if not (found := named | changes_of(base, (), patches_between(base, snapshot)).patches):
-        raise WherefixError(f"nothing has changed since {question.diff_base!r}: name an earlier revision")
+        cause = f"nothing has changed since {question.diff_base!r}, unless in skipped files"
+        raise WherefixError(f"{cause}: name an earlier revision")
     return base, Changes(found)
 
 

@@ -6,6 +6,7 @@ literal, and the slower patterns see only the places that the scan gives.
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 MASK = b"********"  # no word, so that it is no search term
 
@@ -19,7 +20,7 @@ _ARMOUR_FIELD = rb"(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,200}+"
 # Between two lines of a key stand quotes, escapes and operators or, in a log, any prefix.
 _KEY_LINE = (
     rb"(?:%b|\\++[nrt]|[^A-Za-z\d]){0,200}+%b{16,}+" % (_ARMOUR_FIELD, _BASE64)
-    + rb"|(?s:.){0,200}?%b{60,}+" % _BASE64
+    + rb"|(?:(?!END )(?s:.)){0,200}?%b{60,}+" % _BASE64
 )
 _KEY_BODY = rb"(?:%b)++(?:(?s:.){0,200}?(?=---- ?END ))?" % _KEY_LINE
 _KEY_PIECE = rb"\\++[nrt]|(%b{4,}+)" % _BASE64
@@ -40,10 +41,8 @@ _TOKEN_FORMS = (
     rb"eyJ([\w-]{10,}+\.eyJ[\w-]{5,}+\.[\w-]*+)",  # a JSON Web Token
     rb"LS0tLS1CRUdJTi([A-Za-z\d+/=]{40,}+)",  # a PEM file in Base64, as Kubernetes keeps it
 )
-# Within a word, a token may follow a separator or the rest of an escape such as \n or %3D.
-_TOKEN = rb"(?:[\w-]{0,40}?[_-]|[nrt]|[0-9A-F]{2})??(?:%b)" % b"|".join(_TOKEN_FORMS)
 _IS_IN_WORD = bytes(ord("w") if re.match(rb"[\w-]", bytes([byte])) else ord(" ") for byte in range(256))
-_LONG_WORD = b"w" * 20 + b"w*+"  # every token has one; spelled out, since `re` scans for a literal quickly
+_LONG_WORD = b"w" * 20  # every token has one
 
 _IN_URL = (
     rb"://(?:"
@@ -55,15 +54,20 @@ _IN_URL = (
 _PLACEHOLDER = rb"[$#%]?[{(<\[].*[})>\]]s?|\$(?:[A-Z_]+\d?|[a-z_]+)|%(?:[sv]|\w+%)|\W+|.*['\s]\W.*"
 
 # A value of no known form counts as a credential if its name says so, and it does not read like code.
-_NAME_ENDINGS = (b"passw(?:or)?d", b"pwd", b"secret", b"token", b"key")
-_KIND_OF_KEY = rb"(?:api|secret|access|private|account|master|signing|encryption|license|app)[_.-]?$"
+# Each pattern starts at a rare letter and looks behind for the rest, since `re` stops at every first letter.
+_KINDS_OF_KEY = b"api secret access private account master signing encryption license app".split()
+_NAME_ENDINGS = (
+    rb"w(?:ord(?<=password)|d(?<=pwd)|d(?<=passwd))",
+    rb"cret(?<=secret)",
+    rb"ke(?:n(?<=token)|y(?:%b))" % b"|".join(b"(?<=%bkey)|(?<=%b[_.-]key)" % (k, k) for k in _KINDS_OF_KEY),
+)
 _ASSIGNED = (
     rb"\\?[\"']?\]?[ \t]{0,20}+(?:=>|:=|[=:])[ \t]{0,20}+"
     rb"(?:\\?(?P<quote>[\"'])(?P<quoted>[^\s\"'\\]{8,}+)\\?(?P=quote)"
     rb"|(?P<bare>[\w+/=~!@#%^*-][\w+/=~!@#$%^*-]{5,}+)(?P<goes_on>\.\w|<\w|[(\[:])?)"
 )
-_AUTHORIZATION = rb"authorization\W{1,8}+(?:basic|bearer|token) ([\w+/=.~-]{12,}+)"
-_QUERY_PASSWORD = rb"password=(?<=[?&;]password=)([^\s&;\"'`\\]++)"
+_AUTHORIZATION = rb"zation(?<=authorization)\W{1,8}+(?:basic|bearer|token) ([\w+/=.~-]{12,}+)"
+_QUERY_PASSWORD = rb"word=(?<=[?&;]password=)([^\s&;\"'`\\]++)"
 
 # Its domain ends in letters, unlike a package's version, and is no picture's name, as in icon@2x.png.
 _ADDRESS = r"(?<![\w.+%-])[\w.+%-]++(?:\[bot\])?@(?!\dx\.)(?:[\w-]++\.)+[^\W\d_]{2,}\b"
@@ -109,11 +113,20 @@ def _private_keys(content: bytes) -> Iterator[_Span]:
 
 
 def _tokens(content: bytes) -> Iterator[_Span]:
-    token_at, position = re.compile(_TOKEN).match, 0
-    for word in re.finditer(_LONG_WORD, content.translate(_IS_IN_WORD)):
-        if word.start() >= position and (token := token_at(content, word.start())):
-            position = token.end()
+    words = content.translate(_IS_IN_WORD) + b" "
+    position = 0
+    while (start := words.find(_LONG_WORD, position)) >= 0:
+        position = words.find(b" ", start)
+        if token := _token_pattern().match(content, start):
             yield token.span(token.lastindex or 0)
+            position = max(position, token.end())
+
+
+@cache
+def _token_pattern() -> re.Pattern[bytes]:
+    # Within a word, a token may follow a separator, or the rest of an escape such as \n or %3D.
+    lead = rb"(?:(?:[^\W_]*+[_-]){1,6}?|[nrt]|[0-9A-F]{2})??"
+    return re.compile(rb"%b(?:%b)" % (lead, b"|".join(_TOKEN_FORMS)))
 
 
 def _in_urls(content: bytes) -> Iterator[_Span]:
@@ -131,9 +144,6 @@ def _named_values(content: bytes) -> Iterator[_Span]:
     lowered = content.lower()
     for ending in _NAME_ENDINGS:
         for found in re.finditer(ending + _ASSIGNED, lowered):
-            before = lowered[max(found.start() - 12, 0) : found.start()]
-            if ending == b"key" and not re.search(_KIND_OF_KEY, before):
-                continue
             if found["quoted"] and _could_be_password(found["quoted"]):
                 yield found.span("quoted")
             elif found["bare"] and not found["goes_on"]:

@@ -90,8 +90,10 @@ def evaluate(
     """Measure accuracy on a case file, or on a repository's own fixes."""
     from wherefix.evaluation.evaluate import Evaluation
     from wherefix.evaluation.gold import oracle_prediction
-    from wherefix.evaluation.json_lines import encode_row, require_writable, write_lines
+    from wherefix.evaluation.json_lines import encode_row, require_replaceable, write_lines
     from wherefix.evaluation.own_fixes import caveat_for, trials_from_history
+    from wherefix.evaluation.predictions import Prediction
+    from wherefix.evaluation.readers import Prompt
     from wherefix.evaluation.tables import scores_text
     from wherefix.evaluation.trials import trials_from_file, with_one_left_out
 
@@ -115,11 +117,11 @@ def evaluate(
         raise WherefixError(
             "--prompts and --replies each stand in for a reranker: drop the other ways to answer"
         )
-    for flag, written in (("--out", out), ("--prompts", prompts)):
+    for flag, written, kind in (("--out", out, Prediction), ("--prompts", prompts, Prompt)):
         if written is not None and written.resolve() in (path.resolve() for path in (cases, replies) if path):
             raise WherefixError(f"{flag} would replace the case file or the replies: choose another path")
         if written is not None:
-            require_writable(written)  # now, and not after the whole run
+            require_replaceable(written, kind)  # now, and not after the whole run
     if prompts or replies:
         settings = structs.replace(settings, reranker=None)
     with reporting() as reporter:

@@ -79,8 +79,11 @@ def encode_row(row: Row) -> str:
     return json.dumps(msgspec.to_builtins(row)) + "\n"
 
 
-def require_writable(path: Path) -> None:
-    """Tries the folder, and leaves the file as it is."""
+def require_replaceable(path: Path, kind: type[Row]) -> None:
+    """Check that the folder can be written, and that a file at the path holds rows of this kind."""
+    lines, problems = read_rows(path, kind) if path.is_file() else ([], [])
+    if problems and not lines:
+        raise WherefixError(f"{str(path)!r} holds something else: delete it, or choose another path")
     with _writing(path):
         draft = _draft_of(path.resolve())
         draft.touch()

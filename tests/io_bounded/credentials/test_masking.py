@@ -41,6 +41,13 @@ def test_a_private_key_is_masked_and_keeps_its_lines_and_quotes(layout):
         assert shown.endswith("def load_the_certificate_chain(): pass\n")
 
 
+def test_a_certificate_after_a_key_stays():
+    certificate = f"-----BEGIN CERTIFICATE-----\n{'MIIB' * 16}\n-----END CERTIFICATE-----"
+    assert masked_text(f"{private_key(random.Random(0), 'as it is').text}\n{certificate}").endswith(
+        certificate
+    )
+
+
 def test_only_the_secret_part_goes():
     assert masked_text("postgres://admin:hunter2@db/shop") == "postgres://admin:********@db/shop"
     assert masked_text("use ghp_" + "a" * 36 + " here") == "use ghp_******** here"

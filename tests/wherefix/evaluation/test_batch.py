@@ -103,6 +103,14 @@ def test_another_file_is_never_taken_for_a_torn_prediction(tmp_path, cases, cont
     assert (tmp_path / "notes").read_bytes() == content
 
 
+@pytest.mark.parametrize("flag", ["--out", "--prompts"])
+def test_eval_replaces_only_its_own_kind_of_file(tmp_path, flag):
+    (tmp_path / "notes").write_text("my only copy\n")
+    done = wherefix(tmp_path, "eval", "cases.jsonl", "--repos", "repos", flag, "notes")
+    assert (done.returncode, "holds something else" in done.stderr) == (2, True)
+    assert (tmp_path / "notes").read_text() == "my only copy\n"
+
+
 def test_bad_lines_and_cases_are_named_and_the_rest_go_on(tmp_path, cases):
     cart, mail, stock = cases
     bad = [
