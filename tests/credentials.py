@@ -1,6 +1,7 @@
 """Invented credentials of every form that is masked. They are made at run time, so no file holds one."""
 
 import string
+import textwrap
 from typing import NamedTuple
 
 LETTERS = string.ascii_letters + string.digits
@@ -52,6 +53,9 @@ KEY_LAYOUTS = {
     "joined by plus": lambda lines: " +\n".join(f'    "{line}\\n"' for line in lines),
     "in a comment": lambda lines: "\n".join(f"# {line}" for line in lines),
     "in a log": lambda lines: "\n".join(f"2026-01-02 10:00:00 INFO {line}" for line in lines),
+    "wrapped narrowly": lambda lines: "\n".join(
+        [lines[0], *textwrap.wrap("".join(lines[1:-1]), 14), lines[-1]]
+    ),
     "cut short": lambda lines: "\n".join(lines[:3]),
     "encrypted": lambda lines: "\n".join(
         [lines[0], "Proc-Type: 4,ENCRYPTED", "DEK-Info: DES-CBC,0F", "", *lines[1:]]

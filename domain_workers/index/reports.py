@@ -11,37 +11,43 @@ SAVED_ISSUES, SAVED_ANSWER = "saved issues", "saved output of wherefix"
 _HEAD_BYTES = 2000
 # How each of our formats opens. Only the first lines count, since a manual may quote an answer further down.
 _ANSWERS = (
-    rb'\{\s*+"schema": ?\d++,\s*+"(?:title|issues)":',
+    rb'\{\s*+"schema": ?\d++,\s*+"(?:title": .*+\s*+"files|issues)":',
     rb'\{\s*+"path": .*+\s*+"status": "(?:ranked|not a candidate|skipped)"',
     rb'\{"instance_id": "[^"\n]*+", "(?:found_files|prompt)":',
     rb'\{\s*+"version": "2\.1\.0",[\s\S]{0,200}?"name": "wherefix"',
     rb"<!doctype html>[\s\S]{0,1000}?<title>wherefix(?: triage)?: ",
     rb"### (?:Where to fix\b|Triage: [\d,]++ issue)",
-    rb'"?issue"?[,;\t]"?title"?[,;\t]"?domain"?[,;\t]"?path\b',  # also as a spreadsheet saves it again
     rb"An issue follows, and then the files of the repository",
     rb"(?:.*+\n){0,7}?.*\d% likely to be the file to change",
-    rb"(?:.*+\n){1,5}?(?:Nothing matched|Nothing found|\d++ files? may be missing)\b",
-    rb"flowchart TD\n    n0[(\[{]",
+    rb"(?:.*+\n){1,5}?(?:Nothing matched(?: well)?\. Add an error"
+    rb"|Nothing found, but most|\d++ files? may be missing)",
+    rb'flowchart TD\n    n0\(\["[\s\S]*\n    n\d++(?:\{\{|\[\[)"[^\n]*<br>',
     rb".*+\n(?: ++[<>]?\d++%  \S.*+\n {8}domain: | {8}(?:nothing matched|not read: ))",
 )
+_HEADING_LINES = 6  # a title or some notes may stand above a table
+_BACKLOG_COLUMNS = {b"issue", b"domain", b"path", b"confidence", b"duplicates"}
+_EXPORT_COLUMNS = ({b"summary", b"issue key"}, {b"title", b"issue id"}, {b"number", b"title", b"body"})
 # A list, or a reply that wraps one, up to the first record.
-_FIRST_RECORD = rb'[\s\[]*+(?:\{[^\[]{0,500}?"(?:issues|items|nodes)":\s*+\[\s*+)?(?=\{)'
+_FIRST_RECORD = rb'(?:[\s\[]|```json|//.*+)*+(?:\{[^\[]{0,500}?"(?:issues|items|nodes)":\s*+\[\s*+)?(?=\{)'
 _TRACKER_KEYS = {"body", "labels", "comments", "assignees"}
 
 
 def report_kind(content: bytes) -> str:
     """Return the reason to skip a file that is no code, or "" if it is no such report."""
     head = content[:_HEAD_BYTES]
-    if re.match(b"|".join(_ANSWERS), head):
+    if re.match(b"|".join(_ANSWERS), head) or _has_columns(head, _BACKLOG_COLUMNS):
         return SAVED_ANSWER
-    return SAVED_ISSUES if _opens_with_issue(content) or _is_csv_export(head) else ""
+    is_export = _opens_with_issue(content) or _has_columns(head, *_EXPORT_COLUMNS)
+    return SAVED_ISSUES if is_export else ""
 
 
-def _is_csv_export(head: bytes) -> bool:
-    header = re.split(rb"[,;\t]", head.partition(b"\n")[0].lower().replace(b'"', b""))
-    columns = set(map(bytes.strip, header))
-    is_numbered = columns & {b"issue id", b"issue key", b"iid"} or {b"number", b"body"} <= columns
-    return bool(is_numbered and columns & {b"title", b"summary"})
+def _has_columns(head: bytes, *wanted: set[bytes]) -> bool:
+    """Tell whether a table's heading has one of these sets of columns, however a spreadsheet saved it."""
+    for line in head.lower().split(b"\n")[:_HEADING_LINES]:
+        columns = {cell.strip(b' "') for cell in re.split(rb"[,;\t]", line)}
+        if any(names <= columns for names in wanted):
+            return True
+    return False
 
 
 def _opens_with_issue(content: bytes) -> bool:
@@ -62,5 +68,7 @@ def _is_issue(record: dict[str, object]) -> bool:
     if not isinstance(record.get("title"), str):
         return {"instance_id", "problem_statement"} <= record.keys()
     if any(re.search(r"/issues/\d+$", str(record.get(key))) for key in ("url", "html_url", "web_url")):
+        return True
+    if record.keys() == {"title", "body", "comments"}:  # as the manual has `gh issue view` write it
         return True
     return "iid" in record or ("number" in record and not _TRACKER_KEYS.isdisjoint(record))

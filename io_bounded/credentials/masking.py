@@ -22,7 +22,9 @@ _KEY_LINE = (
     rb"(?:%b|\\++[nrt]|[^A-Za-z\d]){0,200}+%b{16,}+" % (_ARMOUR_FIELD, _BASE64)
     + rb"|(?:(?!END )(?s:.)){0,200}?%b{60,}+" % _BASE64
 )
-_KEY_BODY = rb"(?:%b)++(?:(?s:.){0,200}?(?=---- ?END ))?" % _KEY_LINE
+_FOOTER = rb"(?=-{4,5} ?END )"
+# Long lines and a short last one, or else any bare text that stands between the header and the footer.
+_KEY_BODY = rb"(?:%b)++(?:(?s:.){0,200}?%b)?|[\w\s+/=\\]{8,4000}+%b" % (_KEY_LINE, _FOOTER, _FOOTER)
 _KEY_PIECE = rb"\\++[nrt]|(%b{4,}+)" % _BASE64
 
 # Tokens that announce their issuer. The prefix stays, since it tells a reader what stood there.

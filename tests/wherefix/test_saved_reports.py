@@ -23,6 +23,7 @@ EXPORTS = {
     "issues.json": json.dumps([RECORD]).encode(),
     "windows.json": json.dumps([RECORD], indent=2).replace("\n", "\r\n").encode("utf-16"),
     "issues.jsonl": (json.dumps(RECORD) + "\n").encode() * 2,
+    "issue.json": json.dumps({"body": BODY, "comments": [], "title": TITLE}).encode(),
     "search.json": json.dumps({"total_count": 1, "items": [RECORD]}).encode(),
     "graph.json": json.dumps({"data": {"repository": {"issues": {"nodes": [RECORD]}}}}).encode(),
     "gitlab.json": json.dumps([{"iid": 1, "title": TITLE, "description": BODY}]).encode(),
@@ -38,7 +39,9 @@ def test_they_are_skipped_and_reported(shop):
     outputs = {f"answer.{form}": render(result, form) for form in get_args(Format)}
     for form in ("text", "json", "csv", "markdown", "html"):
         outputs[f"backlog.{form}"] = render_backlog(backlog, form, snapshot)
-    outputs["resaved.csv"] = "\ufeff" + outputs["backlog.csv"].replace('"', "").replace(",", ";")
+    outputs["resaved.csv"] = "\ufeffsep=;\n" + outputs["backlog.csv"].title().replace('"', "").replace(
+        ",", ";"
+    )
     outputs["found.jsonl"] = encode_row(prediction_of("a", result))
     outputs["prompt"] = program.wherefix(
         "locate", "--text", ISSUE, "--format", "prompt", cwd=shop.path
@@ -57,10 +60,20 @@ def test_they_are_skipped_and_reported(shop):
         json.dumps([{"number": 1, "title": "Getting started", "description": "The first chapter"}]),
         json.dumps({"title": "Order shipped", "body": "Your parcel is on its way"}),
         json.dumps({"title": "Issue", "properties": {"number": {"type": "integer"}, "body": {}}}),
+        "<h1>Search</h1>\nNothing found\n",
+        'flowchart TD\n    n0["Order"] --> n1["Parcel"]\n',
         "number,title,price\n1,Tea,3\n",
         (Path(__file__).parents[2] / "README.md").read_text(encoding="utf-8"),
     ],
-    ids=["chapters", "a notification", "a schema", "a table", "a manual that quotes an answer"],
+    ids=[
+        "chapters",
+        "a notification",
+        "a schema",
+        "a template",
+        "a diagram",
+        "a table",
+        "a manual that quotes an answer",
+    ],
 )
 def test_a_projects_own_data_is_searched(content):
     assert report_kind(content.encode()) == ""
