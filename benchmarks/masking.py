@@ -2,7 +2,7 @@
 
     python -m benchmarks.masking CASES --repos DIR [--show]
 
-Each repository is taken at its last case's commit. An excerpt is twelve lines of a searched file. `--show`
+Each repository is taken at its newest case's commit. An excerpt is twelve lines of a searched file. `--show`
 prints what was masked, real credentials too, so that a reader can tell which excerpts held none.
 """
 
@@ -19,6 +19,7 @@ from coordinator.session import Coordinator
 from coordinator.settings import Question, Settings
 from io_bounded.credentials import masking
 from io_bounded.reads import lines_in, lines_of
+from io_bounded.snapshot.repository import Repository
 from wherefix.evaluation.cases import Case, read_cases, repository_of
 
 EXCERPT_LINES = 12
@@ -68,7 +69,7 @@ def main() -> None:
         if (repo := repository_of(line.row, arguments.repos)).is_dir():
             by_repository[repo].append(line.row)
     for repo, cases in by_repository.items():
-        rev = cases[-1].base_commit
+        rev = max((case.base_commit for case in cases), key=Repository(repo).commit_time)
         questions = [Question(issue=case.problem_statement, rev=rev) for case in cases[-QUERIES:]]
         with closing(Coordinator(Settings(executor="local"))) as coordinator:
             indexer = coordinator.indexer
