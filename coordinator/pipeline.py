@@ -94,4 +94,5 @@ def _decide(index: Index, clues: Clues, completed: Completed, models: Models) ->
     if encoder:
         cosines = compare_shortlist(index, encoder, clues, completed.candidates.code, features, ranking)
         features, ranking = weigh_meaning(features, ranking, cosines)
-    return on_issue(features, ranking, fusion)
+    names_commits = past is not None and (past.suspected is not None or bool(past.cited.any()))
+    return on_issue(features, ranking, fusion, names_commits)

@@ -87,7 +87,7 @@ def explain(
         verdict=None if changes else verdict_of(found, leaders, decision.gate, decision.is_weak),
     )
     if decision.is_weak:  # tests, commits and authors would lend a chance match weight
-        return Answer(structs.replace(result, regression=None), index.plan, ranked_paths, asked_about)
+        return Answer(result, index.plan, ranked_paths, asked_about)
 
     changed = (changes.in_order() if changes else []) + [paths[file] for file in decision.change_set]
     result = structs.replace(
@@ -110,7 +110,7 @@ def explain_nothing(found: Searched, changes: Changes | None, span: Range) -> An
 
 
 def _completion(changes: Changes | None, omissions: Omissions | None) -> Completion | None:
-    """Without omissions, no other file could be ranked, which is no evidence either way."""
+    """Return the summary of a given change. If no other file could be ranked, the base rate stands."""
     if changes is None:
         return None
     whole, warned = (omissions.whole, omissions.warned) if omissions else (USUALLY_WHOLE, [])

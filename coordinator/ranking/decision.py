@@ -40,10 +40,13 @@ class Decision(NamedTuple):
         return [EntityId(features.paths[file], number) for number in ranked(scores)[:limit].tolist()]
 
 
-def on_issue(features: FeatureTable, ranking: Ranking, fusion: Fusion) -> Decision:
+def on_issue(
+    features: FeatureTable, ranking: Ranking, fusion: Fusion, names_commits: bool = False
+) -> Decision:
+    """A report that `names_commits` of this repository, by a range or a citation, is surely about it."""
     members = memberships(features, ranking, fusion.change) if fusion.change else None
     gate = decide(features, ranking, fusion.confidence, fusion.on_topic, members)
-    if is_weak_match(features, gate.confidence, fusion.on_topic):
+    if not names_commits and is_weak_match(features, gate.confidence, fusion.on_topic):
         return Decision(features, ranking, gate, [int(ranking.file_order()[0])], fusion, is_weak=True)
     return Decision(features, ranking, gate, choose_change_set(features, ranking, members), fusion)
 

@@ -77,6 +77,11 @@ def test_a_short_report_of_this_code_keeps_its_place(shop, text):
     assert ask(shop, text).verdict is not None
 
 
+def test_a_vague_report_with_a_range_keeps_its_suspects(sample):
+    result = ask(sample, "The cat keeps knocking plants off the window sill", since="HEAD~5")
+    assert not result.verdict.weak and result.regression and result.suspect_commits
+
+
 def edit_as(repo, *authors):
     for author in authors:
         repo.write({CULPRIT: (repo.path / CULPRIT).read_text() + f"# {repo.commits}\n"})
