@@ -107,7 +107,7 @@ def find_text(index: Index, text: str, is_wanted: Callable[[str], bool]) -> Iter
 def neighbourhoods(index: Index, path: str, name: str, links: Callable[[Link], bool]) -> list[Neighbourhood]:
     """One for each entity of this name in the file, since overloads share theirs."""
     if not index.pool.has(path):
-        reason = index.skipped().get(path, "no such file")
+        reason = index.skipped.get(path, "no such file")
         raise WherefixError(f"{path!r} is not indexed ({reason}): search for the entity's name first")
     ids = [EntityId(path, 0)] if name == MODULE_NAME else _ids_by_name(index, [path]).get(name, [])
     if not ids:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -57,6 +58,7 @@ class Index:
                 self._lines[path] = lines_of(self.plan.snapshot, path)
         return self._lines[path]
 
+    @cached_property
     def skipped(self) -> dict[str, str]:
         """Every file that is not searched, with the reason."""
         reasons = self.plan.snapshot.skipped | self.plan.survey.skipped

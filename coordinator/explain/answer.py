@@ -126,7 +126,7 @@ def _overview(index: Index, activity: Activity, span: Range, scores: dict[str, f
     states: dict[str, DomainStatus] = {pool.held[name].shard.domain: "searched" for name in query.shards}
     states |= {shard.domain: "lost" for shard in pool.lost}
     channels = {channel.name: ChannelStatus(*channel.status(activity)) for channel in CHANNELS}
-    skipped = index.skipped()
+    skipped = index.skipped
     return Result(
         title=activity.clues.headline,
         files=[],

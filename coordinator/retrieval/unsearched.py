@@ -21,7 +21,7 @@ def set_aside_unsearched(clues: Clues, index: Index) -> tuple[Clues, list[str]]:
     names = _file_names(clues)
     if not names:
         return clues, []
-    reasons = {path: reason for path, reason in index.skipped().items() if name_of(path) in names}
+    reasons = {path: reason for path, reason in index.skipped.items() if name_of(path) in names}
     reasons |= _in_other_repositories(clues, names, index)
     if not reasons:
         return clues, []

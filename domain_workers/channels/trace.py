@@ -58,10 +58,10 @@ def _weighted(own: list[_OwnFrame], with_frames: bool = False) -> list[Reference
     references = []
     for trace, frames in traces.items():
         start = 0 if trace in leading else beyond
+        beyond_own = frames[0].frame.depth  # frames of other code, in which the trace ends
         for calls, (frame, paths, namesakes) in enumerate(frames):
             depth = start + calls
             weights = (1 / (1 + depth), 1, depth == 0, 1 / (len(frames) - calls), trace == leading[-1])
-            beyond_own = frames[0].frame.depth  # frames of other code, in which the trace ends
             values = (frame.function, frame.line, depth, beyond_own)
             reason = Reason("trace.aside" if start else "trace.frame", values)
             details = (frame.line, frame.function, frame.code, frame if with_frames else None)

@@ -110,7 +110,7 @@ def read_commit_records(
         records = _analyse_batch(repository, read_batch(repository, ids, with_patches))
     except WherefixError as error:
         return CommitRecords({}, {}, error=str(error))
-    store_commit_records(cache, records)
+    _store_commit_records(cache, records)
     return records
 
 
@@ -130,7 +130,7 @@ def _analyse_batch(objects: GitFolders, batch: Batch) -> CommitRecords:
     return records
 
 
-def store_commit_records(cache: Cache, records: CommitRecords) -> None:
+def _store_commit_records(cache: Cache, records: CommitRecords) -> None:
     cache.store_records(
         {_key(commit, "commit"): record for commit, record in records.commits.items()}
         | {_key(commit, "patch"): record for commit, record in records.patches.items()}

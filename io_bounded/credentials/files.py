@@ -20,7 +20,7 @@ _ENDINGS = ("/.docker/config.json", "/.kube/config", "/.composer/auth.json")
 _TEMPLATE = r"(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|defaults?|schema)\b"
 # A Helm chart's template, or the translations for a page about secrets.
 _ABOUT_CREDENTIALS = r"/templates/.*\.ya?ml$|/(?:locales?|i18n|translations)/.*\.(?:json|ya?ml)$"
-# Code is searched whatever its name. Most paths end like this, and are spared the patterns.
+# Files of these kinds are searched whatever their names. Most paths end so, and are spared the patterns.
 _CODE = (".py", ".js", ".ts", ".tsx", ".go", ".rs", ".java", ".c", ".h", ".cpp", ".hpp", ".cs", ".rb", ".md")
 
 

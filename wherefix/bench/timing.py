@@ -97,6 +97,5 @@ def _time_query(
     seconds = time.perf_counter() - start
     waits = {name: own for name, own in pool.seconds.items() if name != Load.__name__}
     stages = waits | {COORDINATOR: seconds - sum(waits.values())}
-    return Cost(
-        seconds, stages, _cpu_seconds() - cpu, pool.rounds - rounds, pool.executor.bytes_moved - moved
-    ), answer
+    requests, bytes_moved = pool.rounds - rounds, pool.executor.bytes_moved - moved
+    return Cost(seconds, stages, _cpu_seconds() - cpu, requests, bytes_moved), answer

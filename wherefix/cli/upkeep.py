@@ -101,7 +101,7 @@ def _summary(index: "Index") -> str:
         f"files indexed: {index.pool.totals.files} ({index.pool.analysed} newly analysed)\n"
         f"domains: {len(index.plan.domain_sizes())}\n"
         f"commits: {f'none ({inert(history)})' if isinstance(history, str) else len(history.times)}\n"
-    ) + _skipped_lines(index.skipped())
+    ) + _skipped_lines(index.skipped)
 
 
 def _skipped_lines(skipped: dict[str, str]) -> str:
