@@ -93,7 +93,7 @@ def test_a_case_that_was_edited_or_whose_branch_moved_is_done_again(tmp_path):
         b'{"note": "my only copy",}',
         b'{"instance_id": "a", "problem_statement": "my only copy",}',
         b"{ my only copy",
-        gzip.compress(b"my only copy")[:-12],
+        gzip.compress(b"my only copy", mtime=0)[:-12],
     ],
 )
 def test_another_file_is_never_taken_for_a_torn_prediction(tmp_path, cases, content):
