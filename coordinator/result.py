@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from domain_workers.index.reports import MARKER
+
 SCHEMA = 1
 DomainStatus = Literal["searched", "passed over", "lost"]
 
@@ -165,6 +167,7 @@ class CausalGraph(Struct, frozen=True):
 
 
 class Result(Struct, frozen=True, kw_only=True):
+    marker: str = MARKER
     schema: int = SCHEMA
     title: str
     files: list[FileCandidate]

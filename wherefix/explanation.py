@@ -10,7 +10,7 @@ from coordinator.explain.answer import Answer
 from coordinator.result import EntityCandidate, FileCandidate
 from coordinator.settings import Question
 from domain_workers.index.origin import MINIFIED
-from domain_workers.index.reports import SAVED_ANSWER, SAVED_ISSUES
+from domain_workers.index.reports import MARKER, SAVED_ANSWER, SAVED_ISSUES
 from io_bounded.errors import WherefixError
 from io_bounded.snapshot.repository import Snapshot
 from partitions.config import CONFIG_FILE, matcher
@@ -19,7 +19,7 @@ from wherefix.render import wording
 from wherefix.render.text import inert, json_text
 
 
-class Explanation(msgspec.Struct, frozen=True):
+class Explanation(msgspec.Struct, frozen=True, tag_field="marker", tag=MARKER):
     path: str
     status: Literal["ranked", "not a candidate", "skipped"]
     reason: str

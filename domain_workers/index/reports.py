@@ -8,22 +8,14 @@ import re
 
 SAVED_ISSUES, SAVED_ANSWER = "saved issues", "saved output of wherefix"
 
+# An answer carries the marker in its first lines. The forms that people paste also close with the end marker.
+MARKER, END_MARKER = "[wherefix]", "[/wherefix]"
+
 _HEAD_BYTES = 2000
-# How each of our formats opens. Only the first lines count, since a manual may quote an answer further down.
-_ANSWERS = (
-    rb'\{\s*+"schema": ?\d++,\s*+"(?:title": .*+\s*+"files|issues)":',
-    rb'\{\s*+"path": .*+\s*+"status": "(?:ranked|not a candidate|skipped)"',
-    rb'\{"instance_id": "[^"\n]*+", "(?:found_files|prompt)":',
-    rb'\{\s*+"version": "2\.1\.0",[\s\S]{0,200}?"name": "wherefix"',
-    rb"<!doctype html>[\s\S]{0,1000}?<title>wherefix(?: triage)?: ",
-    rb"### (?:Where to fix\b|Triage: [\d,]++ issue)",
-    rb"An issue follows, and then the files of the repository",
-    rb"(?:.*+\n){0,7}?.*\d% likely to be the file to change",
-    rb"(?:.*+\n){1,5}?(?:Nothing matched(?: well)?\. Add an error"
-    rb"|Nothing found, but most|\d++ files? may be missing)",
-    rb'flowchart TD\n    n0\(\["[\s\S]*\n    n\d++(?:\{\{|\[\[)"[^\n]*<br>',
-    rb".*+\n(?: ++[<>]?\d++%  \S.*+\n {8}domain: | {8}(?:nothing matched|not read: ))",
-)
+# A manual may quote an answer further down, and a bracket after the marker makes it a Markdown link.
+_MARKED = rb"(?:.*\n){0,2}?.*%b(?![(\[])" % re.escape(MARKER).encode()
+# Two formats have no marker: predictions are laid out as other tools' are, and CSV has no place for one.
+_PREDICTION = rb'\{"instance_id": "[^"\n]*+", "found_files":'
 _HEADING_LINES = 6  # a title or some notes may stand above a table
 _BACKLOG_COLUMNS = {b"issue", b"domain", b"path", b"confidence", b"duplicates"}
 _EXPORT_COLUMNS = ({b"summary", b"issue key"}, {b"title", b"issue id"}, {b"number", b"title", b"body"})
@@ -35,7 +27,7 @@ _TRACKER_KEYS = {"body", "labels", "comments", "assignees"}
 def report_kind(content: bytes) -> str:
     """Return the reason to skip a file that is no code, or "" if it is no such report."""
     head = content[:_HEAD_BYTES]
-    if re.match(b"|".join(_ANSWERS), head) or _has_columns(head, _BACKLOG_COLUMNS):
+    if re.match(_MARKED, head) or re.match(_PREDICTION, head) or _has_columns(head, _BACKLOG_COLUMNS):
         return SAVED_ANSWER
     is_export = _opens_with_issue(content) or _has_columns(head, *_EXPORT_COLUMNS)
     return SAVED_ISSUES if is_export else ""

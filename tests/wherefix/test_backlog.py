@@ -54,9 +54,8 @@ def test_a_folder_in_the_repository_is_not_its_own_match(shop):
     )
     done = wherefix("triage", "todo", cwd=shop.path)
     assert (done.returncode, done.stderr) == (0, "")
-    assert (
-        done.stdout.startswith("9.json  Negative postage\n") and f"{CULPRIT}:3  apply_discount" in done.stdout
-    )
+    assert done.stdout.startswith("[wherefix] Triage\n9.json  Negative postage\n")
+    assert f"{CULPRIT}:3  apply_discount" in done.stdout
     assert "todo/" not in done.stdout
 
 

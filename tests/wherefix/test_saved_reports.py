@@ -46,6 +46,9 @@ def test_they_are_skipped_and_reported(shop):
     outputs["prompt"] = program.wherefix(
         "locate", "--text", ISSUE, "--format", "prompt", cwd=shop.path
     ).stdout
+    outputs["why.json"] = program.wherefix(
+        "locate", "--text", ISSUE, "--format", "json", "--explain", CULPRIT, cwd=shop.path
+    ).stdout
     shop.write(EXPORTS | {name: text.encode() for name, text in outputs.items()})
 
     again = wherefix.locate(ISSUE, shop.path, executor="local")
@@ -63,6 +66,7 @@ def test_they_are_skipped_and_reported(shop):
         "<h1>Search</h1>\nNothing found\n",
         'flowchart TD\n    n0["Order"] --> n1["Parcel"]\n',
         "number,title,price\n1,Tea,3\n",
+        "# Shop\n\nWe triage with [wherefix](tools/wherefix).\n",
         (Path(__file__).parents[2] / "README.md").read_text(encoding="utf-8"),
     ],
     ids=[
@@ -72,6 +76,7 @@ def test_they_are_skipped_and_reported(shop):
         "a template",
         "a diagram",
         "a table",
+        "a link",
         "a manual that quotes an answer",
     ],
 )

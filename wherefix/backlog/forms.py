@@ -8,6 +8,7 @@ from typing import Literal
 
 from msgspec import structs
 
+from domain_workers.index.reports import MARKER
 from io_bounded.snapshot.repository import Snapshot
 from wherefix.backlog.table import Backlog, Count, Row
 from wherefix.render import wording
@@ -73,6 +74,7 @@ def _no_place(row: Row) -> str:
 
 def _text(backlog: Backlog) -> Iterator[str]:
     """The summary comes last, where the terminal stops."""
+    yield f"{MARKER} Triage"
     for row in backlog.issues:
         yield f"{row.issue}  {shortened(row.title, _TITLE_WIDTH)}".rstrip()
         if row.place is None or row.confidence is None:
@@ -109,6 +111,7 @@ def _markdown(backlog: Backlog, links: Links) -> Iterator[str]:
     def spans(*names: str) -> str:
         return ", ".join(code_span(clip(name, _TITLE_WIDTH)) for name in names if name)
 
+    yield f"<!-- {MARKER} -->"
     yield f"### Triage: {_heading(backlog)}"
     for heading, counts in _summaries(backlog):
         yield from ("", f"#### {heading}", "", *(f"- {path_span(c.name)}: {c.issues}" for c in counts))

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct, structs
 
 from coordinator.result import SCHEMA, Place, Result
+from domain_workers.index.reports import MARKER
 from wherefix.backlog.reading import Issue
 
 _HOT = 10  # domains, and files, in the summary
@@ -42,6 +43,7 @@ class Count(Struct, frozen=True):
 
 
 class Backlog(Struct, frozen=True, kw_only=True):
+    marker: str = MARKER
     schema: int = SCHEMA
     issues: list[Row]
     domains: list[Count]  # those that are first for the most issues

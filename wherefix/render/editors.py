@@ -10,6 +10,7 @@ import msgspec
 
 import wherefix
 from coordinator.result import Place, Result
+from domain_workers.index.reports import MARKER
 from wherefix.render import wording
 from wherefix.render.text import clip, inert, json_text
 
@@ -69,7 +70,8 @@ def quickfix(result: Result, root: Path | None) -> str:
     lines = [f"{shown(one.place.path)}:{one.place.line}:1: {_unplaced(one.message)}" for one in entries]
     notes = _remarks(result)
     notes += wording.triage_lines(result)
-    return "".join(f"{line}\n" for line in [*lines, *(_unplaced(clip(n, _MAX_MESSAGE)) for n in notes if n)])
+    first, *rest = lines + [_unplaced(clip(note, _MAX_MESSAGE)) for note in notes if note]
+    return "".join(f"{line}\n" for line in [f"{first} {MARKER}", *rest])
 
 
 def _remarks(result: Result) -> list[str]:
@@ -108,7 +110,7 @@ def sarif(result: Result) -> str:
         "results": list(map(_sarif_result, _entries(result))),
         "properties": {name: msgspec.to_builtins(getattr(result, name)) for name in fields},
     }
-    return json_text({"version": "2.1.0", "runs": [run]})
+    return json_text({"properties": {"marker": MARKER}, "version": "2.1.0", "runs": [run]})
 
 
 def _sarif_result(entry: _Entry) -> dict[str, Any]:

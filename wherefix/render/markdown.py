@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from coordinator.result import Change, PastCommit, Place, Result
+from domain_workers.index.reports import END_MARKER, MARKER
 from wherefix.render import wording
 from wherefix.render.hosts import Links
 from wherefix.render.markup import code_span, linked, path_span, prose
@@ -13,6 +14,7 @@ MAX_CHARACTERS = 65_000  # GitHub refuses a comment of more than 65,536
 _REASONS, _PASSAGES, _SUSPECTS = 3, 3, 3  # so that the comment stays short
 _CODE_WIDTH = 300  # of a name or a line of code; a longer one is data
 _CUT = "_Cut to fit in a comment. `--format json` gives the whole result._"
+_OPENING, _CLOSING = f"<!-- {MARKER} -->\n", f"\n\n<!-- {END_MARKER} -->\n"
 
 
 def markdown(result: Result, links: Links) -> str:
@@ -77,12 +79,12 @@ def _verdict(result: Result, links: Links) -> Iterator[str]:
 
 def _comment(blocks: list[str]) -> str:
     """Whole blocks only are left out: a cut inside a code span would release its text."""
-    kept, room = [], MAX_CHARACTERS - len(_CUT)
+    kept, room = [], MAX_CHARACTERS - len(_OPENING + _CUT + _CLOSING)
     for block in blocks:
         if len(block) + 2 <= room:
             kept.append(block)
             room -= len(block) + 2
-    return "\n\n".join(kept + [_CUT] * (len(kept) < len(blocks))) + "\n"
+    return _OPENING + "\n\n".join(kept + [_CUT] * (len(kept) < len(blocks))) + _CLOSING
 
 
 def _section(heading: str, items: list[str]) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from coordinator.result import CausalGraph, CausalNode
+from domain_workers.index.reports import MARKER
 from wherefix.render.text import clip, clip_start
 
 _LABEL_WIDTH = 60  # Mermaid shrinks the whole chart to fit its widest row
@@ -15,7 +16,7 @@ _UNSAFE = re.compile(r"[^\w .,/]|(?<![^\W_])_|_(?![^\W_])|(?<=\d)\.|(?<=[wW]{3})
 
 
 def mermaid(graph: CausalGraph, notes: Sequence[str] = ()) -> str:
-    """`notes` stand in a box of their own."""
+    """Return the chart. With `notes`, which stand in a box, it is a whole answer and carries the marker."""
     names = {node.id: f"n{number}" for number, node in enumerate(graph.nodes)}
     lines = [names[node.id] + _SHAPES[node.role].format(_label(node)) for node in graph.nodes]
     for edge in graph.edges:
@@ -25,6 +26,7 @@ def mermaid(graph: CausalGraph, notes: Sequence[str] = ()) -> str:
         lines += ["classDef cause stroke:#d1452e,stroke-width:3px", f"class {','.join(causes)} cause"]
     lines = lines or ['n0["No causal path found"]']
     if notes:
+        lines.insert(0, f"%% {MARKER}")
         lines.append(f'note["{"<br>".join(_quote(clip(note, _NOTE_WIDTH)) for note in notes)}"]')
     return "flowchart TD\n" + "".join(f"    {line}\n" for line in lines)
 

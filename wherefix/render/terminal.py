@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from coordinator.result import Change, Passage, PastCommit, Place, Result
+from domain_workers.index.reports import END_MARKER, MARKER
 from wherefix.render import wording
 from wherefix.render.screen import (
     ALWAYS,
@@ -33,11 +34,11 @@ _WARNINGS, _REASONS, _PASSAGES, _TESTS, _NEXT = 3, 3, 3, 2, 3  # of each on the 
 def screen(result: Result, width: int = PIPED_WIDTH, verbose: bool = False) -> list[Line]:
     """Ranks say what goes first when there is no room. Whole numbers are tiers, and fractions order one."""
     width = max(width, _NARROWEST)
-    title = wrapped(shortened(result.title, _MAX_TEXT if verbose else 2 * width - 20), width, style=BOLD)
+    title = shortened(f"{MARKER} {result.title}", _MAX_TEXT if verbose else 2 * width - 20)
     followers = len(wording.followers(result))
     count = f" ({followers} files)" if followers > 1 else ""  # not all of them may fit
     sections = [
-        Section("", [Item(title, ALWAYS)]),
+        Section("", [Item(wrapped(title, width, style=BOLD), ALWAYS)]),
         Section("", list(_verdict(result, width, verbose))),
         Section(wording.change_set_heading(result) + count, list(_change_set(result, width))),
         Section("Also in doubt", list(_rivals(result, width))),
@@ -215,7 +216,9 @@ def _notes(result: Result, width: int, verbose: bool) -> Iterator[Item]:
     for text in warnings:
         yield Item(wrapped(f"Warning: {clip(text, _MAX_TEXT)}", width, style=DOUBT), ALWAYS)
     yield Item(wrapped(result.history_note and f"Note: {result.history_note}", width, style=DIM), ALWAYS)
+    footer = [END_MARKER]
     if not verbose:
         more = len(result.warnings) - len(warnings)
         notes = [f"{more} more warning{'s' * (more > 1)}."] * bool(more) + [wording.routine_note(result)]
-        yield Item(wrapped(" ".join([*notes, "More with --verbose."]), width, style=DIM), ALWAYS)
+        footer = [*notes, "More with --verbose.", END_MARKER]
+    yield Item(wrapped(" ".join(footer), width, style=DIM), ALWAYS)

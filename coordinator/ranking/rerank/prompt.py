@@ -10,12 +10,15 @@ from msgspec import Struct
 
 from coordinator.ranking.rerank.backend import ModelFailed
 from coordinator.settings import Reading
+from domain_workers.index.reports import MARKER
 from domain_workers.protocol import EntityId
 
 BYTES_PER_TOKEN = 3  # at most; a dense text reaches its budget of tokens sooner
 _TOKEN = rb"[A-Z]?[a-z]{1,8}|[A-Z]{1,2}|[^ ]| (?=\d)"
 _MARGIN = 1.05  # SmolLM2's tokenizer, whose vocabulary is small, counts up to 4% more than that pattern
-OPENING = "An issue follows, and then the files of the repository that may need to change, in no order.\n"
+OPENING = (
+    f"{MARKER} An issue follows, and then the files of the repository that may need to change, in no order.\n"
+)
 QUESTION = """
 # Question
 

@@ -85,7 +85,7 @@ def test_text_and_json_import_no_heavy_library():
 
 def test_plain_text():
     assert render(typical(), "text").splitlines() == [
-        "Checkout crashes when a coupon is applied to an empty cart",
+        "[wherefix] Checkout crashes when a coupon is applied to an empty cart",
         "",
         "Open shop/cart.py:10  Cart.total",
         "82% likely to be the file to change.",
@@ -109,7 +109,7 @@ def test_plain_text():
         "Owners: @shop/tills",
         "",
         "Warning: the trace ends in big.py, which was not searched",
-        "No evidence from coverage. 3 files skipped. More with --verbose.",
+        "No evidence from coverage. 3 files skipped. More with --verbose. [/wherefix]",
     ]
 
 

@@ -34,13 +34,14 @@ def check_inert(text):
     tokens = PARSER.parse(render(filled_with(f"x{text}"), "markdown"))
     assert structure(tokens) == structure(PARSER.parse(render(filled_with("word"), "markdown")))
     assert not [c.content for c in inline_tokens(tokens) if c.type == "text" and LIVE.search(c.content)]
-    heading = "".join(child.content for child in tokens[1].children)
+    heading = "".join(child.content for child in tokens[2].children)
     assert heading.split() == f"Where to fix: x{inert(text)}".split()
 
 
 def test_a_comment_leads_with_the_answer():
     page = PARSER.render(render(typical(), "markdown"))
     assert page.startswith(
+        "<!-- [wherefix] -->\n"
         "<h3>Where to fix: Checkout crashes when a coupon is applied to an empty cart</h3>\n"
         "<p><strong>Open <code>shop/cart.py:10</code>, <code>Cart.total</code>.</strong> "
         "82% likely to be the file to change.</p>\n"
@@ -80,7 +81,8 @@ def test_a_huge_result_still_fits_in_a_comment_and_says_so():
     comment = render(result, "markdown")
     assert len(comment) <= 65_536
     assert "Open `shop/cart.py:10`" in comment
-    assert "Cut to fit" in comment.splitlines()[-1]
+    *_, cut, _, closing = comment.splitlines()
+    assert "Cut to fit" in cut and closing == "<!-- [/wherefix] -->"
 
 
 def test_mermaid():
@@ -101,8 +103,8 @@ def test_mermaid():
 @given(HOSTILE_TEXT.filter(lambda text: len(inert(text)) <= 60))
 def test_a_mermaid_label_holds_the_text_and_no_syntax(text):
     lines = render(filled_with(text), "mermaid").splitlines()
-    assert len(lines) == 7
+    assert len(lines) == 8 and lines[1] == "    %% [wherefix]"
     assert re.fullmatch(r'    note\["(?:[\w .,/]|#\d+;|<br>)+"\]', lines[-1])
-    label = re.fullmatch(r'    n0\(\["((?:[\w .,/]|#\d+;)+)"\]\)', lines[1])[1]
+    label = re.fullmatch(r'    n0\(\["((?:[\w .,/]|#\d+;)+)"\]\)', lines[2])[1]
     assert not re.search(r"__|www\.|direction ", label)
     assert re.sub(r"#(\d+);", lambda code: chr(int(code[1])), label) == inert(text)

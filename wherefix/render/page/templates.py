@@ -7,6 +7,7 @@ from importlib.resources import files
 import jinja2
 from markupsafe import Markup
 
+from domain_workers.index.reports import MARKER
 from wherefix.render.text import clip
 
 _TEXT_WIDTH = 2000  # a text of the issue must not swell the page
@@ -27,6 +28,7 @@ def fill(package: str, name: str, **values: object) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    environment.globals["marker"] = MARKER
     environment.filters["hashed"] = lambda text: base64.b64encode(
         hashlib.sha256(text.encode()).digest()
     ).decode()

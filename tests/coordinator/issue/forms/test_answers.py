@@ -1,4 +1,5 @@
 import json
+import re
 import textwrap
 from pathlib import Path
 
@@ -32,6 +33,24 @@ def with_comments(*comments):
 def test_an_earlier_answer_is_left_out(result, form, way):
     answer = WAYS[way](render(structs.replace(result, title=TITLE), form))
     assert with_comments(answer, AFTER) == with_comments(AFTER)
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("form", ["markdown", "text"])
+@pytest.mark.parametrize("result", [typical(), unsure(), NOTHING], ids=["sure", "unsure", "nothing"])
+def test_so_is_one_that_lost_its_markers(result, form, way):
+    answer = re.sub(
+        r"(<!-- )?\[/?wherefix\]( -->| )?", "", render(structs.replace(result, title=TITLE), form)
+    )
+    assert with_comments(WAYS[way](answer), AFTER) == with_comments(AFTER)
+
+
+def test_the_markers_hold_whatever_the_wording_and_a_tag_alone_is_no_answer():
+    tagged = "[wherefix] fails in `apply_coupon`"
+    answer = "[wherefix] Totals\nTry `Cart.total` in shop/cart.py. [/wherefix]\n"
+    clues = with_comments(f"{tagged}\n{answer}{AFTER}")
+    assert clues == with_comments(f"{tagged}\n{AFTER}")
+    assert ("apply_coupon",) in [mention.parts for mention in clues.mentions]
 
 
 @pytest.mark.parametrize("name", ["answer-1.md", "answer-1.txt"])
