@@ -11,6 +11,7 @@ from domain_workers.history.commits import TRAILER
 from domain_workers.history.merges import pull_request_of
 from domain_workers.languages import conventions
 from domain_workers.text.tokens import term_keys
+from io_bounded.git.history import read_log
 from io_bounded.snapshot.repository import Repository
 from partitions.roles import Role
 
@@ -40,14 +41,13 @@ def git(repo: Path, *arguments: str) -> str:
 
 def mine(repo: Path, excluded: Collection[str]) -> Iterator[Regression]:
     """Newest first. A fix is left out if its parent is `excluded`, as the bases of held-out cases are."""
-    entries = [
-        entry.split("\n", 1) for entry in git(repo, "log", "-z", "--format=%H %P%n%B").split("\0") if entry
-    ]
-    pulls = {pull_request_of(message.encode()): head.split() for head, message in entries}
-    packages = releases_of(Repository(repo).log.tags())
+    repository = Repository(repo)
+    commits = {commit.id: commit for commit in read_log(repository, repository.commit_id("HEAD"))}
+    pulls = {pull_request_of(commit.message): commit for commit in commits.values()}
+    packages = releases_of(repository.log.tags())
     releases = max(packages.values(), key=len, default={}) | packages.get("", {})
-    for head, message in entries:
-        fix, *parents = head.split()
+    for commit in commits.values():
+        fix, parents, message = commit.id, commit.parents, commit.text
         if len(parents) != 1 or parents[0] in excluded or message.startswith("Revert"):
             continue
         if not (blame := _BLAME.search(message)):
@@ -57,20 +57,16 @@ def mine(repo: Path, excluded: Collection[str]) -> Iterator[Regression]:
         files = [path for path in files if conventions().role_of(path) is Role.SOURCE]
         if not files or len(set(term_keys(query))) < _LEAST_TERMS:
             continue
-        blamed = (
-            pulls.get(int(blame["number"]), []) if blame["number"] else _with_parents(repo, blame["commit"])
-        )
-        if not blamed or git(repo, "merge-base", blamed[0], parents[0]).strip() != blamed[0]:
+        if blame["number"]:
+            blamed = pulls.get(int(blame["number"]))
+        else:
+            blamed = commits.get(git(repo, "rev-parse", "--verify", f"{blame['commit']}^{{commit}}").strip())
+        if not blamed or git(repo, "merge-base", blamed.id, parents[0]).strip() != blamed.id:
             continue
-        culprits = git(repo, "rev-list", "--no-merges", blamed[0], "--not", *blamed[1:2]).split()
-        time = int(git(repo, "log", "-1", "--format=%ct", blamed[0]))
-        earlier = _tags_before(repo, time) - set(git(repo, "tag", "--contains", blamed[0]).split())
+        culprits = git(repo, "rev-list", "--no-merges", blamed.id, "--not", *blamed.parents[:1]).split()
+        earlier = _tags_before(repo, blamed.time) - set(git(repo, "tag", "--contains", blamed.id).split())
         if tags := [tag for _, tag in sorted(releases.items()) if tag in earlier]:
             yield Regression(fix, parents[0], query, culprits, tags[-1], files)
-
-
-def _with_parents(repo: Path, commit: str) -> list[str]:
-    return git(repo, "log", "-1", "--format=%H %P", f"{commit}^{{commit}}", "--").split()
 
 
 def _tags_before(repo: Path, time: int) -> set[str]:

@@ -14,6 +14,7 @@ from coordinator.triage.versions import read_claims
 from domain_workers.arrays import Mask
 from domain_workers.history.index import ID_LENGTH, HistoryIndex
 from io_bounded.errors import WherefixError
+from io_bounded.git.history import ancestors
 from io_bounded.snapshot.repository import Snapshot
 
 _SHALLOW = "this is a shallow clone: `git fetch --unshallow --tags` brings the older commits"
@@ -70,7 +71,7 @@ def _commits(snapshot: Snapshot, history: HistoryIndex, good: str, bad: str) -> 
         tip = repository.commit_id(bad)
     elif bad:  # on a release branch, which may have any commit that is older than the tag as a backport
         is_early = history.times <= repository.commit_time(bad)
-    ids = set(repository.log.between(repository.merge_base(good, tip), tip, 2 * DEPTH))
+    ids = ancestors(repository, tip, 2 * DEPTH, since=repository.merge_base(good, tip))
     starts = range(0, len(history.ids), ID_LENGTH)
     is_early &= np.array([history.ids[start : start + ID_LENGTH] in ids for start in starts], bool)
     return is_early

@@ -10,6 +10,7 @@ from io_bounded.errors import WherefixError
 from io_bounded.git.command import GitFolders, run_git
 
 MAX_MESSAGE_BYTES = 4000  # a longer message holds a log or a squashed branch
+MAX_PATCH_BYTES = 1 << 20  # a larger patch is generated code, not a fix
 
 _MAX_OUTPUT_BYTES = 256 << 20  # bounds the memory of one call
 _SECONDS = 300  # a dead mount must not hang the query
@@ -33,9 +34,17 @@ class Change(NamedTuple):
 class Commit(NamedTuple):
     id: str
     time: int
-    is_merge: bool
+    parents: list[str]
     message: bytes
     changes: list[Change]  # none for a merge. A file that was moved and edited is one deleted and one added
+
+    @property
+    def is_merge(self) -> bool:
+        return len(self.parents) > 1
+
+    @property
+    def text(self) -> str:
+        return self.message.decode(errors="replace")
 
 
 def subject_of(message: bytes) -> str:
@@ -56,9 +65,13 @@ def packs_key(repository: GitFolders) -> str:
     return digest(*sorted(pack.name for pack in repository.common_dir.glob("objects/pack/*.pack")))
 
 
-def ancestors(repository: GitFolders, commit: str, limit: int) -> dict[str, list[str]]:
-    """Each with its parents, newest first, `commit` included."""
-    rows = _git(repository, ["rev-list", "--parents", f"--max-count={limit}", commit]).decode().splitlines()
+def ancestors(repository: GitFolders, commit: str, limit: int, since: str = "") -> dict[str, list[str]]:
+    """Return `commit` and its ancestors, newest first, each with its parents.
+
+    The commit `since` and its own ancestors are left out.
+    """
+    span = f"{since}..{commit}" if since else commit
+    rows = _git(repository, ["rev-list", "--parents", f"--max-count={limit}", span]).decode().splitlines()
     return {row[:40]: row[41:].split() for row in rows}
 
 
@@ -66,8 +79,34 @@ def read_commits(repository: GitFolders, ids: Sequence[str], with_changes: bool 
     """Changes need the trees of each commit and of its parent, but no blob."""
     if not ids:
         return
-    arguments = ["log", "--no-walk=unsorted", "--stdin", "-z", "--format=%H%x00%ct%x00%P%x00%B"]
-    arguments += ["--raw", "--no-abbrev", "-M100%"] if with_changes else []
+    changes = ["--raw", "--no-abbrev", "-M100%"] if with_changes else []
+    for commit in _log(repository, ["--no-walk=unsorted", "--stdin", *changes], ids):
+        yield commit._replace(message=commit.message[:MAX_MESSAGE_BYTES])
+
+
+def read_log(repository: GitFolders, commit: str, limit: int = -1, plain_only: bool = False) -> list[Commit]:
+    """Return `commit` and its ancestors, children first, with their whole messages and without changes.
+
+    `plain_only` leaves out merges and roots, which have no patch.
+    """
+    one_parent = ["--min-parents=1", "--max-parents=1"] if plain_only else []
+    try:
+        return list(_log(repository, ["--date-order", *one_parent, f"--max-count={limit}", commit]))
+    except NoHistory as error:
+        raise NoHistory(f"cannot read the history: {error}") from error
+
+
+def read_patch(repository: GitFolders, commit: Commit) -> str:
+    """Return the unified diff from a commit's first parent to it."""
+    arguments = ["diff-tree", "-p", "-M", commit.parents[0], commit.id]
+    output = run_git(repository, arguments, max_bytes=MAX_PATCH_BYTES, seconds=_SECONDS)
+    if output.error or output.cut:
+        raise WherefixError(f"cannot read its patch: {output.error or 'it is larger than 1 MiB'}")
+    return output.stdout.decode(errors="replace")
+
+
+def _log(repository: GitFolders, options: list[str], ids: Sequence[str] = ()) -> Iterator[Commit]:
+    arguments = ["log", "-z", "--format=%H%x00%ct%x00%P%x00%B", *options]
     # No message or path holds a NUL, and a status is never a commit id, so the fields cannot be confused.
     fields = iter(_git(repository, arguments, ids).split(b"\0"))
     commit = None
@@ -76,7 +115,7 @@ def read_commits(repository: GitFolders, ids: Sequence[str], with_changes: bool 
             if commit:
                 yield commit
             time, parents, message = int(next(fields) or 0), next(fields), next(fields)
-            commit = Commit(field.decode(), time, b" " in parents, message[:MAX_MESSAGE_BYTES], [])
+            commit = Commit(field.decode(), time, parents.decode().split(), message, [])
         elif commit and field.strip():
             commit.changes.append(_change(field, fields))
     if commit:

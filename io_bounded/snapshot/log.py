@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from itertools import islice
 from posixpath import basename, commonprefix
 from typing import NamedTuple
 
@@ -33,16 +32,6 @@ class Log:
             return []
         decoded = (name.decode(errors="replace") for name in names)
         return sorted(name.removeprefix(_TAGS) for name in decoded if name.startswith(_TAGS))
-
-    def between(self, base: str, tip: str, limit: int) -> list[str]:
-        """`tip` and its ancestors, without `base` and its own, newest first."""
-        assert self._git is not None
-        try:
-            walk = self._git.walk(tip, pygit2.enums.SortMode.TIME)
-            walk.hide(base)
-            return [str(commit.id) for commit in islice(walk, limit)]
-        except GIT_ERRORS:
-            return []
 
     def subject(self, commit: str) -> str:
         found = self._commit(commit)

@@ -11,8 +11,7 @@ from domain_workers.history.commits import TRAILER
 from domain_workers.languages import conventions
 from domain_workers.text.tokens import terms_of
 from io_bounded.errors import WherefixError
-from io_bounded.git.fixes import Message, read_messages, read_patch
-from io_bounded.git.history import MAX_MESSAGE_BYTES
+from io_bounded.git.history import MAX_MESSAGE_BYTES, Commit, read_log, read_patch
 from io_bounded.snapshot.repository import Repository
 from partitions.roles import Role
 from wherefix.evaluation import Say
@@ -56,27 +55,27 @@ def trials_from_history(path: Path, rev: str | None, count: int, note: Say) -> l
     repository = Repository(path)
     if (head := repository.snapshot(rev).commit) is None:
         raise WherefixError(f"{str(path)!r} has no commits: --from-history needs a git repository with some")
-    messages = read_messages(repository, head, _SEARCHED_COMMITS)
+    commits = read_log(repository, head, _SEARCHED_COMMITS, plain_only=True)
     wording_of = cache(_wording)
     trials: list[Trial] = []
-    for place, message in enumerate(messages):
+    for place, commit in enumerate(commits):
         if len(trials) == count:
             break
-        subject = message.text.partition("\n")[0]
-        if not _FIX.search(subject) and not _FIXES_TICKET.search(message.text):
+        subject = commit.text.partition("\n")[0]
+        if not _FIX.search(subject) and not _FIXES_TICKET.search(commit.text):
             continue
-        wording = wording_of(message.text)
-        if is_chore(message.text) or len(wording.whole) < _LEAST_TERMS:
+        wording = wording_of(commit.text)
+        if is_chore(commit.text) or len(wording.whole) < _LEAST_TERMS:
             continue
         try:
-            trial = trial_of(repository, message)
+            trial = trial_of(repository, commit)
         except WherefixError as error:
-            note(f"passing over commit {message.commit[:12]}: {error}")
+            note(f"passing over commit {commit.id[:12]}: {error}")
             continue
         if trial is not None:
             # Commits on side branches are listed in between, so look further than the history reaches.
-            earlier = messages[place + 1 : place + 1 + 2 * DEPTH]
-            hidden = tuple(other.commit for other in earlier if _overlap(wording, wording_of(other.text)))
+            earlier = commits[place + 1 : place + 1 + 2 * DEPTH]
+            hidden = tuple(other.id for other in earlier if _overlap(wording, wording_of(other.text)))
             trials.append(trial._replace(hidden_commits=hidden))
     if not trials:
         raise WherefixError(
@@ -84,7 +83,7 @@ def trials_from_history(path: Path, rev: str | None, count: int, note: Say) -> l
             + ("deepen this shallow clone" if repository.is_shallow else "give a case file instead")
         )
     if len(trials) < count:
-        note(f"found {len(trials)} of the {count} fixes asked for, in {len(messages):,} commits")
+        note(f"found {len(trials)} of the {count} fixes asked for, in {len(commits):,} commits")
     return trials
 
 
@@ -98,19 +97,19 @@ def caveat_for(trials: Sequence[Trial]) -> str:
     return f"{CAVEAT} Earlier commits hidden because their text overlaps a case: {hidden}."
 
 
-def trial_of(repository: Repository, message: Message) -> Trial | None:
+def trial_of(repository: Repository, commit: Commit) -> Trial | None:
     """None for a commit that edits no source, or too many files."""
-    patch = read_patch(repository, message)
+    patch = read_patch(repository, commit)
     roles = {
         path: conventions().role_of(path) for path in edits_of(patch) if not conventions().is_changelog(path)
     }
     files = [path for path, role in roles.items() if role in (Role.SOURCE, Role.DOCS, Role.CONFIG)]
     if Role.SOURCE not in roles.values() or len(files) > MAX_FILES:
         return None
-    issue = re.sub(TRAILER, "", message.text).strip()
-    case = LabelledCase(message.commit, repository.root.name, message.parent, issue, patch, files)
-    gold = gold_of(case, repository.snapshot(message.parent))
-    return Trial(f"commit {message.commit[:12]}", case, gold, repository.root)
+    issue = re.sub(TRAILER, "", commit.text).strip()
+    case = LabelledCase(commit.id, repository.root.name, commit.parents[0], issue, patch, files)
+    gold = gold_of(case, repository.snapshot(commit.parents[0]))
+    return Trial(f"commit {commit.id[:12]}", case, gold, repository.root)
 
 
 def _wording(message: str) -> _Wording:

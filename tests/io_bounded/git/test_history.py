@@ -40,7 +40,9 @@ def test_commits_give_their_time_message_paths_and_moves(repo):
         repo.commit("long " * 2000, {"new.py": "z"}),
     ]
     odd, empty, move, long = read_commits(Repository(repo.path), ids)
-    assert odd[:4] == (ids[0], START + 2 * DAY, False, b"Odd names\n\n" + b"b" * 40 + b"\n")
+    assert (odd.id, odd.time, odd.is_merge) == (ids[0], START + 2 * DAY, False)
+    assert odd.message == b"Odd names\n\n" + b"b" * 40 + b"\n"
+    assert empty.parents == [odd.id]
     assert paths_of(odd) == [("", name) for name in odd_names]
     assert (empty.id, empty.changes) == (ids[1], [])
     assert paths_of(move) == [("gone.py", ""), ("old.py", "new.py")]
