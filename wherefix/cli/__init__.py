@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+from importlib import import_module
 
 
 def main() -> int:
@@ -16,6 +17,7 @@ def main() -> int:
         if number is not None and signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, lambda received, _: sys.exit(128 + received))
     try:
+        _import_pygit2()
         from wherefix.cli.app import run
 
         gc.freeze()  # what the imports made stays, so no collection need look at it
@@ -24,3 +26,20 @@ def main() -> int:
         return 128 + signal.SIGINT
     finally:
         gc.freeze()  # or Python would search every object for cycles on its way out
+
+
+def _import_pygit2() -> None:
+    """Import pygit2 without the system's certificates, which it would parse twice and never use here.
+
+    The variables are put back at once, since model servers and hubs do need the certificates.
+    """
+    # pygit2 insists on a file or a folder that exists, and reads a folder only when it connects.
+    hiding = {"SSL_CERT_FILE": os.devnull, "SSL_CERT_DIR": __path__[0]}
+    given = {name: os.environ[name] for name in hiding if name in os.environ}
+    os.environ.update(hiding)
+    try:
+        import_module("pygit2")
+    finally:
+        for name in hiding:
+            del os.environ[name]
+        os.environ.update(given)
