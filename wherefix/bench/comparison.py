@@ -17,13 +17,17 @@ class Row(Struct, frozen=True):
     workers: int
     runs: int
     start_up: float  # seconds to start the workers
-    cold: Cost  # of the index, once they have started
+    first_answer: float  # seconds from an empty cache, with the start-up
+    first_answer_speed_up: float  # on the first row
+    outlining: Cost | None  # of the median later query that needed outlines; none if no query did
+    cold: Cost  # of the whole index, once the workers have started
     warm: Cost
+    workers_share: float  # of the warm queries' time, spent inside requests
     speed_up_with_start_up: float  # of the cold index, on the first row
     cold_speed_up: float  # the same without the start-up
     warm_speed_up: float
     efficiency: float  # the cold speed-up for each worker
-    identical: bool  # its answers are the first row's, in every run
+    identical: bool  # its answers are the first row's, in every run, before and after the index
 
 
 class Report(Struct, frozen=True, kw_only=True):
@@ -70,22 +74,33 @@ def _row(runs: Sequence[Run], baseline: Sequence[Run], where: str) -> Row:
     workers, (start_up, cold, warm) = runs[0].workers, _medians(runs)
     first_start_up, first_cold, first_warm = _medians(baseline)
     cold_speed_up = first_cold.seconds / cold.seconds
+    first_answer = median(run.first_answer for run in runs)
+    outlining = [median_cost(run.outlining) for run in runs if run.outlining]
     return Row(
         executor=f"{where}, {workers} worker{'s' * (workers > 1)}" if workers else "in process",
         workers=workers,
         runs=len(runs),
         start_up=start_up,
+        first_answer=first_answer,
+        first_answer_speed_up=median(run.first_answer for run in baseline) / first_answer,
+        outlining=median_cost(outlining) if outlining else None,
         cold=cold,
         warm=warm,
+        workers_share=median(map(_workers_share, runs)),
         speed_up_with_start_up=(first_start_up + first_cold.seconds) / (start_up + cold.seconds),
         cold_speed_up=cold_speed_up,
         warm_speed_up=first_warm.seconds / warm.seconds,
         efficiency=cold_speed_up / max(workers, 1),
-        identical=all(run.answers == baseline[0].answers for run in runs),
+        identical=all(run.early_answers == run.answers == baseline[0].answers for run in runs),
     )
+
+
+def _workers_share(run: Run) -> float:
+    return sum(cost.worker_seconds for cost in run.warm) / sum(cost.seconds for cost in run.warm)
 
 
 def _medians(runs: Sequence[Run]) -> tuple[float, Cost, Cost]:
     """Return the start-up's seconds, the cold index and the warm query."""
     start_up = median(run.start_up for run in runs)
-    return start_up, median_cost([run.cold for run in runs]), median_cost([run.warm for run in runs])
+    warm = median_cost([median_cost(run.warm) for run in runs])
+    return start_up, median_cost([run.cold for run in runs]), warm

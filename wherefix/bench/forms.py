@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from wherefix.bench.comparison import Report, Row
+from wherefix.bench.exploration import Exploration
 from wherefix.bench.timing import Cost
 from wherefix.evaluation.tables import text_table
 
@@ -35,7 +36,8 @@ def finding(report: Report) -> str:
     return (
         f"Counting its start-up of {best.start_up:.1f} s, {best.executor} built the index at "
         f"{best.speed_up_with_start_up:.2f} times the speed of one process, "
-        f"and answered a warm query at {best.warm_speed_up:.2f} times that process's speed."
+        f"gave the first answer at {best.first_answer_speed_up:.2f} times, "
+        f"and answered a warm query at {best.warm_speed_up:.2f} times."
     )
 
 
@@ -44,52 +46,77 @@ def _stages(costs: Sequence[Cost]) -> list[str]:
 
 
 def tables(report: Report) -> list[Table]:
-    cold = [["cold index, with start-up", "seconds", "start-up", "speed-up"]]
-    started = [
-        [
-            "cold index, without start-up",
-            "seconds",
-            "speed-up",
-            "efficiency",
-            "serial share",
-            "own CPU",
-            "MB moved",
-        ]
+    rows = report.rows
+    found = [
+        _first_answer_table(rows),
+        _outlining_table(rows),
+        _index_with_start_up_table(rows),
+        _index_table(rows),
+        _warm_table(rows),
+        _stages_table(rows),
+        _exploration_table(report.exploration),
     ]
-    warm = [["warm query", "ms", "speed-up", "requests in turn", "KB moved", "answers"]]
-    for row in report.rows:
-        seconds = row.cold.seconds
-        cold.append(
-            [
-                row.executor,
-                f"{row.start_up + seconds:.1f}",
-                f"{row.start_up:.1f} s",
-                f"{row.speed_up_with_start_up:.2f}",
-            ]
-        )
-        fractions = (
-            row.efficiency,
-            1 - row.cold.stages["workers"] / seconds,
-            row.cold.coordinator_cpu / seconds,
-        )
-        times = [f"{seconds:.1f}", f"{row.cold_speed_up:.2f}", *(f"{share:.0%}" for share in fractions)]
-        started.append([row.executor, *times, f"{row.cold.bytes_moved / 1e6:.1f}"])
-        times = [f"{1000 * row.warm.seconds:.0f}", f"{row.warm_speed_up:.2f}", f"{row.warm.requests:.1f}"]
-        same = "identical" if row.identical else "DIFFERENT"
-        warm.append([row.executor, *times, f"{row.warm.bytes_moved / 1e3:.0f}", same])
-    costs = [row.warm for row in report.rows]
-    shares = [["share of a warm query", *(row.executor for row in report.rows)]]
-    shares += [
-        [name, *(f"{c.stages.get(name, 0) / sum(c.stages.values()):.0%}" for c in costs)]
-        for name in _stages(costs)
-    ]
-    explored = [["files read", "multi-file recall, linear", "by domain", "micro-F1, linear", "by domain"]]
-    for budget, *figures in (
-        (e.budget, e.linear_recall, e.scoped_recall, e.linear_f1, e.scoped_f1) for e in report.exploration
-    ):
-        explored.append([str(budget), *("-" if figure is None else f"{figure:.1f}" for figure in figures)])
-    timed = [cold, started, warm, shares]
-    return [*timed, explored] if report.exploration else timed
+    return [table for table in found if len(table) > 1]
+
+
+def _first_answer_table(rows: Sequence[Row]) -> Table:
+    table = [["first answer, with start-up", "seconds", "speed-up"]]
+    for row in rows:
+        table.append([row.executor, f"{row.first_answer:.1f}", f"{row.first_answer_speed_up:.2f}"])
+    return table
+
+
+def _outlining_table(rows: Sequence[Row]) -> Table:
+    table = [["query that needs outlines", "ms", "files outlined"]]
+    for row in rows:
+        if cost := row.outlining:
+            table.append([row.executor, f"{1000 * cost.seconds:.0f}", f"{cost.outlined:.0f}"])
+    return table
+
+
+def _index_with_start_up_table(rows: Sequence[Row]) -> Table:
+    table = [["cold index, with start-up", "seconds", "start-up", "speed-up"]]
+    for row in rows:
+        times = [f"{row.start_up + row.cold.seconds:.1f}", f"{row.start_up:.1f} s"]
+        table.append([row.executor, *times, f"{row.speed_up_with_start_up:.2f}"])
+    return table
+
+
+def _index_table(rows: Sequence[Row]) -> Table:
+    columns = ["seconds", "speed-up", "efficiency", "serial share", "own CPU", "MB moved"]
+    table = [["cold index, without start-up", *columns]]
+    for row in rows:
+        cost = row.cold
+        times = [f"{cost.seconds:.1f}", f"{row.cold_speed_up:.2f}"]
+        shares = row.efficiency, 1 - cost.worker_seconds / cost.seconds, cost.coordinator_cpu / cost.seconds
+        percentages = [f"{share:.0%}" for share in shares]
+        table.append([row.executor, *times, *percentages, f"{cost.bytes_moved / 1e6:.1f}"])
+    return table
+
+
+def _warm_table(rows: Sequence[Row]) -> Table:
+    table = [["warm query", "ms", "speed-up", "workers' share", "requests in turn", "KB moved", "answers"]]
+    for row in rows:
+        times = [f"{1000 * row.warm.seconds:.0f}", f"{row.warm_speed_up:.2f}", f"{row.workers_share:.0%}"]
+        traffic = [f"{row.warm.requests:.1f}", f"{row.warm.bytes_moved / 1e3:.0f}"]
+        table.append([row.executor, *times, *traffic, "identical" if row.identical else "DIFFERENT"])
+    return table
+
+
+def _stages_table(rows: Sequence[Row]) -> Table:
+    costs = [row.warm for row in rows]
+    table = [["share of a warm query", *(row.executor for row in rows)]]
+    for name in _stages(costs):
+        table.append([name, *(f"{cost.stages.get(name, 0) / cost.seconds:.0%}" for cost in costs)])
+    return table
+
+
+def _exploration_table(explorations: Sequence[Exploration]) -> Table:
+    table = [["files read", "multi-file recall, linear", "by domain", "micro-F1, linear", "by domain"]]
+    for found in explorations:
+        figures = found.linear_recall, found.scoped_recall, found.linear_f1, found.scoped_f1
+        table.append([str(found.budget), *("-" if figure is None else f"{figure:.1f}" for figure in figures)])
+    return table
 
 
 def report_text(report: Report) -> str:

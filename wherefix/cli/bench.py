@@ -59,7 +59,7 @@ def bench(
         Literal["text", "json", "html"], Option("--format", help="The output's form.")
     ] = "text",
 ) -> None:
-    """Time a cold index and warm queries in process and on workers, and check that the answers agree."""
+    """Time the first answer, the index and queries, in process and on workers, and compare the answers."""
     from coordinator.issue import parse_issue
     from io_bounded.snapshot.repository import Repository
     from wherefix.bench.comparison import compare, executors

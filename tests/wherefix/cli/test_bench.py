@@ -5,13 +5,14 @@ import json
 import msgspec
 import pytest
 
+from coordinator.session import Coordinator
 from coordinator.settings import Settings
 from tests.wherefix.evaluation.shop_cases import FILES, ISSUES, as_lines, make_shop
 from tests.wherefix.program import error_line, wherefix
 from wherefix.bench import comparison
 from wherefix.bench.comparison import Report
-from wherefix.bench.forms import report_page, report_text
-from wherefix.bench.timing import Cost, median_cost
+from wherefix.bench.forms import report_page, report_text, tables
+from wherefix.bench.timing import Cost, index_cost, median_cost
 
 
 def test_own_fixes_are_timed_in_process_and_on_workers_without_the_users_cache(tmp_path, cache_folder):
@@ -33,6 +34,12 @@ def test_own_fixes_are_timed_in_process_and_on_workers_without_the_users_cache(t
     with_start_up = (here.start_up + here.cold.seconds) / (there.start_up + there.cold.seconds)
     assert there.speed_up_with_start_up == pytest.approx(with_start_up)
     assert sum(there.warm.stages.values()) == pytest.approx(there.warm.seconds)
+    assert there.first_answer > there.start_up and there.outlining is None
+    assert there.first_answer_speed_up == pytest.approx(here.first_answer / there.first_answer)
+    assert here.workers_share == pytest.approx(1 - here.warm.stages["coordinator"] / here.warm.seconds)
+    assert (here.cold.outlined, here.warm.outlined) == (len(FILES), 0)
+    assert "first answer, with start-up" in report_text(report)
+    assert "needs outlines" not in report_text(report)
     sentence = (
         f"start-up of {there.start_up:.1f} s, Ray, 2 workers built the index at {with_start_up:.2f} times"
     )
@@ -45,6 +52,32 @@ def test_own_fixes_are_timed_in_process_and_on_workers_without_the_users_cache(t
 def test_a_median_is_one_of_the_stages_too(times, middle):
     cost = median_cost([Cost(time, {"a": time / 4, "b": 3 * time / 4}, time, 5, 0) for time in times])
     assert cost == Cost(middle, {"a": 1, "b": 3}, middle, 5, 0)
+
+
+def test_the_index_includes_what_early_queries_spent_on_outlines():
+    def cost(in_requests, outlined):
+        return Cost(in_requests + 1, {"Ask": in_requests, "coordinator": 1}, 0, 1, 0, outlined)
+
+    early, warm = [cost(5, 30), cost(9, 0)], [cost(2, 0), cost(2, 0)]
+    whole = index_cost(cost(10, 0), cost(20, 70), early, warm)
+    assert whole == Cost(35, {"workers": 33, "coordinator": 2}, 0, 2, 0, 100)
+
+
+def test_only_later_queries_that_parsed_files_count_as_needing_outlines(tmp_path, monkeypatch):
+    repo, _ = make_shop(tmp_path)
+    locate, parsed = Coordinator.locate, iter([50, 0, 7])
+
+    def locate_and_parse(coordinator, path, question):
+        pool = coordinator.indexer.run(coordinator.indexer.snapshot(path, None), lambda index: index.pool)
+        before, answer = pool.outlined, locate(coordinator, path, question)
+        pool.outlined = before + next(parsed, 0)
+        return answer
+
+    monkeypatch.setattr(Coordinator, "locate", locate_and_parse)
+    arms = [Settings(executor="local")]
+    report = comparison.compare(arms, repo.path, None, list(ISSUES.values()), 1, lambda *_: None)
+    assert report.rows[0].outlining.outlined == 7
+    assert ["query that needs outlines", "ms", "files outlined"] in [table[0] for table in tables(report)]
 
 
 def test_answers_that_differ_are_noticed(tmp_path):
