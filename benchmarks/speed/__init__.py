@@ -1,1 +1,1 @@
-"""Speed, as ratios within one run: `python -m benchmarks.speed --help`."""
+"""Whole commands, timed against another installation: `python -m benchmarks.speed --help`."""
