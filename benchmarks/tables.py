@@ -2,7 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from wherefix.evaluation.figures import Share, Shares, figure_of, figures_of
+import numpy as np
+
+from wherefix.evaluation.figures import Shares, figures_of
+
+_DRAWS = 1000
 
 
 def markdown_table(rows: Sequence[Sequence[str]]) -> str:
@@ -17,10 +21,17 @@ def levels(outcomes: Sequence[Shares], columns: Mapping[str, str]) -> list[str]:
 
 
 def gains(before: Sequence[Shares], after: Sequence[Shares], columns: Mapping[str, str]) -> list[str]:
-    """In points, paired by case, with 95% intervals."""
+    """Return each figure's gain in points, with a 95% interval from a bootstrap that keeps the cases paired."""
     cells = []
     for name in columns.values():
-        pairs = ((old[name], new[name]) for old, new in zip(before, after, strict=True) if name in old)
-        gain = figure_of([Share(float(new.part - old.part)) for old, new in pairs])
-        cells.append(f"{gain.value:+.1f} ({gain.low:+.1f} to {gain.high:+.1f})")
+        pairs = np.array(
+            [(old[name], new[name]) for old, new in zip(before, after, strict=True) if name in old], float
+        )
+        draws = np.random.default_rng(0).integers(len(pairs), size=(_DRAWS, len(pairs)))
+        sums = np.array(
+            [pairs.sum(axis=0), *(pairs[draw].sum(axis=0) for draw in draws)]
+        )  # [draw, side, part or whole]
+        gain, *drawn = 100 * np.diff(sums[:, :, 0] / sums[:, :, 1])[:, 0]
+        low, high = np.percentile(drawn, [2.5, 97.5])
+        cells.append(f"{gain:+.1f} ({low:+.1f} to {high:+.1f})")
     return cells

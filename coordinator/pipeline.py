@@ -1,10 +1,11 @@
-"""One query, from an issue or a part of its fix to an answer."""
+"""One query, from an issue or a part of its fix to an answer. `answer` shows the steps from top to bottom."""
 
 from typing import NamedTuple
 
+from coordinator.cluster.history import with_patches
 from coordinator.cluster.indexer import Index
 from coordinator.completion.changes import Changes, clues_of, read_changes
-from coordinator.completion.relatives import Completed, Searched, around_changes, around_leaders
+from coordinator.completion.relatives import find_relatives, with_ties
 from coordinator.explain.answer import Answer, explain, explain_nothing
 from coordinator.explain.shortlist import shortlist_of
 from coordinator.issue import parse_issue, read_templates
@@ -15,16 +16,22 @@ from coordinator.ranking.fusion.methods import Fusion
 from coordinator.ranking.rerank.blend import with_reading
 from coordinator.ranking.rerank.call import RerankCall
 from coordinator.ranking.semantic import compare_shortlist, weigh_meaning
-from coordinator.retrieval.candidates import expand, past_commits
+from coordinator.records import Asked, Evidence
+from coordinator.retrieval.bridges import find_bridges
+from coordinator.retrieval.candidates import choose_pool, past_commits
+from coordinator.retrieval.code_graph import graph_of
+from coordinator.retrieval.features import feature_table
+from coordinator.retrieval.frontier import find_symptoms, follow_frontier
+from coordinator.retrieval.imports import resolve_imports
+from coordinator.retrieval.inspection import inspect
 from coordinator.retrieval.query import build_query, with_statistics
-from coordinator.retrieval.search import retrieve
+from coordinator.retrieval.search import eligibility, retrieve
 from coordinator.retrieval.tables.hop import follow_tables
 from coordinator.retrieval.unsearched import set_aside_unsearched
 from coordinator.settings import Question, Reading, Settings
-from coordinator.triage.evidence import with_citations, with_range
 from coordinator.triage.ranges import Range, check_since, find_range
 from domain_workers.arrays import Mask
-from domain_workers.channels import coverage
+from domain_workers.channels import coverage, graph
 from domain_workers.text.clues import Clues
 from domain_workers.text.encoder import Encoder
 from io_bounded.coverage import load_spectrum
@@ -38,7 +45,7 @@ class Models(NamedTuple):
 
 
 def read(present: Snapshot, question: Question, settings: Settings) -> tuple[Snapshot, Clues, Changes | None]:
-    """The steps that need no worker. They run once, since they may run the user's tests."""
+    """Take the steps that need no worker. They run once, since they may run the user's tests."""
     snapshot, changes = read_changes(present, question)
     check_since(snapshot, question.since)
     if changes and not question.has_issue:
@@ -50,49 +57,92 @@ def read(present: Snapshot, question: Question, settings: Settings) -> tuple[Sna
     return snapshot, clues, changes
 
 
-def search(index: Index, clues: Clues, question: Question, suspected: Mask | None = None) -> Searched:
-    """The steps that need no weights, and that the fit therefore shares."""
-    clues = without_project_name(clues, index.plan.table.workspace)
+def answer(index: Index, clues: Clues, changes: Changes | None, question: Question, models: Models) -> Answer:
+    """Take the steps that `Indexer.run` starts again if a worker is lost."""
+    span = find_range(index, question) if changes is None else Range()
+    asked, evidence = search(index, clues, question, changes, span.commits)
+    if evidence is None:
+        return explain_nothing(index, asked, changes, span)
+    if changes:
+        decision = on_changes(evidence.features, models.fusion, question.has_issue)
+    else:
+        decision = _decide(index, asked, evidence, models)
+
+    shortlist, reading = None, question.reading
+    if question.shortlist_tokens:
+        shortlist = shortlist_of(index, asked, evidence, decision, question.shortlist_tokens)
+    elif models.reranker and not changes and decision.is_in_doubt:
+        reply = models.reranker(
+            shortlist_of(index, asked, evidence, decision, index.settings.reranker_tokens)
+        )
+        if isinstance(reply, Reading):
+            reading = reply
+        else:
+            index.warnings.append(reply)
+    if reading and not shortlist:
+        decision = with_reading(decision, reading)
+    return explain(index, asked, evidence, decision, changes, span)._replace(shortlist=shortlist)
+
+
+def search(
+    index: Index,
+    clues: Clues,
+    question: Question,
+    changes: Changes | None = None,
+    suspected: Mask | None = None,
+) -> tuple[Asked, Evidence | None]:
+    """Find the candidates and their features. No weight has a say, so the fit sees what a query sees."""
+    workers, table, snapshot = index.pool, index.plan.table, index.plan.snapshot
+    clues = without_project_name(clues, table.workspace)
     clues, warnings = set_aside_unsearched(clues, index)
     index.warnings[:0] = warnings
-    query = build_query(clues, index.plan.table, index.settings.without)
+
+    # The word index and the history's messages choose the pool.
+    query = build_query(clues, table, index.settings.without)
     past = past_commits(index, query, clues, question, suspected)
     query = with_statistics(index, query, routing=index.settings.routing and not question.has_globs)
-    retrieved = retrieve(index, query, question)
-    query = follow_tables(index, query, clues, retrieved.tops)
-    return Searched(index, query, clues, question, expand(index, query, clues, question, retrieved, past))
+    tops, relevance = retrieve(index, query, question)
+    query = follow_tables(index, query, clues, tops)
+    pool = choose_pool(index, query, question, tops, past)
 
-
-def answer(index: Index, clues: Clues, changes: Changes | None, question: Question, models: Models) -> Answer:
-    """The steps that `Indexer.run` starts again if a worker is lost."""
-    span = find_range(index, question) if changes is None else Range()
-    found = search(index, clues, question, span.commits)
-    completed = around_changes(found, changes) if changes else around_leaders(found, models.fusion.lead)
-    if completed is None:
-        return explain_nothing(found, changes, span)
+    # The workers outline the pool, and the edges that leave it lead to some more files.
+    anchored = list(filter(workers.has, changes.anchored())) if changes else []
+    inspection = inspect(workers, query, [*pool.paths, *pool.witnesses, *anchored])
+    bridges, is_eligible = find_bridges(tops, inspection, table), eligibility(index, question)
+    walks, paths = graph.CHANNEL.name not in query.without, set(pool.paths)
+    symptoms = find_symptoms(inspection, query, question.rank_tests) if walks else {}
+    imports = resolve_imports(workers, inspection.structures(path for path, _ in symptoms))
+    if walks:
+        paths.update(follow_frontier(workers, inspection, symptoms, imports, relevance, is_eligible))
+        paths.update(filter(is_eligible, bridges.leaders(past)))
+    relatives = None
     if changes:
-        decision = on_changes(completed.features, models.fusion, question.has_issue)
-    else:
-        decision = _decide(index, clues, completed, models)
-    if tokens := question.shortlist_tokens:
-        shortlist = shortlist_of(found, completed, decision, tokens)
-        return explain(found, completed, decision, changes, span)._replace(shortlist=shortlist)
-    reading: Reading | str | None = question.reading
-    if models.reranker and not changes and decision.is_in_doubt:
-        reading = models.reranker(shortlist_of(found, completed, decision, index.settings.reranker_tokens))
-    if isinstance(reading, str):
-        index.warnings.append(reading)
-    elif reading:
-        decision = with_reading(decision, reading)
-    return explain(found, completed, decision, changes, span)
+        past = past and with_patches(snapshot, past, past.latest_changing(changes.anchored()))
+        relatives = find_relatives(index, query, changes, inspection, past, is_eligible)
+        paths = (paths | relatives.paths).difference(changes.patches)
+    if not (candidates := sorted(paths)):
+        return Asked(question, clues, query, past), None
+    inspection = inspect(workers, query, candidates, known=inspection)
+
+    # The beam walks among all the files that are now outlined.
+    code = graph_of(workers, inspection.structures(inspection.paths), inspection.features.roles, imports)
+    expansion = graph.walk(code.edges, symptoms, inspection.relevance_of)
+    past = past and with_patches(snapshot, past, past.worth_reading(candidates))
+    tests = [path for path in pool.unasked_tests if path in paths]
+    features = feature_table(
+        query, clues, inspection.of(candidates), tests, code, expansion, bridges, past, table
+    )
+    shared_names = None
+    if relatives:
+        features, shared_names = with_ties(features, relatives, index, query, code)
+    return Asked(question, clues, query, past), Evidence(features, code, expansion, bridges, shared_names)
 
 
-def _decide(index: Index, clues: Clues, completed: Completed, models: Models) -> Decision:
-    (fusion, encoder, _), features = models, completed.features
-    past = completed.candidates.past
-    ranking = with_citations(features, with_range(features, fusion.rank(features), past), past)
-    if encoder:
-        cosines = compare_shortlist(index, encoder, clues, completed.candidates.code, features, ranking)
+def _decide(index: Index, asked: Asked, evidence: Evidence, models: Models) -> Decision:
+    features, past = evidence.features, asked.past
+    ranking = models.fusion.rank(features)
+    if models.encoder:
+        cosines = compare_shortlist(index, models.encoder, asked.clues, evidence.code, features, ranking)
         features, ranking = weigh_meaning(features, ranking, cosines)
     names_commits = past is not None and (past.suspected is not None or bool(past.cited.any()))
-    return on_issue(features, ranking, fusion, names_commits)
+    return on_issue(features, ranking, models.fusion, names_commits)

@@ -6,8 +6,8 @@ from coordinator import pipeline
 from coordinator.cluster.indexer import Indexer
 from coordinator.explain.answer import Answer
 from coordinator.issue.own_file import without_own_file
-from coordinator.ranking.fusion.methods import fusion_of
-from coordinator.ranking.fusion.model import load_weights, unknown_inputs
+from coordinator.ranking.fusion.methods import Fusion
+from coordinator.ranking.fusion.model import load_weights
 from coordinator.ranking.rerank import open_reranker
 from coordinator.ranking.rerank.call import RerankCall
 from coordinator.settings import Progress, Question, Settings
@@ -28,9 +28,8 @@ class Coordinator:
         self.indexer = Indexer(settings, progress)
 
     def _read_weights(self) -> None:
-        weights = load_weights(self._settings.weights)
-        self._fusion = fusion_of(self._settings.fusion, weights)
-        self._unknown = unknown_inputs(weights) if self._settings.weights else []
+        weights, self._unused = load_weights(self._settings.weights)
+        self._fusion = Fusion(self._settings.fusion, weights)
 
     def close(self) -> None:
         self.indexer.close()
@@ -46,9 +45,9 @@ class Coordinator:
         answer = self.indexer.run(
             snapshot, lambda index: pipeline.answer(index, clues, changes, question, models), present
         )
-        if unknown := self._unknown:
-            named = ", ".join(map(repr, unknown[:3])) + f" and {len(unknown) - 3} more" * (len(unknown) > 3)
+        if self._unused:
             answer.result.warnings.append(
-                f"the weights name unknown inputs, which count for nothing: {named}"
+                f"these parts of the weights count for nothing: {', '.join(map(repr, self._unused))}; "
+                "fit them again with `python -m benchmarks.fit`"
             )
         return answer

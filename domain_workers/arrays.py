@@ -69,3 +69,17 @@ def share_of_best(scores: Floats) -> Floats:
 def nearby(scores: Floats) -> Floats:
     """For each row, the scores of the three rows on either side, halved at each step."""
     return np.convolve(scores, [0.25, 0.5, 1, 0, 1, 0.5, 0.25])[3:-3]
+
+
+def overlaps(
+    left: tuple[Ints, Ints], right: tuple[Ints, Ints], weights: Floats, shape: tuple[int, int]
+) -> Floats:
+    """Return [left row, right row]: the weight of the keys that two rows share.
+
+    Each side gives parallel keys and rows, and the right one is sorted by key. `weights` are the left's.
+    """
+    (left_keys, left_rows), (right_keys, right_rows) = left, right
+    starts = right_keys.searchsorted(left_keys)
+    sizes = right_keys.searchsorted(left_keys, side="right") - starts
+    cells = left_rows.repeat(sizes) * shape[1] + right_rows[spans(starts, sizes)]
+    return total_by(cells, weights.repeat(sizes), shape[0] * shape[1]).reshape(shape)

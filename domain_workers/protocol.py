@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from domain_workers.arrays import Floats, Ints
 from domain_workers.history.commits import CommitRecords
-from domain_workers.index.shard import ShardIndex
+from domain_workers.index.analysis import Structure
+from domain_workers.linear import Model
 from domain_workers.query import Query, Retrieval, Totals
 from domain_workers.reasons import Reason
 from domain_workers.text.encoder import Identity
@@ -36,8 +37,7 @@ class Source(Struct, frozen=True):
 
     folder: str  # the repository's folder in the cache
     cache_root: str | None  # None on another machine, which has a cache of its own
-    root: str | None  # None on another machine, which is sent the files that it must analyse
-    in_process: bool = False  # then the worker lends the coordinator its indexes
+    root: str | None  # None on another machine, which is sent the files that it must read
 
 
 class Shard(Struct, frozen=True, array_like=True):
@@ -50,38 +50,42 @@ class Shard(Struct, frozen=True, array_like=True):
     size: int
 
 
-class ShardFiles(Struct, frozen=True):
-    """The first three lists are parallel, and sorted by path."""
+class File(Struct, frozen=True, array_like=True, gc=False):
+    """A file of a shard, with all that a worker needs to read it."""
 
-    paths: list[str]
-    blobs: list[str]
-    roles: list[Role]
-    on_disk: list[str]
-    hand_written: list[str] = []  # the paths that are declared so, whatever their content suggests
+    shard: str
+    path: str
+    blob: str
+    role: Role  # as its path suggests
+    on_disk: bool = False
+    hand_written: bool = False  # it is declared so, whatever its content suggests
 
 
-Files = dict[str, list[str]]  # paths, by the name of their shard
+class Supplied(Struct, frozen=True):
+    """What a worker on another machine said was missing, by path."""
+
+    contents: dict[str, bytes] = {}
+    unreadable: dict[str, tuple[str, bool]] = {}  # why, and whether it is for good
 
 
 class Loaded(Struct):
     missing: list[str] = []  # paths whose content the worker needs; the shard is not loaded until it has it
     totals: Totals = Totals()
     skipped: dict[str, str] = {}
-    analysed: int = 0  # blobs that the cache did not hold
+    read: int = 0  # files that no earlier index of the shard held
     cache_trouble: str = ""
     provisional: bool = False  # a file could not be read this time, so the shard is to be loaded again
-    index: ShardIndex | None = None  # only within one process
 
 
 class Recall(Request[list[str]]):
-    """Which of these shards, by name, the worker's machine has indexed at any revision."""
+    """Tell which of these shards, by name, the worker's machine has indexed at any revision."""
 
     source: Source
     shards: list[str]
 
 
 class Open(Request[dict[str, Loaded]]):
-    """Map those of the shards whose index is in the cache, and let go of all that are not `kept`."""
+    """Map those of the shards whose index is in the cache, and let go of any others that are not `kept`."""
 
     source: Source
     shards: list[Shard]
@@ -89,14 +93,13 @@ class Open(Request[dict[str, Loaded]]):
 
 
 class Load(Request[Loaded]):
-    """Have this shard's index ready, in place of any earlier shard of its name."""
+    """Have this shard's word index ready, in place of any earlier shard of its name."""
 
     source: Source
     shard: Shard
-    files: ShardFiles
-    keep: bool  # store the index, and not only the analyses
-    contents: dict[str, bytes] = {}
-    unreadable: dict[str, tuple[str, bool]] = {}  # for each of the others: why, and whether it is for good
+    files: list[File]  # sorted by path
+    keep: bool  # store the index in the cache
+    supplied: Supplied = Supplied()
 
 
 class ReadCommits(Request[CommitRecords]):
@@ -107,14 +110,8 @@ class ReadCommits(Request[CommitRecords]):
     with_patches: bool
 
 
-class CopyGraphs(Request[list[ShardIndex]]):
-    """`ShardIndex.graph` of each shard."""
-
-    shards: list[str]
-
-
 class CountKeys(Request[Ints]):
-    """[hit, 4]: a shard's place, a key's, and how many of its files hold it, in all and as source.
+    """Reply [hit, 4]: a shard's place, a key's, and how many of its files hold it, in all and as source.
 
     The phrases are numbered after the keys.
     """
@@ -124,8 +121,22 @@ class CountKeys(Request[Ints]):
     phrases: Ints
 
 
+class Holders(Struct):
+    counts: Ints  # [key, 2]: how many files hold it, and how many of those are source
+    hits: Ints  # [hit, 4]: a key's place, a shard's, a file's in the shard, and 1 if that is source
+
+
+class FindHolders(Request[Holders]):
+    """Find the files, tests apart, that hold each key. A key that over `limit` source files hold has none."""
+
+    shards: list[str]
+    keys: Ints
+    listed: int  # how many of the keys, from the first, get their files; the others are only counted
+    limit: int
+
+
 class FindFiles(Request[list[str]]):
-    """The files that hold all the keys."""
+    """Find the files that hold all the keys."""
 
     shards: list[str]
     keys: Ints
@@ -133,24 +144,54 @@ class FindFiles(Request[list[str]]):
 
 class Candidate(NamedTuple):
     score: float
-    id: EntityId  # the module, in a ranking of files
+    path: str
 
 
 class Found(Struct):
     tops: list[list[Candidate]]  # of each retrieval
-    relevance: dict[str, Floats]  # by shard: how well each entity or its best member matches
+    relevance: dict[str, Floats]  # by shard: how well each file matches the issue's words
 
 
 class Search(Request[Found]):
+    """Rank the files of whole shards by the word index."""
+
     query: Query
     shards: list[str]
     retrievals: list[Retrieval]
     allowed: list[str] | None = None  # the only files to retrieve, tests as evidence apart
 
 
+class Analysed(Struct):
+    missing: list[str]  # paths whose content the worker needs
+    parsed: int  # files that the cache did not hold
+
+
+class Analyse(Request[Analysed]):
+    """Have the analyses of these files ready, for the next request and in the cache.
+
+    A request about files lists them shard by shard, each in path order, and at most `MAX_SHARD_FILES`.
+    """
+
+    files: list[File]
+    supplied: Supplied = Supplied()
+
+
+class GetStructures(Request[list[Structure]]):
+    files: list[File]
+
+
+class Confirm(Request[Ints]):
+    """Reply [hit, 2]: the places of a key and of a file whose analysis holds it."""
+
+    files: list[File]
+    keys: Ints
+
+
 class Features(Struct):
     """Every feature of some files and of all their entities, in the order asked."""
 
+    structures: list[Structure]
+    roles: Ints  # [file]
     file_names: list[str]
     files: Floats  # [feature, file]
     entity_names: list[str]
@@ -159,7 +200,7 @@ class Features(Struct):
 
 class Inspect(Request[Features]):
     query: Query
-    files: Files
+    files: list[File]
 
 
 class Compare(Request[list[tuple[EntityId, float]]]):
@@ -170,16 +211,29 @@ class Compare(Request[list[tuple[EntityId, float]]]):
     passages: list[tuple[EntityId, str]]
 
 
-class Reasons(Struct):
+class SuspectLine(NamedTuple):
+    number: int
+    text: str
+    reasons: list[Reason]  # the most telling first
+
+
+class Explained(Struct):
     files: dict[str, list[Reason]]
     entities: list[tuple[EntityId, list[Reason]]]
+    lines: list[tuple[EntityId, list[SuspectLine]]]
 
 
-class Explain(Request[Reasons]):
+class Explain(Request[Explained]):
+    """Give the reasons for some files and entities, and rank the lines of some entities."""
+
     query: Query
-    files: Files  # with those of the entities
+    files: list[File]  # with those of the entities
     ids: list[EntityId]
+    lines_of: list[EntityId]
+    sources: dict[str, list[str]]  # the lines of their files
+    line_model: Model
 
 
-_Loading = Recall | Open | Load | ReadCommits | CopyGraphs
-AnyRequest = _Loading | CountKeys | FindFiles | Search | Inspect | Compare | Explain
+_Loading = Recall | Open | Load | ReadCommits | Analyse
+_ByWords = CountKeys | FindHolders | FindFiles | Search
+AnyRequest = _Loading | _ByWords | GetStructures | Confirm | Inspect | Compare | Explain

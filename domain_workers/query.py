@@ -24,6 +24,12 @@ class QueryKeys(Struct, frozen=True):
     views: dict[str, Floats]  # each [key]
     files: Ints  # [key, 2]: how many files hold it, and how many of those are source
     routing: tuple[str, ...] = ()  # a rare key of these views always gets its domain searched
+    hints: Ints | None = None  # [key]: what the word index has for it, if only an analysis may have the key
+
+    @property
+    def word_keys(self) -> Ints:
+        """The keys to count and to retrieve by."""
+        return self.keys if self.hints is None else self.hints
 
     @classmethod
     def of(
@@ -44,7 +50,9 @@ class QueryKeys(Struct, frozen=True):
         )
 
     def counted(self, files: Ints) -> "QueryKeys":
-        """With their document frequencies, and without the keys that no file holds."""
+        """Return the keys with their document frequencies, and without those that no file can hold."""
+        if self.hints is not None:
+            return structs.replace(self, files=files)
         held = np.flatnonzero(files[:, 0])
         views = {name: view[held] for name, view in self.views.items()}
         return QueryKeys(self.keys[held], [self.labels[n] for n in held], views, files[held], self.routing)
@@ -72,23 +80,23 @@ class Totals(Struct, frozen=True):
     """Sizes of everything indexed. Lengths are in terms."""
 
     files: int = 0
-    entities: int = 0
     text_length: int = 0
-    name_length: int = 0
     path_length: int = 0
+    source_files: int = 0  # only these have hints, from which the sizes of entities are estimated
+    source_length: int = 0
+    definitions: int = 0
+    name_length: int = 0
 
     def __add__(self, other: "Totals") -> "Totals":
         return Totals(*(a + b for a, b in zip(structs.astuple(self), structs.astuple(other), strict=True)))
 
 
 class Retrieval(NamedTuple):
-    """A ranking by one feature, whose top brings candidates in."""
+    """A ranking of files by one feature of the word index, whose top joins the pool."""
 
     feature: str
     limit: int
-    of_entities: bool = False
     roles: tuple[Role, ...] = (Role.SOURCE,)
-    symptom: float = 0.0  # how plainly its best hit shows the fault; the graph is walked from there
 
 
 class Query(Struct, frozen=True):
@@ -99,12 +107,11 @@ class Query(Struct, frozen=True):
     without: tuple[str, ...] = ()  # the channels that are switched off
     totals: Totals = Totals()
     shards: list[str] = []  # to search
-    in_detail: bool = True  # with the features that only fusion needs
 
     def limited_to(self, features: Collection[str]) -> "Query":
         """The same query, which computes fewer features."""
         keys = {name: keys.limited_to(features) for name, keys in self.keys.items()}
-        return structs.replace(self, keys=keys, in_detail=False)
+        return structs.replace(self, keys=keys)
 
     def without_labels(self) -> "Query":
         """Only reasons need them."""

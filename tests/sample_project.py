@@ -6,9 +6,8 @@ from types import SimpleNamespace
 
 from coordinator import pipeline
 from coordinator.issue.failures import with_failures
-from coordinator.ranking.fusion.methods import fusion_of
+from coordinator.ranking.fusion.methods import Fusion
 from coordinator.ranking.fusion.model import load_weights
-from coordinator.retrieval.features import feature_table
 from coordinator.session import Coordinator
 from coordinator.settings import Question, Settings
 from domain_workers.index.analysis import Column
@@ -253,7 +252,7 @@ def locate(repo, issue, spectrum=None, **options):
     """The result of a new coordinator."""
 
     def answer(index, clues, question):
-        fusion = fusion_of(index.settings.fusion, load_weights(index.settings.weights))
+        fusion = Fusion(index.settings.fusion, load_weights(index.settings.weights)[0])
         return pipeline.answer(index, clues, None, question, pipeline.Models(fusion, None, None)).result
 
     return _with_index(repo, issue, spectrum, options, answer)
@@ -261,9 +260,8 @@ def locate(repo, issue, spectrum=None, **options):
 
 def gather(index, clues, question):
     """All that is known before fusion, so nothing that depends on fitted weights."""
-    _, query, clues, _, candidates = pipeline.search(index, clues, question)
-    features = feature_table(index, query, clues, candidates) if candidates.paths else None
-    return SimpleNamespace(query=query, features=features)
+    asked, evidence = pipeline.search(index, clues, question)
+    return SimpleNamespace(query=asked.query, features=evidence and evidence.features)
 
 
 def gathered(repo, issue, spectrum=None, **options):

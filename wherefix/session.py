@@ -59,6 +59,10 @@ class Session:
                 raise Unreadable(path, config.exclusion)
             return lines_of(snapshot, path)
 
+    def prepare(self, rev: str | None) -> Index:
+        with self._turn() as coordinator:
+            return coordinator.indexer.prepare(coordinator.indexer.snapshot(self.root, rev))
+
     def with_index(self, rev: str | None, work: Callable[[Index], T]) -> T:
         with self._turn() as coordinator:
             indexer = coordinator.indexer

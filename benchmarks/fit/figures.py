@@ -7,7 +7,7 @@ from coordinator.explain.shortlist import SHORTLIST, shortlisted
 from coordinator.ranking.decision import on_issue
 from coordinator.ranking.fusion import Ranking
 from coordinator.ranking.fusion.methods import Fusion
-from coordinator.ranking.lines import line_order
+from domain_workers.channels.lines import line_order
 from domain_workers.index.analysis import ENTITY_KINDS, Column
 from wherefix.evaluation.figures import Share, Shares, shares_of
 from wherefix.evaluation.gold import Gold, hunks_of
@@ -31,6 +31,7 @@ def outcome(example: Example, ranking: Ranking, fusion: Fusion) -> Shares:
     )
     gold = Gold(case.gold_files, case.gold_functions, [], hunks_of(case.patch, case.gold_files))
     shares = shares_of(prediction, gold, None, _OFFERED)
+    shares["candidates"] = Share(len(set(case.gold_files) & set(features.paths)) / len(case.gold_files))
     if decision.is_in_doubt:
         shown = shortlisted(ranking.file_order().tolist(), decision.change_set, SHORTLIST)
         shares["shortlisted"] = Share(any(features.paths[file] in case.gold_files for file in shown))
@@ -40,7 +41,7 @@ def outcome(example: Example, ranking: Ranking, fusion: Fusion) -> Shares:
 def _place(example: Example, entity: int) -> Place:
     """An example keeps the names in gold files only, which is all that scoring needs."""
     path, number = example.features.id_of(entity)
-    name = example.names[path][number] if path in example.names else str(number)
+    name = example.frozen.names[path][number] if path in example.frozen.names else str(number)
     return Place(path, name, ENTITY_KINDS[example.features.entity_rows[entity, Column.KIND]], [])
 
 
@@ -49,7 +50,5 @@ def _first_line(example: Example, entity: int, fusion: Fusion) -> str:
     path, number = example.features.id_of(entity)
     for edited in example.lines:
         if (edited.path, edited.entity) == (path, number):
-            return (
-                f"{path}:{edited.numbers[line_order(fusion.lines.scores(edited.inputs), edited.numbers)[0]]}"
-            )
+            return f"{path}:{edited.numbers[line_order(fusion.weights.lines.scores(edited.inputs), edited.numbers)[0]]}"
     return f"{path}:{int(np.mean(example.features.entity_rows[entity, [Column.START, Column.END]]))}"

@@ -1,9 +1,9 @@
-"""Gathers examples into a folder, once, so that a fit resumes and an experiment takes minutes."""
+"""Gathers what the folders lack, one repository to a process, so that a fit resumes and a trial is quick."""
 
 import sys
 import zlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -12,39 +12,37 @@ from pathlib import Path
 from msgspec import structs
 
 from benchmarks.fit import omissions
+from benchmarks.fit.columns import Scorer, joined, split
 from benchmarks.fit.commits import commit_cases
-from benchmarks.fit.examples import SETTINGS, LabelledCase, example_of, searched
+from benchmarks.fit.examples import Frozen, LabelledCase, store, stored
+from benchmarks.fit.folders import Folders
+from benchmarks.fit.freezing import SETTINGS, freeze, steering_of
 from coordinator.cluster.indexer import Index, Indexer
-from coordinator.ranking.fusion.model import load_weights
 from io_bounded.errors import WherefixError
-from io_bounded.packing import pack
 from io_bounded.snapshot.repository import Repository
 from wherefix.evaluation.cases import repository_of
 
-OMISSIONS, STRAY = ".omissions", ".stray"  # the suffixes of a case's other files
-_CASES_PER_STRAY = 6  # so many cases of a repository, and it is also asked another one's issue
+OFF_TOPIC = ".off-topic"  # ends the name of a case that is asked another repository's issue
+_CASES_PER_OFF_TOPIC, _CASES_PER_OMISSION = 6, 3
 
 
-def gather_examples(
-    cases: Sequence[LabelledCase], repos: Path, folder: Path, workers: int, commits: int = 0
+def gather(
+    cases: Sequence[LabelledCase], repos: Path, folders: Folders, workers: int, commits: int = 0
 ) -> None:
-    """Those that `folder` lacks, with `commits` of each repository. Empty it after changing a channel."""
-    folder.mkdir(parents=True, exist_ok=True)
-    groups = defaultdict(list)
+    """Freeze the cases and compute their columns. With `commits`, also ask what so many commits left out."""
+    by_repository = defaultdict(list)
     for case in cases:
-        groups[case.repo].append(case)
-    gather = partial(gather_group, repos, folder, commits, cases)
+        by_repository[case.repo].append(case)
+    work = partial(_gather_repository, repos, folders, commits, cases)
     with ProcessPoolExecutor(workers) as pool:
-        list(pool.map(gather, sorted(groups.values(), key=len, reverse=True)))
+        list(pool.map(work, sorted(by_repository.values(), key=len, reverse=True)))
 
 
-def gather_group(
-    repos: Path, folder: Path, commits: int, everyone: Sequence[LabelledCase], cases: list[LabelledCase]
+def _gather_repository(
+    repos: Path, folders: Folders, commits: int, everyone: Sequence[LabelledCase], cases: list[LabelledCase]
 ) -> None:
     name, path = cases[0].repo, repository_of(cases[0], repos)
-    if all((folder / f"{case.instance_id}{OMISSIONS}").exists() for case in cases) and not commits:
-        return
-    indexer, repository, weights = Indexer(SETTINGS), Repository(path), load_weights()
+    indexer, repository, scorer = Indexer(SETTINGS), Repository(path), Scorer(path)
     # Projects of one owner often share their code.
     strangers = [case for case in everyone if case.repo.split("/")[0] != name.split("/")[0]]
 
@@ -54,34 +52,63 @@ def gather_group(
         except WherefixError:
             return 0
 
-    def store(case: LabelledCase, suffix: str, value: object) -> None:
-        (part := folder / f"{case.instance_id}.part").write_bytes(pack(value))
-        part.rename(folder / f"{case.instance_id}{suffix}")
-
-    def gather_case(place: int, case: LabelledCase, index: Index) -> None:
-        found = searched(index, case.problem_statement)
-        store(case, "", example := example_of(case, found, weights))
-        omitted = list(omissions.of_case(example, found, weights))
-        if strangers and place % _CASES_PER_STRAY == 0:
-            issue = strangers[zlib.crc32(case.instance_id.encode()) % len(strangers)].problem_statement
-            stray = structs.replace(case, problem_statement=issue, patch="", gold_files=[], gold_functions=[])
-            with suppress(WherefixError):  # nothing matched, which needs no confidence
-                store(case, STRAY, example_of(stray, searched(index, issue), weights))
-        store(case, OMISSIONS, omitted)
-
-    def gather_commit(case: LabelledCase, index: Index) -> None:
-        store(case, OMISSIONS, list(omissions.of_commit(case, index)))
-
-    cases = sorted(cases, key=age)
-    work = [(case, partial(gather_case, place, case)) for place, case in enumerate(cases)]
-    if commits and age(cases[-1]):
-        head = str(repository.snapshot(cases[-1].base_commit).commit)
-        drawn = sorted(commit_cases(name, path, head, commits), key=age, reverse=True)
-        work += [(case, partial(gather_commit, case)) for case in drawn]
-    for case, gather in work:
+    def search(case: LabelledCase, work: Callable[[Index], None]) -> None:
         try:
-            if not (folder / f"{case.instance_id}{OMISSIONS}").exists():
-                indexer.run(indexer.snapshot(path, case.base_commit), gather)
+            indexer.run(indexer.snapshot(path, case.base_commit), work)
         except WherefixError as error:
             print(f"{case.instance_id}: {error}", file=sys.stderr)
-    print(f"{name}: {len(work)} cases and commits", file=sys.stderr)
+
+    cases = sorted(cases, key=age)
+    for place, case in enumerate(cases):
+        if not all(_is_current(case.instance_id + ending, folders, scorer) for ending in ("", OFF_TOPIC)):
+            (folders.frozen / case.instance_id).unlink(missing_ok=True)
+        if not (folders.frozen / case.instance_id).exists():
+            stranger = None
+            if strangers and place % _CASES_PER_OFF_TOPIC == 0:
+                stranger = strangers[zlib.crc32(case.instance_id.encode()) % len(strangers)]
+            search(case, partial(_freeze_case, case, stranger, place % _CASES_PER_OMISSION == 1, folders))
+    if commits and age(cases[-1]):
+        head = repository.commit_id(cases[-1].base_commit)
+        for case in sorted(commit_cases(name, path, head, commits), key=age, reverse=True):
+            if not (folders.omissions / case.instance_id).exists():
+                search(case, partial(_freeze_commit, case, folders))
+    print(f"{name}: {len(cases)} cases", file=sys.stderr)
+
+
+def _is_current(name: str, folders: Folders, scorer: Scorer) -> bool:
+    """Compute the columns that a frozen case lacks, and tell whether its candidates would still be chosen."""
+    lacking = [group for group, folder in folders.groups.items() if not (folder / name).exists()]
+    if not lacking or not (folders.frozen / name).exists():
+        return True
+    frozen = stored(folders.frozen / name, Frozen)
+    groups = scorer.columns(frozen)
+    features = joined(frozen, list(groups.values())).features
+    if steering_of(frozen.clues, features.file_features, features.entity_features) != frozen.steering:
+        return False
+    for group in lacking:
+        store(folders.groups[group] / name, groups[group])
+    return True
+
+
+def _freeze_case(
+    case: LabelledCase, stranger: LabelledCase | None, with_omission: bool, folders: Folders, index: Index
+) -> None:
+    def keep(name: str, searched: Frozen) -> None:
+        frozen, groups = split(searched, lambda file: index.plan.snapshot.read(file.path))
+        for group, columns in groups.items():
+            store(folders.groups[group] / name, columns)
+        store(folders.frozen / name, frozen)
+
+    searched = freeze(case, index)
+    if with_omission:
+        store(folders.omissions / case.instance_id, list(omissions.of_case(searched, index)))
+    if stranger:
+        unlabelled = structs.replace(case, patch="", gold_files=[], gold_functions=[])
+        with suppress(WherefixError):  # nothing matched, which needs no confidence
+            asked = structs.replace(unlabelled, problem_statement=stranger.problem_statement)
+            keep(case.instance_id + OFF_TOPIC, freeze(asked, index))
+    keep(case.instance_id, searched)  # the last, since it marks the case as done
+
+
+def _freeze_commit(case: LabelledCase, folders: Folders, index: Index) -> None:
+    store(folders.omissions / case.instance_id, list(omissions.of_commit(case, index)))

@@ -15,7 +15,7 @@ def file_labels(example: Example) -> Floats:
 
 def file_shares(example: Example) -> Floats:
     """A file that holds more of the fix should rank higher."""
-    edited = [1 + len(example.edits.get(path, ())) for path in example.features.paths]
+    edited = [1 + len(example.frozen.edits.get(path, ())) for path in example.features.paths]
     shares: Floats = file_labels(example) * np.sqrt(edited)
     return shares
 
@@ -24,14 +24,17 @@ def entity_labels(example: Example) -> Floats:
     """The case's own functions, else the patch's. A class or module is the entity only if no function is."""
     features, named = example.features, set(example.case.gold_functions)
     labels = np.zeros(len(features.entity_rows))
-    for path, names in example.names.items():
+    for path, names in example.frozen.names.items():
         file = features.paths.index(path)
         first, end = features.entity_starts[file : file + 2]
         if named:
             labels[first:end] = [f"{path}:{name}" in named for name in names]
         else:
             labels[
-                [first + owner_of(features.entity_rows[first:end], n) for n in example.edits.get(path, ())]
+                [
+                    first + owner_of(features.entity_rows[first:end], n)
+                    for n in example.frozen.edits.get(path, ())
+                ]
             ] = 1
     in_functions = labels * np.isin(features.entity_rows[:, Column.KIND], _FUNCTIONS)
     return in_functions if in_functions.any() else labels

@@ -4,25 +4,25 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
-from msgspec import structs
 
 from benchmarks.fit.corpus import Corpus
 from benchmarks.fit.examples import Example
 from benchmarks.fit.figures import outcome
 from benchmarks.fit.omissions import Omission
-from benchmarks.fit.stages import fit_weights
-from benchmarks.tables import levels, markdown_table
+from benchmarks.fit.stages import file_listings, fit_weights
+from benchmarks.tables import gains, levels, markdown_table
 from coordinator.ranking.decision import on_issue
-from coordinator.ranking.fusion import ranked
-from coordinator.ranking.fusion.methods import fusion_of
+from coordinator.ranking.fusion.inputs import file_inputs
+from coordinator.ranking.fusion.methods import Fusion
 from coordinator.ranking.fusion.model import Weights
 from coordinator.ranking.fusion.support import role_share, source_share
 from coordinator.ranking.omissions import omissions_of
-from coordinator.retrieval.features import FeatureTable
 from coordinator.settings import FusionName
-from domain_workers.channels import CHANNELS
+from domain_workers.linear import ranked
 from wherefix.evaluation.figures import CALIBRATION, Share, Shares
 from wherefix.evaluation.scores import language_of_fix
+
+Outcomes = dict[str, Shares]  # by case
 
 COLUMNS = {
     "file@1": "file_acc@1",
@@ -30,13 +30,14 @@ COLUMNS = {
     "any@15": "file_any@15",
     "set F1": "set_micro_f1",
     "hunk_first": "hunk_first",
+    "candidates": "candidates",
     "calibration error": CALIBRATION,
     "`agree`": "gate_agree_share",
     "file@1 if so": "file_acc@1_agree",
     "else shortlisted": "shortlisted",
 }
 _OMISSION_COLUMNS = ("first", "recall@5", "co-change alone", "caught", "false alarms", CALIBRATION)
-_ABLATED = [channel.name for channel in CHANNELS if channel.scale != "apart"]
+_COMPARED = {name: COLUMNS[name] for name in ("file@1", "recall@5", "set F1", "hunk_first", "candidates")}
 _FEWEST_CASES = 20  # for a language to get a row
 
 
@@ -50,37 +51,51 @@ def folds_of(corpus: Corpus, folds: int) -> dict[str, int]:
     return {repo: fold_of[repo.split("/")[0]] for repo in repos}
 
 
-def cross_validate(corpus: Corpus, reported: Collection[str], folds: int) -> str:
-    fold_of = folds_of(corpus, folds)
-    fits = [fit_weights(corpus.of(lambda repo, k=k: fold_of.get(repo) != k)) for k in range(folds)]  # type: ignore[misc]
-    return report(corpus, reported, {repo: fits[fold] for repo, fold in fold_of.items()})
+def cross_validate(corpus: Corpus, folds: int) -> dict[str, Weights]:
+    """Return, for each repository, weights that were fitted without it."""
+    fold_of, listings = folds_of(corpus, folds), file_listings(corpus.examples)
+
+    def fit_without(fold: int) -> Weights:
+        return fit_weights(corpus.of(lambda repo: fold_of.get(repo) != fold), listings)
+
+    fits = list(map(fit_without, range(folds)))
+    return {repo: fits[fold] for repo, fold in fold_of.items()}
 
 
-def report(corpus: Corpus, reported: Collection[str], weights: Mapping[str, Weights]) -> str:
-    """`weights` are by repository. An ablation drops features, but keeps the candidates and the weights."""
+def report(corpus: Corpus, reported: Collection[str], weights: Mapping[str, Weights]) -> tuple[Outcomes, str]:
+    """Return the outcome of each reported case, and tables of all figures. `weights` are by repository."""
 
-    def score(example: Example, features: FeatureTable, name: FusionName = "fitted") -> Shares:
-        fusion = fusion_of(name, weights[example.case.repo])
-        return outcome(structs.replace(example, features=features), fusion.rank(features), fusion)
+    def score(example: Example, name: FusionName) -> Shares:
+        fusion = Fusion(name, weights[example.case.repo])
+        return outcome(example, fusion.rank(example.features), fusion)
 
     examples = [example for example in corpus.examples if example.case.instance_id in reported]
-    variants = {"fitted": [score(e, e.features) for e in examples]}
+    outcomes = {example.case.instance_id: score(example, "fitted") for example in examples}
+    rows = {"fitted": list(outcomes.values()), "`--fusion rrf`": [score(one, "rrf") for one in examples]}
     by_language = defaultdict(list)
-    for example, shares in zip(examples, variants["fitted"], strict=True):
+    for example, shares in zip(examples, outcomes.values(), strict=True):
         by_language[language_of_fix(example.case.gold_files)].append(shares)
-    variants["`--fusion rrf`"] = [score(e, e.features, "rrf") for e in examples]
-    variants |= {f"without `{n}`": [score(e, e.features.without([n])) for e in examples] for n in _ABLATED}
-    variants["without ties"] = [score(e, structs.replace(e.features, ties={})) for e in examples]
-    common = {name: found for name, found in sorted(by_language.items()) if len(found) >= _FEWEST_CASES}
-    tables = _table(variants, COLUMNS), _table(common, COLUMNS)
-    return "\n".join(
-        [*tables, omissions_table(corpus.omissions, weights), strays_line(corpus.strays, weights)]
-    )
+    rows |= {name: found for name, found in sorted(by_language.items()) if len(found) >= _FEWEST_CASES}
+    tables = [_table(rows, COLUMNS), off_topic_line(corpus.off_topic, weights)]
+    tables += [omissions_table(corpus.omissions, weights)] if corpus.omissions else []
+    plain = {
+        case: {n: Share(float(s.part), float(s.whole)) for n, s in o.items()} for case, o in outcomes.items()
+    }
+    return plain, "\n".join(tables)
+
+
+def comparison(before: Outcomes, after: Outcomes) -> str:
+    """Return a table of each figure's paired difference, with its interval."""
+    cases = sorted(before.keys() & after.keys())
+    differences = gains([before[case] for case in cases], [after[case] for case in cases], _COMPARED)
+    return markdown_table([["cases", *_COMPARED], [str(len(cases)), *differences]])
 
 
 def omission_shares(omission: Omission, weights: Weights) -> Shares:
     features, missing = omission.features, set(omission.missing)
-    found = omissions_of(features, omission.inputs, weights.files, weights.joins_for(omission.has_issue))
+    found = omissions_of(
+        features, file_inputs(features), weights.files, weights.omission_models(omission.has_issue)
+    )
     order = [features.paths[file] for file in ranked(found.probabilities)]
     shares = {CALIBRATION: Share(found.probabilities.max(), order[0] in missing)}
     if not missing:
@@ -111,8 +126,8 @@ def omissions_table(omissions: Sequence[Omission], weights: Mapping[str, Weights
     return _table(labelled, {name.replace("_", " "): name for name in _OMISSION_COLUMNS})
 
 
-def strays_line(strays: Sequence[Example], weights: Mapping[str, Weights]) -> str:
-    fusions = [(stray.features, fusion_of("fitted", weights[stray.case.repo])) for stray in strays]
+def off_topic_line(examples: Sequence[Example], weights: Mapping[str, Weights]) -> str:
+    fusions = [(example.features, Fusion("fitted", weights[example.case.repo])) for example in examples]
     if not (
         gates := [on_issue(features, fusion.rank(features), fusion).gate for features, fusion in fusions]
     ):

@@ -15,10 +15,10 @@ from msgspec import Struct
 from benchmarks.fit.regression import Listing, fit_softmax
 from benchmarks.regressions.mining import Regression, git, mine
 from benchmarks.tables import markdown_table
-from coordinator.ranking.fusion.model import Model
 from coordinator.session import Coordinator
 from coordinator.settings import Question, Settings
 from coordinator.triage.suspects import MODEL, likeliest
+from domain_workers.linear import Model
 from wherefix.evaluation.cases import Case, read_cases
 
 _PENALTY = 1.0

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
+from domain_workers.channels.history import PastCommits
 from domain_workers.history.commits import (
     HISTORY_VERSION,
     CommitRecords,
@@ -10,15 +11,13 @@ from domain_workers.history.commits import (
     cached_records,
     read_commit_records,
 )
-from domain_workers.history.index import HistoryIndex, build_history
+from domain_workers.history.index import DEPTH, PATCH_DEPTH, HistoryIndex, build_history
 from domain_workers.history.merges import merged_by
 from domain_workers.protocol import ReadCommits, Source
 from io_bounded.cache.store import Cache, digest
 from io_bounded.git.history import NoHistory, ancestors, ancestry_key, packs_key
 from io_bounded.snapshot.repository import Snapshot
 
-DEPTH = 8000  # commits; reading the log is a large part of a cold index
-PATCH_DEPTH = 2000  # the newest of them, whose patches are read too; a patch costs ten times as much
 _COMMITS_PER_JOB = {False: 3000, True: 400}  # without and with patches
 
 
@@ -26,11 +25,13 @@ def history_key(snapshot: Snapshot) -> str:
     if snapshot.commit is None:
         raise NoHistory("there are no commits" if snapshot.repository.git_dir else "this is a plain folder")
     ancestry = ancestry_key(snapshot.repository, snapshot.commit)
-    return digest(f"history {HISTORY_VERSION} {DEPTH} {PATCH_DEPTH}", ancestry)
+    return digest(f"history {HISTORY_VERSION} {DEPTH}", ancestry)
 
 
 def patches_of(snapshot: Snapshot, history: HistoryIndex, commits: Sequence[int]) -> list[PatchRecord]:
-    """With each file under its latest name. Those that the index did not need are read now, and kept."""
+    """Return the patches, with each file under its latest name. Those that the cache lacks are read now."""
+    if not commits:
+        return []
     repository, ids = snapshot.repository, list(map(history.id_of, commits))
     cache = repository.cache
     known = cached_records(cache, ids, ids)
@@ -59,8 +60,28 @@ def _renamed(patch: PatchRecord, latest: dict[str, str]) -> PatchRecord:
     )
 
 
+def with_patches(snapshot: Snapshot, past: PastCommits, commits: Iterable[int]) -> PastCommits:
+    """Return the history with the patches of these commits too."""
+    unread = sorted(set(commits) - past.patches.keys())
+    return past.knowing(dict(zip(unread, patches_of(snapshot, past.index, unread), strict=True)))
+
+
+def patch_jobs(snapshot: Snapshot, history: HistoryIndex, source: Source) -> list[ReadCommits]:
+    """Return the jobs that read ahead of time all the patches that a query without a range may want."""
+    ids = [history.id_of(commit) for commit in range(min(len(history.times), PATCH_DEPTH))]
+    known = cached_records(snapshot.repository.cache, [], ids).current(packs_key(snapshot.repository))
+    return _jobs(source, [commit for commit in ids if commit not in known.patches], with_patches=True)
+
+
+def _jobs(source: Source, ids: list[str], with_patches: bool) -> list[ReadCommits]:
+    size = _COMMITS_PER_JOB[with_patches]
+    return [
+        ReadCommits(source, ids[start : start + size], with_patches) for start in range(0, len(ids), size)
+    ]
+
+
 class HistoryBuild:
-    """`jobs` read what is missing, on any workers; `finish` takes their replies."""
+    """`jobs` read the messages and file lists that are missing, on any workers; `finish` takes their replies."""
 
     def __init__(self, snapshot: Snapshot, cache: Cache, source: Source, earlier: CommitRecords) -> None:
         """`earlier` holds the records of another revision, which usually shares most of its commits."""
@@ -71,34 +92,21 @@ class HistoryBuild:
         self._ids = [commit for commit, parents in self._parents.items() if len(parents) == 1][:DEPTH]
         newer = takewhile(lambda commit: [commit] != self._ids[-1:], self._parents)
         self._merges = [commit for commit in newer if len(self._parents[commit]) > 1]
-        recent, others = self._ids[:PATCH_DEPTH], self._ids[PATCH_DEPTH:] + self._merges
-        packs = packs_key(snapshot.repository)
-        earlier = earlier.current(packs)
-        commits = {commit: earlier.commits[commit] for commit in recent + others if commit in earlier.commits}
-        patches = {commit: earlier.patches[commit] for commit in recent if commit in earlier.patches}
-        known = self.records = cached_records(
-            cache, [c for c in recent + others if c not in commits], [c for c in recent if c not in patches]
-        ).current(packs)
-        known.commits |= commits
-        known.patches |= patches
-        missing = {
-            True: [commit for commit in recent if commit not in known.patches or commit not in known.commits],
-            False: [commit for commit in others if commit not in known.commits],
-        }
-        self.jobs = [
-            ReadCommits(source, ids[start : start + _COMMITS_PER_JOB[with_patches]], with_patches)
-            for with_patches, ids in missing.items()
-            for start in range(0, len(ids), _COMMITS_PER_JOB[with_patches])
-        ]
+        wanted, packs = self._ids + self._merges, packs_key(snapshot.repository)
+        held = earlier.current(packs).commits
+        self.records = cached_records(cache, [commit for commit in wanted if commit not in held], []).current(
+            packs
+        )
+        self.records.commits |= {commit: held[commit] for commit in wanted if commit in held}
+        self.jobs = _jobs(source, [commit for commit in wanted if commit not in self.records.commits], False)
 
     def finish(self, replies: Iterable[CommitRecords]) -> HistoryIndex:
-        records = self.records
+        commits = self.records.commits
         for reply in replies:
             if reply.error:
                 raise NoHistory(reply.error)
-            records.commits |= reply.commits
-            records.patches |= reply.patches
-        if not records.commits.keys() >= {*self._ids, *self._merges}:
+            commits |= reply.commits
+        if not commits.keys() >= {*self._ids, *self._merges}:
             raise NoHistory("the workers that read it were lost")
-        titled = {merge for merge in self._merges if records.commits[merge].subject}
-        return build_history(self._ids, self._ids[:PATCH_DEPTH], records, merged_by(self._parents, titled))
+        titled = {merge for merge in self._merges if commits[merge].subject}
+        return build_history(self._ids, commits, merged_by(self._parents, titled))

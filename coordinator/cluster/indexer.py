@@ -1,20 +1,18 @@
 """The indexer has a snapshot indexed and held by workers that stay warm, and replaces those that are lost."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from msgspec import structs
-
 from coordinator.cluster.configuration import ConfigSource
 from coordinator.cluster.executors import WorkerLost
 from coordinator.cluster.executors.choice import LocalExecutor, start_executor, wants_ray
-from coordinator.cluster.history import HistoryBuild, history_key
+from coordinator.cluster.history import HistoryBuild, history_key, patch_jobs
 from coordinator.cluster.loading import load
 from coordinator.cluster.pool import WorkerPool
 from coordinator.cluster.shards import Plan, make_plan
@@ -24,6 +22,7 @@ from domain_workers.history.index import HistoryIndex
 from domain_workers.index.analysis import analysis_key
 from domain_workers.protocol import ReadCommits, Source
 from domain_workers.worker import Worker
+from domain_workers.worker.loading import latest_key
 from io_bounded.cache.space import size_limit, trim
 from io_bounded.cache.store import Cache, cache_root, folder_name
 from io_bounded.errors import WherefixError
@@ -36,6 +35,7 @@ from partitions.config import idle_globs
 T = TypeVar("T")
 
 _MAX_LOSSES = 3  # of one worker, in one query; then the query is what kills it
+_WORDS_SHARE = 0.25  # of the time that outlining a file takes, which reading its words does
 _RUNS_PER_TRIM = 50  # a warm query only adds a few vectors, and measuring the cache visits all its files
 
 
@@ -65,7 +65,7 @@ class Index:
         for held in self.pool.held.values():
             reasons |= held.loaded.skipped
         for shard in self.pool.lost:
-            reasons |= dict.fromkeys(self.plan.files_of(shard).paths, "its worker was lost")
+            reasons |= {file.path: "its worker was lost" for file in self.plan.files_of(shard)}
         paths = sorted(reasons)
         return dict(zip(paths, map(reasons.__getitem__, paths), strict=True))
 
@@ -113,16 +113,40 @@ class Indexer:
                 self._runs_until_trim = _RUNS_PER_TRIM
                 trim(cache_root(), limit)
 
+    def prepare(self, snapshot: Snapshot) -> Index:
+        """Make ahead of time all that queries would make on demand: the outlines, and the history's patches."""
+        plan = self._plan = make_plan(
+            snapshot, self._plan, self.config.current(snapshot), self.settings.keep_indexes
+        )
+        if not self._is_on_ray and wants_ray(self.settings, len(plan.table.paths)):
+            files = [file for shard in plan.shards for file in plan.files_of(shard)]
+            keys = [analysis_key(file.path, file.blob, file.hand_written) for file in files]
+            # Binary files never have an analysis, so a cache that holds most of them counts as full.
+            unknown = len(keys) - snapshot.repository.cache.count_records(keys)
+            self._workers_for(unknown if 2 * unknown > len(keys) else 0)
+        return self.run(snapshot, self._make_everything)
+
+    def _make_everything(self, index: Index) -> Index:
+        snapshot, history = index.plan.snapshot, index.history
+        jobs = [] if isinstance(history, str) else patch_jobs(snapshot, history, _source(snapshot))
+        with _reading_beside(jobs) as records:
+            index.pool.outline_all(self._progress)
+            list(records)
+        return index
+
     def _run_until_done(self, plan: Plan, work: Callable[[Index], T]) -> T:
         losses: Counter[int] = Counter()  # by worker, since a dead machine takes many with it
         while max(losses.values(), default=0) < _MAX_LOSSES:
             index = self._index(plan)
+            outlined = index.pool.outlined
             try:
-                index.pool.open_graphs(plan.snapshot.repository.cache, self.settings.keep_indexes)
                 return work(index)
             except WorkerLost as lost:
                 losses[lost.worker] += 1
                 index.pool.forget(lost.worker)
+            finally:
+                if index.pool.outlined > outlined:
+                    self._runs_until_trim = 0
         raise WherefixError("workers kept dying during the query: check the machines' memory, or run locally")
 
     def close(self) -> None:
@@ -132,12 +156,11 @@ class Indexer:
 
     def _index(self, plan: Plan) -> Index:
         snapshot, keep = plan.snapshot, self.settings.keep_indexes
-        root, folder = cache_root(), folder_name(snapshot.repository.common_dir)
-        cache, here = Cache(root / folder), Source(folder, str(root), str(snapshot.repository.root))
+        cache, here = snapshot.repository.cache, _source(snapshot)
         pool = self._pool_for(plan, cache)
         history = self._known_history(snapshot, cache, here)
         jobs = history.jobs if isinstance(history, HistoryBuild) else []
-        records = self._prepare(pool, plan, here, jobs)
+        records = self._load(pool, plan, here, jobs)
         if isinstance(history, HistoryBuild):
             try:
                 history = history.finish(records)
@@ -159,24 +182,16 @@ class Indexer:
         warnings += [f"the domain {name} was not searched in full: its workers kept dying" for name in lost]
         return Index(plan, pool, history, warnings, self.settings)
 
-    def _prepare(
+    def _load(
         self, pool: WorkerPool, plan: Plan, here: Source, jobs: list[ReadCommits]
     ) -> list[CommitRecords]:
         keep, executor = self.settings.keep_indexes, pool.executor
-        if isinstance(executor, LocalExecutor):
-            source = structs.replace(here, in_process=True)
-        elif executor.shares_filesystem:
+        if executor.shares_filesystem and not isinstance(executor, LocalExecutor):
             return load(pool, plan, here, keep, jobs, self._progress)
-        else:
-            source = Source(here.folder, None, None)
-        # No other process has the history to read. That is much waiting for git, so it runs beside the load.
-        reader = ThreadPoolExecutor(1)
-        try:
-            records = reader.map(Worker().handle, jobs)
+        with _reading_beside(jobs) as records:
+            source = here if executor.shares_filesystem else Source(here.folder, None, None)
             load(pool, plan, source, keep, [], self._progress)
             return list(records)
-        finally:
-            reader.shutdown(cancel_futures=True)
 
     def _known_history(
         self, snapshot: Snapshot, cache: Cache, here: Source
@@ -196,26 +211,40 @@ class Indexer:
         return self._history[1]
 
     def _pool_for(self, plan: Plan, cache: Cache) -> WorkerPool:
-        """Once Ray is running it stays, since only its start is costly."""
-        pool = self._pool
-        if pool is not None and not isinstance(pool.executor, LocalExecutor):
-            return pool
-        on_ray = wants_ray(self.settings, 0)
-        if not on_ray and wants_ray(self.settings, len(plan.table.paths)):
-            held = {held.shard.key for held in pool.held.values()} if pool else set()
-            cold = [
-                shard for shard in plan.shards if shard.key not in held and not cache.has_index(shard.key)
-            ]
-            unknown = 0
-            for files in map(plan.files_of, cold):
-                keys = list(map(analysis_key, files.paths, files.blobs))
-                unknown += len(keys) - cache.count_records(keys)
-                if on_ray := wants_ray(self.settings, unknown):
-                    break
-        if pool is None or on_ray:
+        """Return the workers. Once Ray is running it stays, since only its start is costly."""
+        unread = 0
+        if not self._is_on_ray and wants_ray(self.settings, len(plan.table.paths) * _WORDS_SHARE):
+            held = self._pool.held if self._pool else {}
+            known = cache.load_records([latest_key(shard.name) for shard in plan.shards], str)
+            new = (one for one in plan.shards if one.name not in held and latest_key(one.name) not in known)
+            unread = sum(shard.size for shard in new)
+        return self._workers_for(unread * _WORDS_SHARE)
+
+    def _workers_for(self, files_to_analyse: float) -> WorkerPool:
+        on_ray = not self._is_on_ray and wants_ray(self.settings, files_to_analyse)
+        if self._pool is None or on_ray:
             self._progress("starting workers", 0, on_ray)
-            pool = self._pool = WorkerPool(start_executor(self.settings, on_ray))
-        return pool
+            self._pool = WorkerPool(start_executor(self.settings, on_ray))
+        return self._pool
+
+    @property
+    def _is_on_ray(self) -> bool:
+        return self._pool is not None and not isinstance(self._pool.executor, LocalExecutor)
+
+
+def _source(snapshot: Snapshot) -> Source:
+    repository = snapshot.repository
+    return Source(folder_name(repository.common_dir), str(cache_root()), str(repository.root))
+
+
+@contextmanager
+def _reading_beside(jobs: list[ReadCommits]) -> Iterator[Iterator[CommitRecords]]:
+    """Read the history in a thread of this process. That is much waiting for git, so other work goes on."""
+    reader = ThreadPoolExecutor(1)
+    try:
+        yield reader.map(Worker().handle, jobs)
+    finally:
+        reader.shutdown(cancel_futures=True)
 
 
 def _with_present_glob_warnings(plan: Plan, present: Snapshot) -> Plan:

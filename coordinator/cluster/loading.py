@@ -15,14 +15,12 @@ from coordinator.settings import Progress
 from domain_workers.history.commits import CommitRecords
 from domain_workers.protocol import Load, Open, ReadCommits, Recall, Request, Shard, Source
 from io_bounded.errors import WherefixError
-from io_bounded.snapshot.inventory import Unreadable
-from io_bounded.snapshot.repository import Snapshot
 
 Task = Shard | ReadCommits
 Homes = Mapping[str, set[int]]  # by shard: the workers whose machine has indexed it before
 
 MAX_DEATHS = 2  # a shard whose indexing has killed this many workers is given up
-_JOB_COST = 700  # reading a part of the history takes about as long as indexing this many files
+_JOB_COST = 2000  # reading a part of the history takes about as long as indexing this many files
 
 
 def load(
@@ -34,10 +32,11 @@ def load(
     homes = {name: {pool.held[name].worker} for name in stale}
     pool.release(stale)
     wanted = [shard for shard in plan.shards if shard.name not in pool.held]
-    pool.plan, pool.lost, pool.analysed, pool.loads = plan, [], 0, len(wanted)
+    pool.plan, pool.lost, pool.read, pool.loads = plan, [], 0, len(wanted)
     if wanted and source.root is None:
         homes = _recall(pool, source, wanted) | homes
-    if wanted or stale:
+    if wanted or stale or pool.source != source:
+        pool.source = source
         _open(pool, source, wanted, homes)
     unopened = [shard for shard in plan.shards if shard.name not in pool.held]
     pool.built = len(unopened)
@@ -116,24 +115,13 @@ def _build(
             if isinstance(task, ReadCommits):
                 records.append(reply)
             elif isinstance(request, Load) and reply.missing:
-                start(worker, task, _with_contents(request, reply.missing, pool.plan.snapshot))
+                start(worker, task, structs.replace(request, supplied=pool.plan.supply(reply.missing)))
                 continue
             else:
                 pool.hold(worker, task, reply)
             done += _cost(task)
     progress("indexing", total, total)
     return records
-
-
-def _with_contents(request: Load, paths: list[str], snapshot: Snapshot) -> Load:
-    """Add the files that a node asked for. It gets their masked text, and never git's objects."""
-    contents, unreadable = dict(request.contents), dict(request.unreadable)
-    for path in paths:
-        try:
-            contents[path] = snapshot.read(path)
-        except Unreadable as error:
-            unreadable[path] = error.reason, error.permanent
-    return structs.replace(request, contents=contents, unreadable=unreadable)
 
 
 def _cost(task: Task) -> int:
@@ -148,7 +136,7 @@ def _files_held(pool: WorkerPool) -> Counter[int]:
 
 
 def _take(queue: deque[Task], worker: int, homes: Homes, living: list[int]) -> Task | None:
-    """A shard waits for a machine that has its analyses, since any other must analyse all its files."""
+    """A shard waits for a machine that has indexed it before, since any other must read all its files."""
     for place, task in enumerate(queue):
         home = homes.get(task.name, set()) if isinstance(task, Shard) else set()
         if worker in home or home.isdisjoint(living):

@@ -1,19 +1,37 @@
-"""The pool: the workers of an executor, and which shard each one holds."""
+"""The pool: the workers of an executor, which shard each one holds, and the ways to ask them."""
 
 import time
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
+
+import numpy as np
 
 from coordinator.cluster.executors import Executor, WorkerLost
 from coordinator.cluster.shards import Plan
-from domain_workers.index.shard import ShardIndex
-from domain_workers.protocol import CopyGraphs, Files, Loaded, Request, Shard
+from coordinator.settings import Progress
+from domain_workers.arrays import Ints, Mask
+from domain_workers.index.analysis import Structure
+from domain_workers.index.shard import MAX_SHARD_FILES
+from domain_workers.protocol import (
+    Analyse,
+    Analysed,
+    File,
+    FindHolders,
+    GetStructures,
+    Loaded,
+    Request,
+    Shard,
+    Source,
+)
 from domain_workers.query import Totals
-from io_bounded.cache.store import Cache
 
 Reply = TypeVar("Reply")
+
+_FILES_PER_BATCH = 200  # that a worker analyses for one request, which bounds its memory and the message
 
 
 @dataclass(frozen=True)
@@ -23,71 +41,106 @@ class Held:
     loaded: Loaded
 
 
+class Holders(NamedTuple):
+    """The files, tests apart, that hold some rare keys. The hits are sorted by key and then by file."""
+
+    counts: Ints  # [key, 2]: how many files hold it, and how many of those are source
+    key_ids: Ints  # [hit]
+    files: Ints  # [hit], as the plan numbers them
+    in_source: Mask  # [hit]
+
+
 class WorkerPool:
     plan: Plan  # the one that was last loaded
 
     def __init__(self, executor: Executor) -> None:
         self.executor = executor
         self.held: dict[str, Held] = {}  # by shard
-        self.graphs: dict[str, ShardIndex] = {}  # by shard: its whole index or only its graph, to read here
+        self.source: Source | None = None  # where the workers were last told to read
         self.lost: list[Shard] = []  # of the current plan
         self.loads = 0  # shards that the last loading had to build or open
         self.built = 0  # those of them that the cache did not hold
-        self.analysed = 0  # blobs that it had to analyse
+        self.read = 0  # files whose words it had to read
+        self.outlined = 0  # files that the workers have had to parse, ever
         self.seconds: dict[str, float] = defaultdict(float)  # spent waiting for workers, by request
         self.rounds = 0  # requests made in turn; those that go to several workers at once count as one
 
     def hold(self, worker: int, shard: Shard, loaded: Loaded) -> None:
         self.held[shard.name] = Held(worker, shard, loaded)
-        self.analysed += loaded.analysed
-        if loaded.index is not None:
-            self.graphs[shard.name] = loaded.index
+        self.read += loaded.read
 
     def release(self, names: Iterable[str]) -> None:
         for name in list(names):
             del self.held[name]
-            self.graphs.pop(name, None)
 
     def forget(self, worker: int) -> list[Shard]:
-        """Replace a lost worker. Returns the shards that went with it."""
+        """Replace a lost worker, and return the shards that went with it."""
         self.executor.replace(worker)
         gone = [held.shard for held in self.held.values() if held.worker == worker]
         self.release(shard.name for shard in gone)
         return gone
 
-    def open_graphs(self, cache: Cache, keep: bool) -> None:
-        """On one machine they are the workers' own files. From a cluster, each is copied once and kept."""
-        lacking = []
-        for name in sorted(self.held.keys() - self.graphs.keys()):
-            held = self.held[name]
-            keys = () if held.loaded.provisional else (held.shard.key, f"{held.shard.key}.graph")
-            if graph := next(filter(None, (cache.load_index(key, ShardIndex) for key in keys)), None):
-                self.graphs[name] = graph
-            else:
-                lacking.append(name)
-        for names, graphs in self.ask_shards(lacking, CopyGraphs):
-            for name, graph in zip(names, graphs, strict=True):
-                key, is_kept = f"{self.held[name].shard.key}.graph", not self.held[name].loaded.provisional
-                stored = keep and is_kept and cache.store_index(key, graph)
-                self.graphs[name] = (stored and cache.load_index(key, ShardIndex)) or graph
-
     def has(self, path: str) -> bool:
-        """Whether the file is searched."""
+        """Tell whether the file is searched."""
         held = self.held.get(shard.name) if (shard := self.plan.shard_of(path)) else None
         return held is not None and path not in held.loaded.skipped
 
-    def shard_of(self, path: str) -> str:
-        shard = self.plan.shard_of(path)
-        assert shard is not None, path
-        return shard.name
-
     def paths(self) -> list[str]:
-        """Of all the files that are searched, sorted."""
-        return sorted(path for graph in self.graphs.values() for path in graph.paths)
+        """Return those of all the files that are searched, sorted."""
+        unsearched = {path for held in self.held.values() for path in held.loaded.skipped}
+        unsearched.update(file.path for shard in self.lost for file in self.plan.files_of(shard))
+        return [path for path in self.plan.table.paths if path not in unsearched]
 
     @property
     def totals(self) -> Totals:
         return sum((held.loaded.totals for held in self.held.values()), Totals())
+
+    def holders(self, keys: Ints, limit: int, also_count: Ints | None = None) -> Holders:
+        """Find the files that hold each key in the word index, unless over `limit` source files do."""
+        counted = (keys if also_count is None else np.concatenate([keys, also_count])).astype(np.uint32)
+        counts, hits = np.zeros((len(counted), 2), np.int64), [np.zeros(0, np.int64)]
+        shards = self.held if len(counted) else ()
+        for names, reply in self.ask_shards(
+            shards, lambda names: FindHolders(names, counted, len(keys), limit)
+        ):
+            counts += reply.counts
+            key_ids, places, files, in_source = reply.hits.astype(np.int64).T
+            firsts = np.array([self.plan.shard_named(name).first for name in names])
+            hits.append(
+                key_ids << 33
+                | self.plan.survey.members[firsts[places] + files].astype(np.int64) << 1
+                | in_source
+            )
+        joined = np.sort(np.concatenate(hits))
+        joined = joined[counts[joined >> 33, 1] <= limit]
+        return Holders(counts, joined >> 33, joined >> 1 & 0xFFFFFFFF, (joined & 1).astype(bool))
+
+    def source_holders(self, keys: Sequence[int], limit: int) -> list[list[str]]:
+        """Return, for each key, the source files that hold it in the word index. A common key has none."""
+        _, key_ids, files, in_source = self.holders(np.array(keys, np.uint32), limit)
+        paths: list[list[str]] = [[] for _ in keys]
+        for key, file in zip(key_ids[in_source].tolist(), files[in_source].tolist(), strict=True):
+            paths[key].append(self.plan.table.paths[file])
+        return paths
+
+    def structures(self, paths: Iterable[str]) -> dict[str, Structure]:
+        """Return the outlines of any number of searched files, sorted by path."""
+        wanted, found = sorted(set(paths)), dict[str, Structure]()
+        for start in range(0, len(wanted), MAX_SHARD_FILES):
+            for asked, reply in self.ask_files(wanted[start : start + MAX_SHARD_FILES], GetStructures):
+                found.update(zip(asked, reply, strict=True))
+        return {path: found[path] for path in wanted}
+
+    def outline_all(self, progress: Progress) -> None:
+        """Have the analysis of every searched file in its worker's cache."""
+        batches, total = defaultdict(deque[list[File]]), 0
+        for worker, files in self._by_worker(self.paths()).items():
+            total += len(files)
+            batches[worker] += (
+                files[n : n + _FILES_PER_BATCH] for n in range(0, len(files), _FILES_PER_BATCH)
+            )
+        for done in self._analyse(batches):
+            progress("outlining", done, total)
 
     def ask_shards(
         self, shards: Iterable[str], make: Callable[[list[str]], Request[Reply]]
@@ -100,17 +153,20 @@ class WorkerPool:
         return list(zip(shares.values(), replies, strict=True))
 
     def ask_files(
-        self, paths: Iterable[str], make: Callable[[Files], Request[Reply]]
+        self, paths: Iterable[str], make: Callable[[list[File]], Request[Reply]]
     ) -> list[tuple[list[str], Reply]]:
-        """Each reply comes with its paths, in the order in which the worker was given them."""
-        files: Files = defaultdict(list)
-        for path in sorted(set(paths)):
-            files[self.shard_of(path)].append(path)
-        replies = self.ask_shards(files, lambda names: make({name: files[name] for name in names}))
-        return [([path for name in names for path in files[name]], reply) for names, reply in replies]
+        """Have each worker analyse its share of the files, and ask it. Each reply comes with its paths."""
+        shares = self._by_worker(paths)
+        for _ in self._analyse({worker: deque([files]) for worker, files in shares.items()}):
+            pass
+        replies = self._ask({worker: make(files) for worker, files in shares.items()})
+        return [
+            ([file.path for file in files], reply)
+            for files, reply in zip(shares.values(), replies, strict=True)
+        ]
 
     def ask_living(self, requests: Mapping[int, Request[Reply]]) -> dict[int, Reply]:
-        """By worker. One that is lost is replaced, and gives no reply."""
+        """Return the replies by worker. One that is lost is replaced, and gives no reply."""
         futures = {worker: self.executor.submit(worker, request) for worker, request in requests.items()}
         replies = {}
         for worker, future in futures.items():
@@ -120,11 +176,46 @@ class WorkerPool:
                 self.forget(worker)
         return replies
 
+    def _by_worker(self, paths: Iterable[str]) -> dict[int, list[File]]:
+        shares = defaultdict(list)
+        for file in sorted(map(self.plan.file, set(paths)), key=lambda file: (file.shard, file.path)):
+            shares[self.held[file.shard].worker].append(file)
+        return shares
+
+    def _analyse(self, batches: Mapping[int, deque[list[File]]]) -> Iterator[int]:
+        """Give each worker its batches in turn, with any content that it lacks. Yield how many files are done."""
+        running: dict[Future[Analysed], tuple[int, list[File]]] = {}
+
+        def start(worker: int, request: Analyse) -> None:
+            running[self.executor.submit(worker, request)] = worker, request.files
+
+        if not batches:
+            return
+        with self._waiting_for(Analyse):
+            done = 0
+            for worker, queue in batches.items():
+                start(worker, Analyse(queue.popleft()))
+            while running:
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    (worker, files), reply = running.pop(future), future.result()
+                    if reply.missing:
+                        start(worker, Analyse(files, self.plan.supply(reply.missing)))
+                        continue
+                    self.outlined += reply.parsed
+                    yield (done := done + len(files))
+                    if batches[worker]:
+                        start(worker, Analyse(batches[worker].popleft()))
+
     def _ask(self, requests: Mapping[int, Request[Reply]]) -> list[Reply]:
+        if not requests:
+            return []
+        with self._waiting_for(type(next(iter(requests.values())))):
+            futures = [self.executor.submit(worker, request) for worker, request in requests.items()]
+            return [future.result() for future in futures]
+
+    @contextmanager
+    def _waiting_for(self, request: type) -> Iterator[None]:
         start = time.perf_counter()
-        futures = [self.executor.submit(worker, request) for worker, request in requests.items()]
-        replies = [future.result() for future in futures]
-        if requests:
-            self.rounds += 1
-            self.seconds[type(next(iter(requests.values()))).__name__] += time.perf_counter() - start
-        return replies
+        yield
+        self.rounds += 1
+        self.seconds[request.__name__] += time.perf_counter() - start

@@ -7,11 +7,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from coordinator.cluster.indexer import Index
-from coordinator.retrieval.code_graph import CodeGraph
-from coordinator.retrieval.features import FeatureTable
+from coordinator.retrieval.inspection import Inspection
 from domain_workers.arrays import best
 from domain_workers.channels.lexical import MAIN
-from domain_workers.index.analysis import Field, owner_of
+from domain_workers.index.analysis import owner_of
+from domain_workers.index.fields import Field
 from domain_workers.languages import language_of
 from domain_workers.languages.outline import Entity, last_name
 from domain_workers.text.tokens import STOP_WORDS, key_of, term_keys
@@ -35,20 +35,21 @@ class Anchor(NamedTuple):
     added: list[str]  # lines
 
 
-def anchors_of(
-    index: Index, code: CodeGraph, features: FeatureTable | None, patches: Mapping[str, FilePatch | None]
-) -> list[Anchor]:
-    """By path, with the file's diff if there is one. A file that the snapshot lacks has only that."""
+def anchors_of(index: Index, inspection: Inspection, patches: Mapping[str, FilePatch | None]) -> list[Anchor]:
+    """Return an anchor for each path, given its diff if any. A file that the snapshot lacks has only that."""
     anchors = []
     for path, patch in patches.items():
-        own, lines = code.file(path).entities[1:] if index.pool.has(path) else [], index.lines(path)
+        structure = inspection.structures([path])[path] if path in inspection.numbers else None
+        own, lines = structure.entities[1:] if structure else [], index.lines(path)
         runs = patch.runs if patch else ()
         edited = _edited_lines(runs, lines)
-        if runs and own:
-            numbers = dict.fromkeys(owner_of(code.file(path).rows, line) for line in sorted(edited))
+        if structure is None:
+            focus = []
+        elif runs:
+            numbers = dict.fromkeys(owner_of(structure.rows, line) for line in sorted(edited))
             focus = [own[number - 1] for number in numbers if number]
         else:
-            focus = _best_matching(features, path, own)
+            focus = [own[place] for place in best(inspection.scores_in(path, MAIN)[1:], _FOCUS).tolist()]
         probes = _file_probes(path, index.plan.table.stem_of(path), own, focus, lines)
         if patch and patch.old not in ("", patch.new):  # its importers break, as if all in it were renamed
             probes |= _diff_probes(path, runs, own)
@@ -154,13 +155,3 @@ def _edited_lines(runs: Sequence[Run], lines: list[str]) -> set[int]:
 def _signature_line(entity: Entity, lines: list[str]) -> int:
     head, name = lines[entity.start_line - 1 :][:_SIGNATURE_LINES], last_name(entity.name)
     return entity.start_line + next((place for place, line in enumerate(head) if name in line), 0)
-
-
-def _best_matching(features: FeatureTable | None, path: str, entities: list[Entity]) -> list[Entity]:
-    if features is None or path not in features.paths or MAIN not in features.entity_features:
-        return []
-    file = features.paths.index(path)
-    scores = features.entity_features[MAIN][
-        features.entity_starts[file] + 1 : features.entity_starts[file + 1]
-    ]
-    return [entities[place] for place in best(scores, _FOCUS).tolist()]

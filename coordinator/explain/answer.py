@@ -8,18 +8,18 @@ from msgspec import structs
 from coordinator.cluster.indexer import Index
 from coordinator.cluster.shards import Plan
 from coordinator.completion.changes import Changes
-from coordinator.completion.relatives import Completed, Searched
-from coordinator.explain.belonging import Belonging, without_issue
 from coordinator.explain.causal_graph import MAX_CAUSES, causal_graph, find_grounds
 from coordinator.explain.companions import customary_changelog, tests_to_update
-from coordinator.explain.evidence import find_reasons
-from coordinator.explain.places import DIGITS, Teller
+from coordinator.explain.places import DIGITS, Describer
+from coordinator.explain.reasons import find_reasons
+from coordinator.explain.ties import TieReasons
 from coordinator.explain.triage import with_triage
 from coordinator.explain.verdict import verdict_of
 from coordinator.ranking.decision import Decision
 from coordinator.ranking.omissions import USUALLY_WHOLE, Omissions
 from coordinator.ranking.rerank.prompt import Shortlist
 from coordinator.ranking.semantic import shortlist
+from coordinator.records import Asked, Evidence
 from coordinator.result import (
     CausalGraph,
     ChannelStatus,
@@ -53,38 +53,55 @@ class Answer(NamedTuple):
 
 
 def explain(
-    found: Searched, completed: Completed, decision: Decision, changes: Changes | None, span: Range
+    index: Index, asked: Asked, evidence: Evidence, decision: Decision, changes: Changes | None, span: Range
 ) -> Answer:
-    (index, query, clues, question, _), candidates = found, completed.candidates
-    features, paths = decision.features, candidates.paths
-    decision = decision._replace(ranking=decision.ranking.led_by_first_file(features.entity_files()))
+    (question, clues, _, past), features = asked, decision.features
+    evidence, paths, has_issue = (
+        evidence._replace(features=features),
+        features.paths,
+        not changes or question.has_issue,
+    )
+    decision = decision._replace(ranking=decision.ranking.led_by_first_file(features.entity_files))
     ranking, top, count = decision.ranking, question.top, max(question.top, PLACES)
     order: list[int] = ranking.file_order().tolist()
-    asked = [file for file in order if paths[file] == question.explain]
-    described = list(dict.fromkeys(order[:count] + decision.change_set + asked))
+    singled_out = [file for file in order if paths[file] == question.explain]
+    described = list(dict.fromkeys(order[:count] + decision.change_set + singled_out))
     ids = list(map(features.id_of, ranking.entities[ranking.entity_order()[:count]]))
     causes = ids[:MAX_CAUSES]
-    grounds = find_grounds(clues, features, ranking, causes, candidates.expansion)
-    explained = list(dict.fromkeys(ids + [symptom for _, symptom in grounds]))
-    reasons = find_reasons(index, query, candidates, features, [paths[file] for file in described], explained)
+    grounds = find_grounds(clues, features, ranking, causes, evidence.expansion)
+    # Where a file's place is outside every definition, only its lines say where.
+    modules = [first for file in described if not (first := decision.leading_entities(file, 1)[0]).number]
+    reasons = find_reasons(
+        index,
+        asked,
+        evidence,
+        decision.fusion.weights.lines,
+        paths=[paths[file] for file in described],
+        ids=list(dict.fromkeys(ids + [symptom for _, symptom in grounds])),
+        lines_of=list(dict.fromkeys(ids + modules)),
+    )
 
-    belonging = Belonging(completed, decision.fusion.given_changes.joins_for(question.has_issue).order)
-    told = without_issue if changes and not question.has_issue else list
-    teller = Teller(index, query, candidates.code, decision, reasons, belonging, told)
-    entities = teller.entities(candidates.code.nodes(ids))
-    files = dict(zip(described, teller.files(described, entities[:PLACES]), strict=True))
-    leaders = [teller.with_story(files[file], paths[file], rank) for rank, file in enumerate(order[:count])]
-    embedded = len(shortlist(ranking)) * (SIMILARITY in features.entity_features)
-    activity = _activity(found._replace(candidates=candidates), embedded)
+    ties = None
+    if evidence.shared_names:
+        order_model = decision.fusion.given_changes.omission_models(question.has_issue).order
+        ties = TieReasons(features, evidence.shared_names, order_model)
+    describer = Describer(index, evidence, decision, reasons, ties, has_issue)
+    entities = describer.entities(evidence.code.nodes(ids))
+    files = dict(zip(described, describer.files(described, entities[:PLACES]), strict=True))
+    leaders = [
+        describer.with_story(files[file], paths[file], rank) for rank, file in enumerate(order[:count])
+    ]
+    embedded = len(shortlist(ranking)) if SIMILARITY in features.entity_features else 0
+    activity = _activity(index, asked, len(evidence.expansion.routes), embedded)
     ranked_paths = [paths[file] for file in order]
-    asked_about = teller.with_story(files[asked[0]], paths[asked[0]], 0) if asked else None
+    asked_about = next((describer.with_story(files[file], paths[file], 0) for file in singled_out), None)
     result = structs.replace(
         _overview(index, activity, span, dict(zip(paths, ranking.file_probabilities.tolist(), strict=True))),
         files=leaders[:top],
         entities=entities[:top],
-        change_set=[teller.change(file, files[file]) for file in decision.change_set],
+        change_set=[describer.change(file, files[file]) for file in decision.change_set],
         gate=decision.gate,
-        verdict=None if changes else verdict_of(found, leaders, decision.gate, decision.is_weak),
+        verdict=None if changes else verdict_of(index.plan, asked, leaders, decision.gate, decision.is_weak),
     )
     if decision.is_weak:  # tests, commits and authors would lend a chance match weight
         return Answer(result, index.plan, ranked_paths, asked_about)
@@ -92,21 +109,18 @@ def explain(
     changed = (changes.in_order() if changes else []) + [paths[file] for file in decision.change_set]
     result = structs.replace(
         result,
-        tests_to_update=tests_to_update(index, candidates, changed, told is list),
-        changelog=customary_changelog(candidates.past, index.plan.snapshot.blobs, changed),
-        graph=causal_graph(clues, candidates, causes, grounds, reasons) if told is list else CausalGraph(),
+        tests_to_update=tests_to_update(index, evidence, past, changed, has_issue),
+        changelog=customary_changelog(past, index.plan.snapshot.blobs, changed),
+        graph=causal_graph(clues, evidence, causes, grounds, reasons) if has_issue else CausalGraph(),
         completion=_completion(changes, decision.omissions),
     )
-    result, lineup = with_triage(result, found, leaders[:PLACES], entities[:PLACES])
+    result, lineup = with_triage(result, index, asked, leaders[:PLACES], entities[:PLACES])
     return Answer(result, index.plan, ranked_paths, asked_about, lineup=lineup)
 
 
-def explain_nothing(found: Searched, changes: Changes | None, span: Range) -> Answer:
-    index = found.indexed
-    result = structs.replace(
-        _overview(index, _activity(found, 0), span, {}), completion=_completion(changes, None)
-    )
-    return Answer(result, index.plan, [], None)
+def explain_nothing(index: Index, asked: Asked, changes: Changes | None, span: Range) -> Answer:
+    overview = _overview(index, _activity(index, asked, 0, 0), span, {})
+    return Answer(structs.replace(overview, completion=_completion(changes, None)), index.plan, [], None)
 
 
 def _completion(changes: Changes | None, omissions: Omissions | None) -> Completion | None:
@@ -145,7 +159,6 @@ def _overview(index: Index, activity: Activity, span: Range, scores: dict[str, f
     )
 
 
-def _activity(found: Searched, embedded: int) -> Activity:
-    index, query, clues, _, candidates = found
-    is_shallow, reached = index.plan.snapshot.repository.is_shallow, len(candidates.expansion.routes)
-    return Activity(clues, query, reached, index.history, is_shallow, index.settings.encoder, embedded)
+def _activity(index: Index, asked: Asked, reached: int, embedded: int) -> Activity:
+    is_shallow, encoder = index.plan.snapshot.repository.is_shallow, index.settings.encoder
+    return Activity(asked.clues, asked.query, reached, index.history, is_shallow, encoder, embedded)

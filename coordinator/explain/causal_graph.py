@@ -4,11 +4,11 @@ from typing import Literal
 
 import numpy as np
 
-from coordinator.explain.evidence import Reasons, route_to
+from coordinator.explain.reasons import Reasons, route_to
 from coordinator.explain.wording import evidence_of
 from coordinator.ranking.fusion import Ranking
+from coordinator.records import Evidence
 from coordinator.result import CausalEdge, CausalGraph, CausalNode
-from coordinator.retrieval.candidates import Candidates
 from coordinator.retrieval.features import FeatureTable
 from domain_workers.channels import CHANNELS, graph
 from domain_workers.channels.lexical import SUB_ISSUE
@@ -43,13 +43,13 @@ def find_grounds(
 
 
 def causal_graph(
-    clues: Clues, candidates: Candidates, causes: list[EntityId], grounds: list[Ground], reasons: Reasons
+    clues: Clues, evidence: Evidence, causes: list[EntityId], grounds: list[Ground], reasons: Reasons
 ) -> CausalGraph:
     symptoms = list(dict.fromkeys(symptom for _, symptom in grounds))
-    steps = [edge for cause in causes for edge in route_to(cause, candidates.expansion)]
+    steps = [edge for cause in causes for edge in route_to(cause, evidence.expansion)]
     # A symptom that no route touches is tied to a cause by its first direct edge, if it has one.
     linked = {end for edge in steps for end in (edge.source, edge.target)} | set(causes)
-    direct = candidates.code.edges([symptom for symptom in symptoms if symptom not in linked])
+    direct = evidence.code.edges([symptom for symptom in symptoms if symptom not in linked])
     steps += {edge.source: edge for edge in reversed(direct) if edge.target in causes}.values()
 
     ends = (end for edge in steps for end in (edge.source, edge.target))
@@ -58,7 +58,7 @@ def causal_graph(
     nodes = [
         CausalNode(f"s{n}", "sub_issue", text[:_MAX_LABEL]) for n, text in enumerate(clues.sub_issues, 1)
     ]
-    for node in candidates.code.nodes(shown):
+    for node in evidence.code.nodes(shown):
         role: _Role = "cause" if node.id in causes else "symptom" if node.id in symptoms else "step"
         lines = node.entity.start_line, node.entity.end_line
         nodes.append(CausalNode(ids[node.id], role, node.entity.name, node.id.path, *lines))

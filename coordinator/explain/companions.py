@@ -7,10 +7,10 @@ from collections.abc import Collection
 from coordinator.cluster.indexer import Index
 from coordinator.cluster.shards import Plan
 from coordinator.explain.wording import words
+from coordinator.records import Evidence
 from coordinator.result import Change, Place
-from coordinator.retrieval.candidates import Candidates
-from coordinator.retrieval.code_graph import CodeGraph
 from domain_workers.channels.history import PastCommits
+from domain_workers.index.analysis import Structure
 from domain_workers.languages import conventions
 from domain_workers.reasons import Reason
 from domain_workers.text.tokens import loosely
@@ -18,6 +18,7 @@ from partitions.roles import Role
 
 _RECENT_FIXES, _CUSTOMARY = 100, 0.3  # a changelog is the custom if this share of so many fixes wrote in it
 _MAX_TESTS, _MAX_NAMES = 3, 2  # files, which take a line each, and tests in each
+_WEAKEST = 0.3  # the sum of the signs, below which a test is not worth naming
 _AT_TIMES = 0.03  # of the first file's commits
 _TEST_NAME = r"(?:^|\.)[tT]est[^.]*$"
 _SUPPORT = (
@@ -29,34 +30,40 @@ _RUN_BY_FOLDER = r"\.(?:rs|tcl|t|phpt)$|(?:^|/)(?:__tests__|tests?|spec)/.*\.(?:
 
 
 def tests_to_update(
-    index: Index, candidates: Candidates, changed: list[str], has_issue: bool = True
+    index: Index, evidence: Evidence, past: PastCommits | None, changed: list[str], has_issue: bool = True
 ) -> list[Change]:
-    plan, table, matching = index.plan, index.plan.table, candidates.bridges.tests if has_issue else {}
-    companions = candidates.past.companions(changed[:1]) if candidates.past else {}
+    plan, table, matching = index.plan, index.plan.table, evidence.bridges.tests if has_issue else {}
+    companions = past.companions(changed[:1]) if past else {}
     stems = {loosely(table.stem_of(path)): path for path in reversed(changed)}
-    scored = []
+    signs_of = {}
     for path in sorted({*matching, *companions, *_sole_namesake(table.stem_of(changed[0]).lower(), plan)}):
-        is_test = path not in changed and index.pool.has(path) and plan.role_of(path) is Role.TEST
-        if not (is_test and _holds_tests(path, candidates.code)):
-            continue
-        subject, share = stems.get(loosely(conventions().tested_stem(path)), ""), companions.get(path, 0.0)
+        if path not in changed and index.pool.has(path) and plan.role_of(path) is Role.TEST:
+            subject, share = (
+                stems.get(loosely(conventions().tested_stem(path)), ""),
+                companions.get(path, 0.0),
+            )
+            signs = {
+                Reason("change.namesake", (subject,)): 0.6 * bool(subject),
+                Reason("change.matching_tests"): 0.4 * matching.get(path, 0.0),
+                Reason("change.co_change", (share, changed[0])): 2 * share,
+            }
+            if sum(signs.values()) >= _WEAKEST:
+                signs_of[path] = signs, bool(subject) or share >= _AT_TIMES
+    scored = []
+    for path, structure in index.pool.structures(signs_of).items():
+        signs, is_tied = signs_of[path]
         # Words alone find tests of quite other things.
-        if not (subject or share >= _AT_TIMES or set(changed).intersection(candidates.code.imported(path))):
-            continue
-        named, together, matched = 0.6 * bool(subject), 2 * share, 0.4 * matching.get(path, 0.0)
-        signs = {
-            Reason("change.namesake", (subject,)): named,
-            Reason("change.matching_tests"): matched,
-            Reason("change.co_change", (share, changed[0])): together,
-        }
-        reason = words(max(signs, key=signs.__getitem__))
-        tests = _matching_tests(path, candidates) if has_issue else []
-        scored.append((named + together + matched, Change(path, reason, tests=tests)))
+        if _holds_tests(path, structure) and (
+            is_tied or set(changed) & {*table.imported(path, structure.imports)}
+        ):
+            matches = [one.number for one in evidence.bridges.test_entities if has_issue and one.path == path]
+            reason, tests = words(max(signs, key=signs.__getitem__)), _tests_among(matches, path, structure)
+            scored.append((sum(signs.values()), Change(path, reason, tests=tests)))
     scored.sort(key=lambda found: -found[0])
-    return [change for score, change in scored[:_MAX_TESTS] if score >= max(0.3, scored[0][0] / 2)]
+    return [change for score, change in scored[:_MAX_TESTS] if score >= scored[0][0] / 2]
 
 
-def _holds_tests(path: str, code: CodeGraph) -> bool:
+def _holds_tests(path: str, structure: Structure) -> bool:
     """A folder of tests also holds their fixtures, settings and helpers."""
     folder, _, name = path.rpartition("/")
     if not conventions().is_code(path) or re.search(_SUPPORT, name) or re.search(_FIXTURES, folder):
@@ -64,14 +71,14 @@ def _holds_tests(path: str, code: CodeGraph) -> bool:
     # Some runners take every file of a folder, and their tests are calls or attributes with no name to go by.
     if conventions().test_name(name) or re.search(_RUN_BY_FOLDER, path):
         return True
-    return any(re.search(_TEST_NAME, entity.name) for entity in code.file(path).entities)
+    return any(re.search(_TEST_NAME, entity.name) for entity in structure.entities)
 
 
-def _matching_tests(path: str, candidates: Candidates) -> list[Place]:
-    nodes = candidates.code.nodes(found for found in candidates.bridges.test_entities if found.path == path)
-    functions = [node.entity for node in nodes if node.entity.kind in ("function", "method")]
+def _tests_among(numbers: list[int], path: str, structure: Structure) -> list[Place]:
+    entities = structure.entities
+    functions = [entities[number] for number in numbers if entities[number].kind in ("function", "method")]
     # Where a file's tests say so in their names, its other functions are helpers.
-    is_marked = any(re.search(_TEST_NAME, entity.name) for entity in candidates.code.file(path).entities)
+    is_marked = any(re.search(_TEST_NAME, entity.name) for entity in entities)
     tests = [entity for entity in functions if re.search(_TEST_NAME, entity.name) or not is_marked]
     return [Place(path, one.start_line, one.name, one.start_line, one.end_line) for one in tests[:_MAX_NAMES]]
 

@@ -10,9 +10,7 @@ from coordinator.ranking.fusion import Basis
 from domain_workers.arrays import Floats
 from domain_workers.reasons import channel_of
 
-_OF_ENTITIES = ("prior.entities_chance", "prior.best_entity_chance", "prior.best_entity_share")
 _FACTS = ("issue", "repository")
-_OF_LEADERS = ("/tied", "/from", "/to", "prior.anchor")
 
 
 def factors_of(basis: Basis | None, rows: Sequence[int]) -> list[dict[str, float]]:
@@ -45,10 +43,6 @@ def _by_source(names: tuple[str, ...]) -> dict[str, list[str]]:
 @cache
 def _sources(name: str) -> tuple[str, ...]:
     """A product's weight is shared among its sides, but for a fact that all files share."""
-    if name in _OF_ENTITIES:
-        return ("entities",)
-    if any(mark in name for mark in _OF_LEADERS):
-        return ("ties",)
     return tuple(source for source in map(channel_of, name.split(" * ")) if source not in _FACTS) or (
         "prior",
     )

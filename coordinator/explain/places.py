@@ -1,6 +1,6 @@
 """The files and entities of an answer, each with its score, its place and its evidence in words."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from textwrap import dedent
@@ -10,21 +10,20 @@ import numpy as np
 from msgspec import structs
 
 from coordinator.cluster.indexer import Index
-from coordinator.explain.belonging import Belonging
-from coordinator.explain.evidence import Reasons, name_of
 from coordinator.explain.factors import factors_of
+from coordinator.explain.links import link_reason
+from coordinator.explain.reasons import Reasons, name_of
 from coordinator.explain.statements import paragraph_around, statement_around
+from coordinator.explain.ties import TieReasons, without_issue
 from coordinator.explain.wording import evidence_of, line_words, story_of, words
 from coordinator.ranking.decision import Decision
 from coordinator.ranking.fusion.support import entity_support, file_support
-from coordinator.ranking.lines import SuspectLine, suspect_lines
+from coordinator.records import Evidence
 from coordinator.result import Change, EntityCandidate, FileCandidate, Passage, Place, Statement
-from coordinator.retrieval.code_graph import CodeGraph
 from domain_workers.arrays import Floats
 from domain_workers.graph.edges import Node
 from domain_workers.languages import conventions
-from domain_workers.protocol import EntityId
-from domain_workers.query import Query
+from domain_workers.protocol import EntityId, SuspectLine
 from domain_workers.reasons import Reason
 
 DIGITS = 6  # of a score; later ones could differ between processors
@@ -36,15 +35,13 @@ _Found = TypeVar("_Found", FileCandidate, EntityCandidate)
 
 
 @dataclass
-class Teller:
+class Describer:
     index: Index
-    query: Query
-    code: CodeGraph
+    evidence: Evidence
     decision: Decision
     reasons: Reasons
-    belonging: Belonging
-    told: Callable[[Sequence[Reason]], list[Reason]]  # those of some reasons that may be given
-    _lines: dict[EntityId, list[SuspectLine]] = field(default_factory=dict)
+    ties: TieReasons | None  # if a part of the change was given
+    has_issue: bool
     _shown: dict[EntityId, list[Passage]] = field(default_factory=dict)
 
     @cached_property
@@ -64,10 +61,9 @@ class Teller:
         path, score = place.path, float(self.decision.ranking.file_probabilities[file])
         support = {channel: round(float(scores[file]), 3) for channel, scores in self._support.items()}
         reasons = [Reason("change.reranker")] * (factors.get("reranker", 0.0) > _MOVED)
-        reasons += self._ties_to_change(file) + self.told(self.reasons.files[path])
-        evidence = evidence_of(
-            reasons or self.belonging.reasons(file, self.decision.features.anchors), support, factors
-        )
+        reasons += self._ties_to_change(file) + self._told(self.reasons.files[path])
+        leaders = [other for other in self.decision.ranking.file_order()[:_STORIES].tolist() if other != file]
+        evidence = evidence_of(reasons or self._link(file, leaders), support, factors)
         return FileCandidate(
             path,
             self.index.plan.domain_of(path),
@@ -82,14 +78,14 @@ class Teller:
     def entities(self, nodes: list[Node]) -> list[EntityCandidate]:
         """`nodes` are the leading ones, in order."""
         features, ranking = self.decision.features, self.decision.ranking
-        by_channel, owners, entities = entity_support(features), features.entity_files(), []
+        by_channel, owners, entities = entity_support(features), features.entity_files, []
         places = ranking.entity_order()[: len(nodes)].tolist()
         factors = factors_of(ranking.entity_basis, places)
         for rank, (node, place) in enumerate(zip(nodes, places, strict=True)):
             entity, row, lines = node.entity, features.row_of(node.id), self._suspect_lines(node.id)
             score, file = float(ranking.entity_probabilities[place]), int(owners[row])
             in_file = np.sum(ranking.entity_probabilities, where=owners[ranking.entities] == file)
-            reasons = self.told(self.reasons.entities[node.id]) or self._ties_to_change(file)
+            reasons = self._told(self.reasons.entities[node.id]) or self._ties_to_change(file)
             support = {name: float(own[row]) for name, own in by_channel.items()}
             typical = words(Reason("change.typical_line"))
             found = EntityCandidate(
@@ -110,11 +106,10 @@ class Teller:
         return entities
 
     def _suspect_lines(self, entity: EntityId) -> list[SuspectLine]:
-        if entity not in self._lines:
-            source, rows = self.index.lines(entity.path), self.decision.features.rows_of(entity.path)
-            lines = suspect_lines(source, rows, entity, self.query, self.decision.fusion.lines)
-            self._lines[entity] = [line._replace(reasons=self.told(line.reasons)) for line in lines]
-        return self._lines[entity]
+        return [line._replace(reasons=self._told(line.reasons)) for line in self.reasons.lines[entity]]
+
+    def _told(self, reasons: list[Reason]) -> list[Reason]:
+        return reasons if self.has_issue else without_issue(reasons)
 
     def _passages(self, node: Node) -> list[Passage]:
         if node.id in self._shown:
@@ -145,7 +140,7 @@ class Teller:
 
     def _likeliest_place(self, file: int) -> Place:
         """Of a file without a leading entity. Scoring its lines would cost more than it tells."""
-        node = self.code.nodes(self.decision.leading_entities(file, 1))[0]
+        node = self.evidence.code.nodes(self.decision.leading_entities(file, 1))[0]
         path, entity = node.id.path, node.entity
         if not node.id.number:
             return self._place(node)
@@ -162,14 +157,14 @@ class Teller:
         reasons = [evidence.detail for evidence in found.evidence]
         if not self.decision.omissions:
             chosen = self.decision.change_set
-            earlier = [self.decision.features.paths[other] for other in chosen[: chosen.index(file)]]
-            reasons[:0] = map(words, self.belonging.reasons(file, earlier)[:1])
+            reasons[:0] = map(words, self._link(file, chosen[: chosen.index(file)]))
         return Change(found.path, next(iter(reasons), words(Reason("change.leader"))), found.probability)
 
     def _ties_to_change(self, file: int) -> list[Reason]:
-        if not self.decision.omissions:
-            return []
-        return self.belonging.reasons(file, self.decision.features.anchors) or [Reason("change.near")]
+        return self.ties.of(file) if self.ties else []
+
+    def _link(self, file: int, others: list[int]) -> list[Reason]:
+        return list(filter(None, [link_reason(self.evidence, file, others)]))
 
     def _probability(self, file: int, share: float = 1.0) -> float | None:
         omissions = self.decision.omissions

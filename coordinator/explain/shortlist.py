@@ -2,14 +2,15 @@
 
 import re
 
-from coordinator.completion.relatives import Completed, Searched
-from coordinator.explain.evidence import find_reasons
+from coordinator.cluster.indexer import Index
+from coordinator.explain.reasons import find_reasons
 from coordinator.explain.wording import evidence_of
 from coordinator.ranking.decision import Decision
-from coordinator.ranking.lines import suspect_lines
 from coordinator.ranking.rerank.prompt import BYTES_PER_TOKEN, OPENING, QUESTION, Shortlist, tokens_in
+from coordinator.records import Asked, Evidence
 from domain_workers.channels import CHANNELS
-from domain_workers.protocol import EntityId
+from domain_workers.languages.outline import Entity
+from domain_workers.protocol import SuspectLine
 from io_bounded.cache.store import digest
 from io_bounded.reads import preview
 
@@ -28,15 +29,18 @@ def shortlisted(order: list[int], change_set: list[int], limit: int) -> list[int
     return [file for file in order if file in chosen]
 
 
-def shortlist_of(found: Searched, completed: Completed, decision: Decision, tokens: int) -> Shortlist:
+def shortlist_of(
+    index: Index, asked: Asked, evidence: Evidence, decision: Decision, tokens: int
+) -> Shortlist:
     features, ranking = decision.features, decision.ranking
     room = tokens - tokens_in(OPENING + QUESTION)
-    text = _within(f"\n# Issue\n\n{found.clues.text()}", int(_ISSUE_SHARE * room)) + "\n"
+    text = _within(f"\n# Issue\n\n{asked.clues.text()}", int(_ISSUE_SHARE * room)) + "\n"
     room -= tokens_in(text)
     limit = min(SHORTLIST, max(room // _LEAST_ROOM, 2))
     files = shortlisted(ranking.file_order().tolist(), decision.change_set, limit)
     paths = [features.paths[file] for file in files]
-    reasons = find_reasons(found.indexed, found.query, completed.candidates, features, paths, []).files
+    firsts = [decision.leading_entities(file, 1)[0] for file in files]
+    reasons, _, lines = find_reasons(index, asked, evidence, decision.fusion.weights.lines, paths, [], firsts)
     # A model that favours a position then shows as noise, and not as the fusion's own order.
     seed = digest(text)
     labels = {p: f"F{n}" for n, p in enumerate(sorted(paths, key=lambda path: digest(seed, path)), 1)}
@@ -47,7 +51,7 @@ def shortlist_of(found: Searched, completed: Completed, decision: Decision, toke
         ids = decision.leading_entities(files[rank], min(SHORTLIST, 1 + own // _TOKENS_PER_ENTITY))
         why = "; ".join(e.detail for e in evidence_of(reasons[path], dict.fromkeys(CHANNELS.names(), 1.0)))
         heading = f"\n# {labels[path]} {path}\n{_within(why, int(_REASON_SHARE * own))}\n"
-        defined = completed.candidates.code.file(path).entities
+        defined = evidence.code.file(path).entities
         for number, one in enumerate(sorted(ids), 1):
             entity, label = defined[one.number], f"{labels[path]}.{number}"
             entities[label] = one
@@ -56,8 +60,8 @@ def shortlist_of(found: Searched, completed: Completed, decision: Decision, toke
                 + f" ({entity.start_line}-{entity.end_line})" * bool(one.number)
                 + "\n"
             )
-        focus = _focus(found, completed, decision, ids)
-        entries[labels[path]] = _entry(heading, found.indexed.lines(path), focus, own)
+        focus = _focus([defined[one.number] for one in ids], lines[ids[0]])
+        entries[labels[path]] = _entry(heading, index.lines(path), focus, own)
         room -= tokens_in(entries[labels[path]])
     return Shortlist(
         text + "".join(map(entries.__getitem__, labels.values())),
@@ -67,15 +71,12 @@ def shortlist_of(found: Searched, completed: Completed, decision: Decision, toke
     )
 
 
-def _focus(
-    found: Searched, completed: Completed, decision: Decision, ids: list[EntityId]
-) -> list[tuple[int, int]]:
-    """The first entity's suspect lines, or all of a short one; then more of it, and of the next."""
-    graph, source = completed.candidates.code.file(ids[0].path), found.indexed.lines(ids[0].path)
-    spans = [(e.start_line, e.end_line) for e in (graph.entities[one.number] for one in ids)]
+def _focus(entities: list[Entity], suspects: list[SuspectLine]) -> list[tuple[int, int]]:
+    """Return the first entity's suspect lines, or all of a short one; then more of it, and of the next."""
+    spans = [(entity.start_line, entity.end_line) for entity in entities]
     if spans[0][1] - spans[0][0] < _SHORT_ENTITY:
         return spans
-    lines = [s.number for s in suspect_lines(source, graph.rows, ids[0], found.query, decision.fusion.lines)]
+    lines = [suspect.number for suspect in suspects]
     near = [(line - reach, line + reach) for reach in (0, 1) for line in lines]
     return (
         near

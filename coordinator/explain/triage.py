@@ -5,8 +5,9 @@ from time import gmtime, strftime
 
 from msgspec import structs
 
-from coordinator.completion.relatives import Searched
+from coordinator.cluster.indexer import Index
 from coordinator.explain.wording import words
+from coordinator.records import Asked
 from coordinator.result import EntityCandidate, FileCandidate, PastCommit, Result
 from coordinator.triage.owners import find_owners
 from coordinator.triage.similar import similar_fixes
@@ -17,10 +18,14 @@ _LEADERS = 3  # files whose past fixes are of interest, besides the change set's
 
 
 def with_triage(
-    result: Result, found: Searched, files: Sequence[FileCandidate], entities: Sequence[EntityCandidate]
+    result: Result,
+    index: Index,
+    asked: Asked,
+    files: Sequence[FileCandidate],
+    entities: Sequence[EntityCandidate],
 ) -> tuple[Result, Lineup | None]:
     """`files` and `entities` are the leading ones, however few the result lists."""
-    index, past, changes = found.indexed, found.candidates.past, [change.path for change in result.change_set]
+    past, changes = asked.past, [change.path for change in result.change_set]
     result = structs.replace(result, owners=find_owners(index.plan.snapshot, past, changes))
     if past is None or result.completion:
         return result, None
@@ -35,7 +40,7 @@ def with_triage(
             words(*suspect.reasons),
         )
 
-    lineup = line_up(index, past, files, entities, found.question.issue)
+    lineup = line_up(index, past, files, entities, asked.question.issue)
     similar = similar_fixes(past, list(dict.fromkeys([*(file.path for file in files[:_LEADERS]), *changes])))
     return structs.replace(
         result,

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from coordinator.completion.relatives import Searched
+from coordinator.cluster.shards import Plan
 from coordinator.explain.wording import words
 from coordinator.ranking.gate import SURE
+from coordinator.records import Asked
 from coordinator.result import FileCandidate, Gate, Verdict
 from domain_workers.languages import TEXT, conventions, language_of
 from domain_workers.reasons import Reason
@@ -17,12 +18,14 @@ _CRASH = r"(?i)\b(?:crash|panic|segfault|segmentation fault|exception|throws)"
 _REGRESSION = r"(?i)\b(?:regress|used to work|no longer|anymore|stopped work|(?:after|since) up(?:grad|dat))"
 
 
-def verdict_of(found: Searched, files: Sequence[FileCandidate], gate: Gate, is_weak: bool) -> Verdict:
+def verdict_of(
+    plan: Plan, asked: Asked, files: Sequence[FileCandidate], gate: Gate, is_weak: bool
+) -> Verdict:
     leader, *others = files[: 1 + _RIVALS]
     assert leader.place is not None
     if is_weak:
         return Verdict(leader.place, gate.confidence, False, advice=words(Reason("advice.names")), weak=True)
-    is_code = found.indexed.plan.role_of(leader.path) not in (Role.DOCS, Role.CONFIG)
+    is_code = plan.role_of(leader.path) not in (Role.DOCS, Role.CONFIG)
     is_unparsed = (
         is_code and not leader.place.name and language_of(leader.path) is TEXT and "." in leader.path
     )
@@ -31,12 +34,12 @@ def verdict_of(found: Searched, files: Sequence[FileCandidate], gate: Gate, is_w
         return Verdict(leader.place, gate.confidence, True, note=note)
     rivals = others[:1] + [file for file in others[1:] if file.score >= _SECOND_RIVAL * leader.score]
     places = [file.place for file in rivals if file.place]
-    return Verdict(leader.place, gate.confidence, False, places, words(_advice(found, leader, gate)), note)
+    return Verdict(leader.place, gate.confidence, False, places, words(_advice(asked, leader, gate)), note)
 
 
-def _advice(found: Searched, leader: FileCandidate, gate: Gate) -> Reason:
+def _advice(asked: Asked, leader: FileCandidate, gate: Gate) -> Reason:
     """Only what the report lacks and could have: a request for a feature has no trace."""
-    clues, past = found.clues, found.candidates.past
+    clues, past = asked.clues, asked.past
     told = f"{clues.headline}\n{clues.prose[:2000]}"
     if not clues.frames and (clues.exceptions or re.search(_CRASH, told)):
         return Reason("advice.trace")

@@ -1,19 +1,16 @@
 """The change set: the files that must change together."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from coordinator.ranking.fusion import Ranking, ranked
+from coordinator.ranking.fusion import Ranking
 from coordinator.ranking.fusion.context import related_inputs
-from coordinator.ranking.fusion.inputs import Inputs, plain_file_inputs, ranks
-from coordinator.ranking.fusion.model import Model
+from coordinator.ranking.fusion.inputs import plain_file_inputs, ranks
 from coordinator.ranking.fusion.support import best_of_file, source_share
-from coordinator.ranking.ties import leader_inputs
 from coordinator.retrieval.features import FeatureTable
 from domain_workers.arrays import Floats, Ints, Mask, share_of_best
 from domain_workers.channels.lexical import SUB_ISSUE
 from domain_workers.languages import conventions
+from domain_workers.linear import Inputs, ranked
 
 MAX_CHANGES = 12  # more would not fit on a screen
 _UNFITTED_SIZE = 3  # without a model, no cut-off beats a fixed number
@@ -28,7 +25,6 @@ def change_inputs(features: FeatureTable, ranking: Ranking) -> Inputs:
     leader_only = np.zeros(size)
     leader_only[order[0]] = 1
     inputs = plain_file_inputs(features) | related_inputs(features, probabilities)
-    inputs |= leader_inputs(features, probabilities)
     inputs |= {f"{name}_leader": values for name, values in related_inputs(features, leader_only).items()}
 
     # How well each file answers a sub-issue, and how much better than the leader does.
@@ -54,21 +50,6 @@ def change_inputs(features: FeatureTable, ranking: Ranking) -> Inputs:
     }
 
 
-def set_inputs(features: FeatureTable, members: Floats) -> Inputs:
-    """For each file: its own probability of being in the fix, and what those of the others say."""
-    others = np.log1p(members.sum() - members)
-    inputs = {"prior.log_odds": np.log(members / (1.001 - members)), "prior.others": others}
-    return inputs | related_inputs(features, members) | leader_inputs(features, members)
-
-
-def memberships(features: FeatureTable, ranking: Ranking, models: Sequence[Model]) -> Floats:
-    """Each file's probability of being in the fix: on its own, and then given the others'."""
-    members = models[0].probabilities(change_inputs(features, ranking))
-    for model in models[1:]:
-        members = model.probabilities(set_inputs(features, members))
-    return members
-
-
 def is_proposable(features: FeatureTable) -> Mask:
     """An answer names the changelog apart."""
     return np.array([not conventions().is_changelog(path) for path in features.paths])
@@ -83,7 +64,7 @@ def best_expected_f1(probabilities: Floats) -> Ints:
 
 
 def choose_change_set(features: FeatureTable, ranking: Ranking, members: Floats | None) -> list[int]:
-    """The leading file comes first. `members` are the `memberships`, if the fusion has models for them."""
+    """Return the files to change, the leader first. `members` are each one's probability of being in the fix."""
     eligible, order = is_proposable(features), ranking.file_order()
     if members is None:
         chosen = order[eligible[order]][:_UNFITTED_SIZE]

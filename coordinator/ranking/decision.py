@@ -4,22 +4,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coordinator.ranking.change_set import choose_change_set, memberships
-from coordinator.ranking.fusion import Ranking, ranked
-from coordinator.ranking.fusion.fitted import with_entities
+from coordinator.ranking.change_set import change_inputs, choose_change_set
+from coordinator.ranking.fusion import Ranking
+from coordinator.ranking.fusion.fitted import fuse_fitted, with_entities
 from coordinator.ranking.fusion.inputs import file_inputs
 from coordinator.ranking.fusion.methods import Fusion
 from coordinator.ranking.gate import decide, is_weak_match
 from coordinator.ranking.omissions import Omissions, omissions_of
 from coordinator.result import Gate
 from coordinator.retrieval.features import FeatureTable
+from domain_workers.arrays import Floats
 from domain_workers.channels.lexical import MAIN
+from domain_workers.linear import ranked
 from domain_workers.protocol import EntityId
 
 
 class Decision(NamedTuple):
     features: FeatureTable
     ranking: Ranking
+    members: Floats  # [file]: the probability that it is in the fix
     gate: Gate
     change_set: list[int]  # places among the candidates
     fusion: Fusion
@@ -31,7 +34,7 @@ class Decision(NamedTuple):
         return self.gate.decision == "disagree" and len(self.features.paths) > 1 and not self.is_weak
 
     def leading_entities(self, file: int, limit: int) -> list[EntityId]:
-        """By the issue's words, in a file whose entities the fusion did not rank."""
+        """Return a file's best entities. Where the fusion did not rank them, the issue's words do."""
         features, ranking = self.features, self.ranking
         first, end = features.entity_starts[file : file + 2]
         scores = ranking.entity_probabilities[(ranking.entities >= first) & (ranking.entities < end)]
@@ -43,17 +46,21 @@ class Decision(NamedTuple):
 def on_issue(
     features: FeatureTable, ranking: Ranking, fusion: Fusion, names_commits: bool = False
 ) -> Decision:
-    """A report that `names_commits` of this repository, by a range or a citation, is surely about it."""
-    members = memberships(features, ranking, fusion.change) if fusion.change else None
-    gate = decide(features, ranking, fusion.confidence, fusion.on_topic, members)
-    if not names_commits and is_weak_match(features, gate.confidence, fusion.on_topic):
-        return Decision(features, ranking, gate, [int(ranking.file_order()[0])], fusion, is_weak=True)
-    return Decision(features, ranking, gate, choose_change_set(features, ranking, members), fusion)
+    """Decide on a ranking. A report that `names_commits` of this repository is surely about it."""
+    weights, leader = fusion.weights, int(ranking.file_order()[0])
+    # Votes are no probabilities, so the fitted ranking says how likely their leader is.
+    fitted = ranking if fusion.name == "fitted" else fuse_fitted(features, weights)
+    members = weights.change.probabilities(change_inputs(features, fitted))
+    gate = decide(features, fitted, leader, members, weights)
+    if not names_commits and is_weak_match(features, gate.confidence, weights.on_topic):
+        return Decision(features, ranking, members, gate, [leader], fusion, is_weak=True)
+    change_set = choose_change_set(features, ranking, members if fitted is ranking else None)
+    return Decision(features, ranking, members, gate, change_set, fusion)
 
 
 def on_changes(features: FeatureTable, fusion: Fusion, has_issue: bool) -> Decision:
     weights = fusion.given_changes
-    found = omissions_of(features, file_inputs(features), weights.files, weights.joins_for(has_issue))
+    found = omissions_of(features, file_inputs(features), weights.files, weights.omission_models(has_issue))
     ranking = with_entities(features, found.probabilities / found.probabilities.sum(), weights)
     gate = Gate("agree" if found.warned else "disagree", round(float(found.probabilities.max()), 3))
-    return Decision(features, ranking, gate, found.warned, fusion, found)
+    return Decision(features, ranking, found.probabilities, gate, found.warned, fusion, found)

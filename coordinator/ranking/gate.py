@@ -3,14 +3,14 @@
 import numpy as np
 
 from coordinator.ranking.fusion import Ranking
-from coordinator.ranking.fusion.inputs import Inputs
-from coordinator.ranking.fusion.model import Model
-from coordinator.ranking.fusion.support import best_of_file, file_support
+from coordinator.ranking.fusion.model import Weights
+from coordinator.ranking.fusion.support import file_support
 from coordinator.result import Gate
 from coordinator.retrieval.features import FeatureTable
 from domain_workers.arrays import Floats
+from domain_workers.channels import declared_features
 from domain_workers.channels.coverage import RAN
-from domain_workers.channels.trace import DEPTH
+from domain_workers.linear import Inputs, Model
 from domain_workers.reasons import channel_of
 
 _BACKS = 0.7  # the leader's share of a channel's top score; chosen on `dev`
@@ -20,18 +20,7 @@ _FEWEST_FILES = 30  # the fit saw hardly any smaller repository
 _ALWAYS_WEAK, _NEVER_WEAK = 0.1, 0.35  # confidences
 _ON_TOPIC = 0.95  # the fit assumes that 97% of issues are, so less is evidence against
 _FEW_KNOWN = 0.25  # the share of the issue's terms that the repository holds
-_NAMED = ("symbol.defined", "symbol.title_name", "symbol.stem_title")  # a definition or a file, by name
 _TOPICAL = {"lexical", "symbol"}
-# The features whose raw scores, unlike their shares of the best, tell a good match from the least bad.
-_ABSOLUTE = (
-    "lexical.mix",
-    "lexical.title",
-    "symbol.defined",
-    "symbol.title",
-    "symbol.qualified",
-    "symbol.path",
-    "symbol.stem_title",
-)
 
 
 def _breadth(features: FeatureTable) -> dict[str, float]:
@@ -55,15 +44,9 @@ def _known(features: FeatureTable) -> dict[str, float]:
 
 def _matched(features: FeatureTable, leader: int) -> dict[str, float]:
     """How much of the issue the leader matches, and how rare those matches are."""
-    facts = {}
-    lifted = {
-        name: best_of_file(features, s)
-        for name in _ABSOLUTE
-        if (s := features.entity_features.get(name)) is not None
-    }
-    own = {name: scores for name in _ABSOLUTE if (scores := features.file_features.get(name)) is not None}
-    for form, found in (("raw", own), ("raw_entity", lifted)):
-        for name, scores in found.items():
+    facts, absolute = {}, [feature.name for feature in declared_features() if feature.is_absolute]
+    for form, columns in (("raw", features.file_features), ("raw_entity", features.best_entities)):
+        for name, scores in ((name, columns[name]) for name in absolute if name in columns):
             facts[f"{name}/{form}"] = np.log1p(scores[leader]) / 2
             if limit := features.vocabulary.get(f"{name}_limit"):
                 facts[f"{name}/{form}_matched"] = min(scores[leader] / limit, 2)
@@ -83,20 +66,16 @@ def topic_inputs(features: FeatureTable) -> Inputs:
     return _row(values | _known(features) | _breadth(features))
 
 
-def confidence_inputs(
-    features: FeatureTable, ranking: Ranking, support: dict[str, Floats], members: Floats | None
-) -> Inputs:
-    order, owners = ranking.file_order(), features.entity_files()[ranking.entities]
+def confidence_inputs(features: FeatureTable, ranking: Ranking, leader: int, members: Floats) -> Inputs:
+    files, owners = ranking.file_probabilities, features.entity_files[ranking.entities]
     # The rule of succession: a leader is no surer than the number of its rivals can show.
-    probabilities = np.append(ranking.file_probabilities[order], 0).clip(max=len(order) / (len(order) + 1))
-    leader = order[0]
-    values = {f"{channel}.support": scores[leader] for channel, scores in support.items()} | {
-        "prior.log_odds": np.log(probabilities[0] / (1.001 - probabilities[0])),
-        "prior.lead": probabilities[0] - probabilities[1],
+    chance, rival = min(files[leader], len(files) / (len(files) + 1)), np.delete(files, leader).max(initial=0)
+    values = {f"{channel}.support": scores[leader] for channel, scores in file_support(features).items()} | {
+        "prior.log_odds": np.log(chance / (1.001 - chance)),
+        "prior.lead": chance - rival,
         "prior.entities": ranking.entity_probabilities[owners == leader].sum(),
+        "prior.membership": np.log((members[leader] + 0.001) / (1.001 - members[leader])),
     }
-    if members is not None:
-        values["prior.membership"] = np.log((members[leader] + 0.001) / (1.001 - members[leader]))
     return _row(values | _matched(features, leader) | _known(features) | _breadth(features))
 
 
@@ -110,21 +89,14 @@ def backers(support: dict[str, Floats], leader: int, is_sure: bool) -> tuple[lis
     return [name for name, own in support.items() if own[leader] >= _BACKS and name not in against], against
 
 
-def decide(
-    features: FeatureTable,
-    ranking: Ranking,
-    model: Model,
-    on_topic: Model | None = None,
-    members: Floats | None = None,
-) -> Gate:
-    leader, support = ranking.file_order()[0], file_support(features)
-    probabilities = model.probabilities(confidence_inputs(features, ranking, support, members))
-    if on_topic and (inputs := topic_inputs(features)):
+def decide(features: FeatureTable, ranking: Ranking, leader: int, members: Floats, weights: Weights) -> Gate:
+    probabilities = weights.confidence.probabilities(confidence_inputs(features, ranking, leader, members))
+    if (on_topic := weights.on_topic) and (inputs := topic_inputs(features)):
         # The fit saw no issue that shares only a few terms with its repository, so that bound is stated.
         known = features.known_terms
         probabilities = (probabilities * on_topic.probabilities(inputs)).clip(max=known / (known + 2))
     confidence = round(float(probabilities[0]), 3)
-    backing, contradicting = backers(support, int(leader), confidence >= SURE)
+    backing, contradicting = backers(file_support(features), leader, confidence >= SURE)
     agreed = len(backing) >= 2 and confidence >= SURE
     return Gate("agree" if agreed else "disagree", confidence, False, backing, contradicting)
 
@@ -132,13 +104,12 @@ def decide(
 def is_weak_match(features: FeatureTable, confidence: float, on_topic: Model | None) -> bool:
     """Tell whether the text seems to be about nothing in the repository, so that no place is worth naming."""
 
-    def any_file_has(*names: str) -> bool:
-        return any(features.file_features[name].any() for name in names if name in features.file_features)
-
-    if confidence >= _NEVER_WEAK or any_file_has(DEPTH, RAN, "symbol.path"):
+    columns = features.file_features
+    held = [one for one in declared_features() if one.name in columns and columns[one.name].any()]
+    if confidence >= _NEVER_WEAK or any(feature.points_at_place for feature in held):
         return False
     if on_topic is None or not (inputs := topic_inputs(features)):
         return False
     known = max(features.vocabulary[f"lexical.{part}_known"] for part in ("title", "prose"))
-    is_foreign = known < _FEW_KNOWN and not any_file_has(*_NAMED)
+    is_foreign = known < _FEW_KNOWN and not any(feature.names_place for feature in held)
     return confidence < _ALWAYS_WEAK or is_foreign or on_topic.probabilities(inputs)[0] < _ON_TOPIC

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from coordinator.ranking.change_set import MAX_CHANGES, is_proposable
-from coordinator.ranking.fusion import ranked, softmax
-from coordinator.ranking.fusion.inputs import Inputs, ranks
-from coordinator.ranking.fusion.model import Joins, Model
+from coordinator.ranking.fusion.inputs import ranks
+from coordinator.ranking.fusion.model import OmissionModels
 from coordinator.ranking.fusion.support import role_share
 from coordinator.ranking.ties import changed_inputs
 from coordinator.retrieval.features import FeatureTable
 from domain_workers.arrays import Floats
+from domain_workers.linear import Inputs, Model, ranked, softmax
 
 USUALLY_WHOLE = 0.6  # the share of the fit's changes that lacked no file
 _FINER_FORMS = (" * ", "_alone", "rank")  # they only help to pick an issue's leader
@@ -86,10 +86,10 @@ def whole_inputs(features: FeatureTable, probabilities: Floats) -> Inputs:
     return {name: np.array([value]) for name, value in facts.items()}
 
 
-def omissions_of(features: FeatureTable, own: Inputs, files: Model, joins: Joins) -> Omissions:
+def omissions_of(features: FeatureTable, own: Inputs, files: Model, models: OmissionModels) -> Omissions:
     inputs = order_inputs(features, own, files)
-    probabilities = joins.chance.probabilities(chance_inputs(features, inputs, joins.order))
-    likely = is_proposable(features) & (probabilities >= joins.warn_above)
+    probabilities = models.chance.probabilities(chance_inputs(features, inputs, models.order))
+    likely = is_proposable(features) & (probabilities >= models.warn_above)
     warned = [file for file in ranked(probabilities).tolist() if likely[file]][:MAX_CHANGES]
-    whole = float(joins.whole.probabilities(whole_inputs(features, probabilities))[0])
+    whole = float(models.whole.probabilities(whole_inputs(features, probabilities))[0])
     return Omissions(probabilities, warned, min(whole, 1 - float(probabilities.max())))

@@ -7,10 +7,10 @@ from msgspec import structs
 
 from coordinator.cluster.indexer import Index
 from coordinator.ranking.fusion import Ranking
-from coordinator.ranking.lines import own_lines
 from coordinator.retrieval.code_graph import CodeGraph
 from coordinator.retrieval.features import FeatureTable
 from domain_workers.arrays import Floats, Ints, total_by
+from domain_workers.channels.lines import own_lines
 from domain_workers.channels.semantic import CHANNEL, SIMILARITY
 from domain_workers.protocol import Compare, EntityId
 from domain_workers.reasons import Reason
@@ -37,9 +37,10 @@ def compare_shortlist(
     nodes, issue = code.nodes(ids), encoder.issue_vector(clues)
     passages = {n.id: passage_of(features, n.id, n.entity.name, index.lines(n.id.path)) for n in nodes}
     pool, identity = index.pool, encoder.identity
-    replies = pool.ask_files(
-        [found.path for found in ids],
-        lambda own: Compare(identity, issue, [(e, passages[e]) for e in ids if pool.shard_of(e.path) in own]),
+    shards = {entity: index.plan.file(entity.path).shard for entity in ids}
+    replies = pool.ask_shards(
+        dict.fromkeys(shards.values()),
+        lambda held: Compare(identity, issue, [(one, passages[one]) for one in ids if shards[one] in held]),
     )
     cosines = dict(pair for _, reply in replies for pair in reply)
     return np.array([cosines[found] for found in ids])
@@ -65,13 +66,11 @@ def weigh_meaning(
     moved = _shifted(entities, rows, strength * _ENTITY_WEIGHT * scores)
 
     # A file grows or shrinks as the sum of its entities would.
-    owners, count = features.entity_files()[ranking.entities], len(files)
+    owners, count = features.entity_files[ranking.entities], len(files)
     before = total_by(owners, entities, count)
     after = total_by(owners, _shifted(entities, rows, strength * _FILE_WEIGHT * scores), count)
     files = files * np.divide(after, before, out=np.ones(count), where=before > 0)
-    return read, ranking.with_files_alone(files / files.sum(), CHANNEL.name)._replace(
-        entity_probabilities=moved
-    )
+    return read, ranking.with_files(files / files.sum(), CHANNEL.name)._replace(entity_probabilities=moved)
 
 
 def _shifted(probabilities: Floats, rows: Ints, log_odds: Floats) -> Floats:

@@ -12,20 +12,6 @@ def _shares(ties: Floats) -> Floats:
     return shares
 
 
-def leader_inputs(features: FeatureTable, files: Floats) -> dict[str, Floats]:
-    """A tie to a leader counts as much as that leader is likely to change."""
-    if not features.ties:
-        return {}
-    places = list(map(features.paths.index, features.anchors))
-    chances, own = files[places], np.zeros(len(files))
-    own[places] = chances
-    inputs = {"prior.anchor_chance": own, "prior.anchor": (own > 0).astype(float)}
-    for name, ties in features.ties.items():
-        inputs[f"{name}/tied"] = chances @ _shares(ties)
-        inputs[f"{name}/tied_log"] = chances @ np.log1p(ties)
-    return inputs
-
-
 def changed_inputs(features: FeatureTable) -> dict[str, Floats]:
     """The anchors are known to change. One strong tie counts, and so do several weak ones."""
     inputs = {}

@@ -4,25 +4,29 @@ They do so by the functions they call or name, by what they import, by file name
 """
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from coordinator.cluster.indexer import Index
-from coordinator.retrieval.code_graph import CodeGraph
+from coordinator.retrieval.code_graph import Names
+from coordinator.retrieval.inspection import Inspection
 from coordinator.retrieval.search import Tops
 from domain_workers.arrays import Floats, Ints, find, total_by
 from domain_workers.channels import graph
 from domain_workers.channels.history import PastCommits
-from domain_workers.graph.edges import count_files
-from domain_workers.index.analysis import Field
+from domain_workers.channels.lexical import MAIN
+from domain_workers.graph.edges import FileGraph, Node
 from domain_workers.languages import conventions
 from domain_workers.languages.outline import last_name
 from domain_workers.languages.paths import PathTable
-from domain_workers.protocol import Candidate, EntityId
+from domain_workers.protocol import EntityId
 from domain_workers.text.tokens import key_of, words_of
+from partitions.roles import Role
 
-_LEADERS, _TESTS_FOR_COMPANIONS = 8, 3  # candidates from each kind of bridge; chosen on `dev`
+# Chosen on `dev`: the entities that are bridges, and the candidates that each kind of bridge adds.
+_TEST_ENTITIES, _SECTIONS = 12, 8
+_LEADERS, _TESTS_FOR_COMPANIONS = 8, 3
 
 
 class Bridges(NamedTuple):
@@ -59,50 +63,57 @@ class Bridges(NamedTuple):
                 features[name] = (weights[:, None] * past.co_change(list(given), paths)).sum(axis=0)
         return features
 
-    def entity_features(self, names: Ints) -> dict[str, Floats]:
-        features = {}
-        for feature, weights in (("graph.test_calls", self.called), ("graph.test_title", self.titled)):
-            keys = sorted(weights)
-            present, places = find(np.array(keys, names.dtype), names)
-            features[feature] = total_by(
-                present, np.array([weights[key] for key in keys])[places], len(names)
-            )
-        return features
+    def entity_features(self, entity_names: Ints, names: Names) -> dict[str, Floats]:
+        called, titled = (_weights_at(weights, entity_names) for weights in (self.called, self.titled))
+        # What most tests call, or many files define, points nowhere.
+        rows, places = find(names.keys, entity_names)
+        called[rows] /= np.sqrt(np.maximum(names.mentions, 1) * names.definers)[places]
+        return {"graph.test_calls": called, "graph.test_title": titled}
 
 
-def find_bridges(tops: Tops, index: Index, code: CodeGraph) -> Bridges:
-    cases, sections = _relative(tops[graph.TEST_ENTITIES]), _relative(tops[graph.DOC_ENTITIES])
-    tests = _by_path(cases, _relative(tops[graph.TEST_FILES]), _relative(tops[graph.TEST_PATHS]))
+def _weights_at(weights: Mapping[int, float], names: Ints) -> Floats:
+    keys = sorted(weights)
+    present, places = find(np.array(keys, names.dtype), names)
+    return total_by(present, np.array([weights[key] for key in keys])[places], len(names))
+
+
+def find_bridges(tops: Tops, inspection: Inspection, table: PathTable) -> Bridges:
+    structures = inspection.structures(inspection.paths)
+
+    def node(entity: EntityId) -> Node:
+        return FileGraph(entity.path, structures[entity.path]).node(entity.number)
+
+    cases = _relative(inspection.leading(MAIN, _TEST_ENTITIES, [Role.TEST]))
+    sections = _relative(inspection.leading(MAIN, _SECTIONS, [Role.DOCS]))
+    by_words, by_path = (
+        _relative({EntityId(path, 0): score for score, path in tops[retrieval]})
+        for retrieval in (graph.TEST_FILES, graph.TEST_PATHS)
+    )
+    tests = _by_path(cases, by_words, by_path)
     bridges = Bridges(cases, tests, _by_path(sections), *(defaultdict(float) for _ in range(4)))
-    for node in code.nodes(cases):
-        for name in node.foreign_calls:
-            bridges.called[name] += cases[node.id]
-        for part in node.entity.name.split("."):
-            bridges.titled[key_of(part.removeprefix("test_").removeprefix("Test"))] += cases[node.id]
-    for node in code.nodes(sections):
-        for word in words_of(last_name(node.entity.name)):
-            bridges.titled[key_of(word)] += sections[node.id]
-    # What most tests call, or many files define, points nowhere.
-    names = np.array(sorted(bridges.called), np.uint32)
-    keys = np.concatenate([names ^ np.uint32(field) for field in (Field.CALLS, Field.DEFINES)])
-    callers, definers = np.split(np.maximum(count_files(list(index.pool.graphs.values()), keys), 1), 2)
-    for name, spread in zip(names.tolist(), np.sqrt(callers[:, 0] * definers[:, 1]), strict=True):
-        bridges.called[name] /= spread
-    table = index.plan.table
+    for case in map(node, cases):
+        for name in case.foreign_calls:
+            bridges.called[name] += cases[case.id]
+        for part in case.entity.name.split("."):
+            bridges.titled[key_of(part.removeprefix("test_").removeprefix("Test"))] += cases[case.id]
+    for (path, number), weight in sections.items():
+        for word in words_of(last_name(structures[path].entities[number].name)):
+            bridges.titled[key_of(word)] += weight
     for test in tests:
-        for path in (imported := code.imported(test)):
+        for path in (imported := table.imported(test, structures[test].imports)):
             bridges.imported[path] += tests[test] / len(imported) ** 0.5
         for path, share in _namesakes(test, table).items():
             bridges.namesakes[path] += tests[test] * share
     return bridges
 
 
-def _relative(top: list[Candidate]) -> dict[EntityId, float]:
-    return {found: (score / top[0].score) ** 3 for score, found in top}
+def _relative(top: dict[EntityId, float]) -> dict[EntityId, float]:
+    highest = max(top.values(), default=1.0)
+    return {found: (score / highest) ** 3 for found, score in top.items()}
 
 
 def _by_path(*tops: dict[EntityId, float]) -> dict[str, float]:
-    """Strongest first. Each top gives a file the weight of its best entity."""
+    """Return the files, strongest first. Each top gives a file the weight of its best entity."""
     weights: dict[str, float] = defaultdict(float)
     for top in tops:
         for path, weight in {found.path: weight for found, weight in reversed(top.items())}.items():
@@ -111,7 +122,7 @@ def _by_path(*tops: dict[EntityId, float]) -> dict[str, float]:
 
 
 def _namesakes(test: str, table: PathTable) -> dict[str, float]:
-    """The files that a test is named after, shared out by how many of its folders they have too."""
+    """Return the files that a test is named after, shared out by how many of its folders they have too."""
     folders, stem = set(test.lower().split("/")[:-1]), conventions().tested_stem(test)
     if stem in ("", "test", "tests", "main", "index") and "/" in test:
         stem = conventions().tested_stem(test.rpartition("/")[0] + ".py")

@@ -1,193 +1,211 @@
-"""The code graph, resolved lazily from the shards' graphs, so that a walk across domains takes no request.
+"""The code graph among some outlined files.
 
 A name resolves to the definition in the same file, else in a file or package that is imported, else in
 the same folder, else to the only one in the repository. Types are not inferred.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from coordinator.cluster.pool import WorkerPool
-from domain_workers.arrays import Floats
+from coordinator.retrieval.imports import package_of
+from domain_workers.arrays import Ints, offsets, run_starts
+from domain_workers.channels.graph import MAX_USES
 from domain_workers.graph import links
-from domain_workers.graph.edges import FileGraph, Node, rare_postings
+from domain_workers.graph.edges import FileGraph, Node
 from domain_workers.graph.links import USES, Edge
-from domain_workers.index.analysis import Field
+from domain_workers.index.analysis import ENTITY_KINDS, Column, Structure, Use
+from domain_workers.index.fields import Field
 from domain_workers.languages import language_of
-from domain_workers.languages.barrels import behind_barrels
-from domain_workers.languages.outline import Import, last_name
+from domain_workers.languages.outline import last_name
 from domain_workers.languages.paths import PathTable
 from domain_workers.protocol import EntityId
 from domain_workers.text.tokens import key_of
+from partitions.roles import Role
 
-MAX_USES = 40  # a name with more definitions, callers or subclasses than this links to none of them
 _MAX_TARGETS = 3  # equally near definitions, beyond which a name is too ambiguous to follow
+_IS_DEFINITION = np.array([kind not in ("module", "section") for kind in ENTITY_KINDS])
 
 
-_Hit = tuple[EntityId, float]  # with its relevance
+class Names(NamedTuple):
+    """The names that some files define and use, with entities numbered through all the files."""
+
+    defined: Ints  # [definition, 2]: the key of a name and an entity of a source file, sorted
+    used: Ints  # [use, 2]: a name's key with its `Field` mixed in, and an entity; sorted and distinct
+    keys: Ints  # [name]: each that is defined, sorted
+    definers: Ints  # [name]: how many source files of the whole repository define it
+    outside: Ints  # [name]: how many of those are not among these files
+    mentions: Ints  # [name]: how many files of any role spell it
+
+
+def names_of(pool: WorkerPool, paths: list[str], structures: Sequence[Structure], roles: Ints) -> Names:
+    """Collect the names, and ask the word index how common each is."""
+    sizes = [len(structure.rows) for structure in structures]
+    rows, files = np.concatenate([one.rows for one in structures]), np.arange(len(paths)).repeat(sizes)
+    entities = np.flatnonzero(_IS_DEFINITION[rows[:, Column.KIND]] & (roles[files] == Role.SOURCE))
+    defined = _sorted_pairs(rows[entities, Column.NAME], entities)
+    uses = np.concatenate([structure.uses for structure in structures])
+    users = uses[:, Use.ENTITY] + offsets(sizes)[:-1].repeat([len(one.uses) for one in structures])
+    firsts = run_starts(defined[:, 0])
+    keys, mentions = defined[firsts, 0], rows[defined[firsts, 1], Column.MENTION]
+
+    holders = pool.holders(keys ^ Field.DEFINES, MAX_USES, also_count=mentions)
+    is_inside = np.zeros(len(pool.plan.table.paths), bool)
+    is_inside[list(map(pool.plan.number_of, paths))] = True
+    hinted_here = np.bincount(
+        holders.key_ids[holders.in_source & is_inside[holders.files]], minlength=len(keys)
+    )
+    outside = holders.counts[: len(keys), 1] - hinted_here
+    here = np.bincount(keys.searchsorted(defined[run_starts(defined[:, 0], files[defined[:, 1]]), 0]))
+    used = _sorted_pairs(uses[:, Use.NAME] ^ uses[:, Use.FIELD], users)
+    return Names(defined, used, keys, here + outside, outside, holders.counts[len(keys) :, 0])
+
+
+def _sorted_pairs(keys: Ints, entities: Ints) -> Ints:
+    pairs = np.sort(keys.astype(np.int64) << 32 | entities)
+    pairs = pairs[run_starts(pairs)]
+    return np.stack([pairs >> 32, pairs & 0xFFFFFFFF]).T  # so that each column is contiguous
 
 
 class CodeGraph:
     def __init__(
         self,
-        pool: WorkerPool,
-        shards: Iterable[str],
-        relevance: Mapping[str, Floats] = {},
-        limit: int = MAX_USES,
+        paths: list[str],
+        structures: Sequence[Structure],
+        roles: Ints,
+        imports: Mapping[str, list[str]],
+        names: Names,
+        table: PathTable,
     ) -> None:
-        """Names are looked up in `shards` only. One that more than `limit` entities hold links to none."""
-        self._pool, self._table, self._relevance, self._limit = pool, pool.plan.table, relevance, limit
-        self._shards = [name for name in shards if pool.graphs[name].has_source]
-        self._files: dict[str, FileGraph] = {}
-        self._nodes: dict[EntityId, Node] = {}
-        self._hits: dict[int, list[_Hit]] = {}  # by key
-        self._imported: dict[str, list[str]] = {}
-        self._imports: dict[str, list[str]] = {}  # the searched files among those, and behind barrels
+        """The paths are sorted. `imports` has the files that each imports, in the graph or not."""
+        self.paths, self.imports, self.names, self._table = paths, imports, names, table
+        self._files = dict(zip(paths, map(FileGraph, paths, structures), strict=True))
+        self._entity_starts = offsets([len(structure.rows) for structure in structures])
+        self._is_source = (roles == Role.SOURCE).tolist()
+        self._definitions: dict[int, list[EntityId]] = {}
+        self._surroundings: dict[str, Surroundings] = {}
 
     def file(self, path: str) -> FileGraph:
-        if path not in self._files:
-            name = self._pool.shard_of(path)
-            graph = self._pool.graphs[name]
-            self._files[path] = FileGraph(graph, graph.number_of(path), self._relevance.get(name))
         return self._files[path]
 
-    def imported(self, path: str) -> list[str]:
-        """The files that its own statements name, searched or not."""
-        if path not in self._imported:
-            self._imported[path] = self._table.imported(path, self.file(path).imports)
-        return self._imported[path]
-
     def nodes(self, ids: Iterable[EntityId]) -> list[Node]:
-        ids = list(ids)
-        for one in ids:
-            if one not in self._nodes:
-                self._nodes[one] = self.file(one.path).node(one.number)
-        return [self._nodes[one] for one in ids]
+        return [self._files[path].node(number) for path, number in ids]
 
     def edges(self, ids: Iterable[EntityId]) -> list[Edge]:
-        """Every edge at these entities, in both directions."""
+        """Return every edge at these entities, in both directions."""
         nodes = self.nodes(ids)
-        self._follow({key for node in nodes for key in self._keys_to_follow(node)})
-        self._resolve_imports(node.id.path for node in nodes)
         edges = [edge for node in nodes for edge in self._named_edges(node)]
-        return edges + self._import_edges([node.id for node in nodes if node.id.number == 0])
+        return edges + [edge for node in nodes if node.id.number == 0 for edge in self._import_edges(node.id)]
 
-    def holding(self, keys: Sequence[int]) -> list[list[EntityId]]:
-        """For each key, the source entities that hold it. A common key has none."""
-        self._follow(set(keys))
-        return [[found for found, _ in self._hits[key]] for key in keys]
+    def users(self, key: int) -> list[EntityId]:
+        """Return the entities of source files that use a name in the way that the key's field says."""
+        return self._holding(self.names.used, key)
 
-    def _keys_to_follow(self, node: Node) -> Iterator[int]:
-        yield from (name ^ Field.DEFINES for name in node.foreign_calls)
-        yield from map(Field.DEFINES.key, node.entity.extends + node.entity.implements)
-        if name := used_name(node):
-            yield from (field.key(name) for field in (Field.DEFINES, *USES.values()))
-        if node.id.number == 0:
-            yield import_key(node.id.path, self._table)
+    def _holding(self, pairs: Ints, key: int) -> list[EntityId]:
+        first, end = pairs[:, 0].searchsorted([key, key + 1]).tolist()
+        if first == end:
+            return []
+        entities = pairs[first:end, 1]
+        files = self._entity_starts.searchsorted(entities, side="right") - 1
+        found = zip(files.tolist(), (entities - self._entity_starts[files]).tolist(), strict=True)
+        return [EntityId(self.paths[file], number) for file, number in found if self._is_source[file]]
 
-    def _follow(self, keys: set[int]) -> None:
-        wanted = sorted(keys - self._hits.keys())
-        if not wanted:
-            return
-        graphs = [self._pool.graphs[name] for name in self._shards]
-        hits: list[list[_Hit]] = [[] for _ in wanted]
-        for shard, *columns in rare_postings(graphs, np.array(wanted, np.uint32), self._limit, True)[1]:
-            graph, relevance = graphs[shard], self._relevance.get(self._shards[shard])
-            in_source = graph.is_source[columns[2]]
-            key_ids, entities, files = (column[in_source] for column in columns)
-            numbers, paths = (entities - graph.entity_starts[files]).tolist(), graph.paths
-            scores = [0.0] * len(entities) if relevance is None else relevance[entities].tolist()
-            for key, file, number, score in zip(
-                key_ids.tolist(), files.tolist(), numbers, scores, strict=True
-            ):
-                hits[key].append((EntityId(paths[file], number), score))
-        for key, own in zip(wanted, hits, strict=True):
-            self._hits[key] = sorted(own) if len(own) <= self._limit else []
+    @cached_property
+    def _outside(self) -> dict[int, int]:
+        """How many files beyond the graph define each name, for those that are rare enough to follow."""
+        is_rare = self.names.definers <= MAX_USES
+        return dict(zip(self.names.keys[is_rare].tolist(), self.names.outside[is_rare].tolist(), strict=True))
 
-    def _resolve_imports(self, paths: Iterable[str]) -> None:
-        if not (importers := {path: self.file(path).imports for path in paths if path not in self._imports}):
-            return
-        behind = behind_barrels(self._table, importers, self._statements, self._definers)
-        for path in importers:
-            resolved = dict.fromkeys(self.imported(path) + behind[path])
-            self._imports[path] = list(filter(self._pool.has, resolved))
+    def _defining(self, name: int) -> list[EntityId]:
+        if name not in self._definitions:
+            self._definitions[name] = self._holding(self.names.defined, name) if name in self._outside else []
+        return self._definitions[name]
 
-    def _statements(self, paths: list[str]) -> dict[str, list[Import]]:
-        return {path: self.file(path).imports for path in paths if self._pool.has(path)}
-
-    def _definers(self, names: list[str]) -> dict[str, set[str]]:
-        defining = self.holding(list(map(Field.DEFINES.key, names)))
-        return {name: {one.path for one in found} for name, found in zip(names, defining, strict=True)}
+    def _meant(self, name: int, user: EntityId) -> list[EntityId]:
+        definitions = [found for found in self._defining(name) if found != user]
+        if not definitions or len(definitions) + self._outside[name] == 1:
+            return definitions
+        if user.path not in self._surroundings:
+            self._surroundings[user.path] = Surroundings.of(user.path, self.imports[user.path], self._table)
+        paths = self._surroundings[user.path].nearest([found.path for found in definitions])
+        return [found for found in definitions if found.path in paths]
 
     def _named_edges(self, node: Node) -> Iterator[Edge]:
-        source, path, imported = node.id, node.id.path, set(self._imports[node.id.path])
-        local = (
+        source, path = node.id, node.id.path
+        parents = [] if node.parent is None else [node.parent]
+        for link, ends in (
             (links.HAS_MEMBER, node.members),
-            (links.MEMBER_OF, filter(None, [node.parent])),
+            (links.MEMBER_OF, parents),
             (links.CALLS, node.callees),
-        )
-        for link, ends in local:
-            yield from (Edge(source, link, EntityId(path, number), relevance) for number, relevance in ends)
-
-        packages = tuple({f"{_package_of(found, self._table)}/" for found in imported})
-        for link, keys in (
+        ):
+            yield from (Edge(source, link, EntityId(path, number)) for number in ends)
+        for link, names in (
             (links.CALLS, node.foreign_calls),
             (links.EXTENDS, map(key_of, node.entity.extends)),
             (links.IMPLEMENTS, map(key_of, node.entity.implements)),
         ):
-            for key in keys:
-                definitions = [hit for hit in self._hits[key ^ Field.DEFINES] if hit[0] != source]
-                yield from (Edge(source, link, *hit) for hit in _meant(definitions, path, imported, packages))
+            yield from (Edge(source, link, target) for name in names for target in self._meant(name, source))
 
         if name := used_name(node):
             # Seen from here, a user in another file is certain only if nothing else has this name.
-            is_unique = {found.path for found, _ in self._hits[Field.DEFINES.key(name)]} == {path}
+            key = key_of(name)
+            is_unique = {found.path for found in self._defining(key)} == {path} and not self._outside[key]
             for link, field in USES.items():
-                for user, relevance in self._hits[field.key(name)]:
+                users = self.users(field.key(name))
+                for user in users if len(users) <= MAX_USES else ():
                     if user != source and (is_unique or user.path == path):
-                        yield Edge(source, link, user, relevance)
+                        yield Edge(source, link, user)
 
-    def _import_edges(self, modules: list[EntityId]) -> list[Edge]:
-        users = [(one, hit) for one in modules for hit in self._hits[import_key(one.path, self._table)]]
-        self._resolve_imports(user.path for _, (user, _) in users)
-        return [
-            Edge(module, links.IMPORTS, EntityId(path, 0), self.file(path).scores[0])
-            for module in modules
-            for path in self._imports[module.path]
-        ] + [
-            Edge(module, links.IMPORTED_BY, *hit)
-            for module, hit in users
-            if module.path in self._imports[hit[0].path]
-        ]
+    def _import_edges(self, module: EntityId) -> Iterator[Edge]:
+        for path in self.imports[module.path]:
+            if path in self._files:
+                yield Edge(module, links.IMPORTS, EntityId(path, 0))
+        for path, is_source in zip(self.paths, self._is_source, strict=True):
+            if is_source and module.path in self.imports[path]:
+                yield Edge(module, links.IMPORTED_BY, EntityId(path, 0))
+
+
+class Surroundings(NamedTuple):
+    """What lies near a file, and so decides which of several namesakes it means."""
+
+    path: str
+    imported: Collection[str]
+    packages: tuple[str, ...]
+
+    @classmethod
+    def of(cls, path: str, imported: list[str], table: PathTable) -> "Surroundings":
+        return cls(path, set(imported), tuple({f"{package_of(found, table)}/" for found in imported}))
+
+    def nearest(self, definers: list[str]) -> list[str]:
+        """Return the nearest of some definitions' paths, or none if they are too many."""
+        folder = self.path.rpartition("/")[0]
+        nearest = (
+            [path for path in definers if path == self.path]
+            or [path for path in definers if path in self.imported]
+            or [path for path in definers if path.startswith(self.packages)]
+            or [path for path in definers if path.rpartition("/")[0] == folder]
+        )
+        return nearest if len(nearest) <= _MAX_TARGETS else []
+
+
+def graph_of(
+    pool: WorkerPool, structures: Mapping[str, Structure], roles: Ints, resolved: Mapping[str, list[str]]
+) -> CodeGraph:
+    """Return the graph of some files, sorted by path. Some have their imports `resolved` through barrels."""
+    table, paths, outlines = pool.plan.table, list(structures), list(structures.values())
+    imports = {
+        path: resolved[path] if path in resolved else table.imported(path, found.imports)
+        for path, found in structures.items()
+    }
+    return CodeGraph(paths, outlines, roles, imports, names_of(pool, paths, outlines, roles), table)
 
 
 def used_name(node: Node) -> str:
-    """The name by which other code uses this entity: a constructor goes by its class's."""
+    """Return the name by which other code uses this entity: a constructor goes by its class's."""
     if node.entity.kind in ("module", "section"):
         return ""
     owner, name = node.entity.name.rpartition(".")[0], last_name(node.entity.name)
     return last_name(owner) if owner and name in language_of(node.id.path).constructors.split() else name
-
-
-def import_key(path: str, table: PathTable) -> int:
-    """The key that the importers of a file hold."""
-    return Field.IMPORTS.key(_package_of(path, table).rpartition("/")[2])
-
-
-def _package_of(path: str, table: PathTable) -> str:
-    """What an import of this file names."""
-    return path.rpartition("/")[0] if table.system_of(path).imports_folders else table.module_of(path)
-
-
-def _meant(definitions: list[_Hit], user: str, imported: set[str], packages: tuple[str, ...]) -> list[_Hit]:
-    if len(definitions) < 2:
-        return definitions
-    folder = user.rpartition("/")[0]
-    nearest = (
-        [found for found in definitions if found[0].path == user]
-        or [found for found in definitions if found[0].path in imported]
-        or [found for found in definitions if found[0].path.startswith(packages)]
-        or [found for found in definitions if found[0].path.rpartition("/")[0] == folder]
-    )
-    return nearest if len(nearest) <= _MAX_TARGETS else []

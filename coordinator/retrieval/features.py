@@ -9,14 +9,18 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct, structs
 
-from coordinator.cluster.indexer import Index
-from coordinator.retrieval.candidates import Candidates
-from coordinator.retrieval.path_features import columns, import_links, path_links
+from coordinator.retrieval.bridges import Bridges
+from coordinator.retrieval.code_graph import CodeGraph
+from coordinator.retrieval.inspection import Inspection
+from coordinator.retrieval.links import links_between
+from coordinator.retrieval.path_features import path_features
 from domain_workers.arrays import Floats, Ints, run_starts
-from domain_workers.channels import graph
+from domain_workers.channels import CHANNELS, graph
+from domain_workers.channels.history import PastCommits
 from domain_workers.channels.lexical import TERMS, vocabulary
-from domain_workers.graph.edges import FileGraph
-from domain_workers.index.analysis import Column
+from domain_workers.index.analysis import Column, Structure, Use
+from domain_workers.index.fields import Field
+from domain_workers.languages.paths import PathTable
 from domain_workers.protocol import EntityId
 from domain_workers.query import Query
 from domain_workers.reasons import channel_of
@@ -35,27 +39,38 @@ class FeatureTable(Struct, dict=True):
     issue: dict[str, float]  # facts about the issue as a whole
     vocabulary: dict[str, float] = {}  # how well the repository knows the issue's words
     unasked_tests: list[str] = []
-    anchors: list[str] = []  # the leaders, or the files that the user has changed
+    anchors: list[str] = []  # the files that the user has changed
     ties: dict[str, Floats] = {}  # each [anchor, file]
     diff: dict[str, float] = {}  # facts about the user's diff as a whole
     known_terms: int = 0  # how many of the issue's terms the repository holds
 
     @cached_property
+    def file_columns(self) -> dict[str, Floats]:
+        """The raw features of files, and those that the channels derive from them."""
+        return _with_derived(self.file_features)
+
+    @cached_property
+    def entity_columns(self) -> dict[str, Floats]:
+        return _with_derived(self.entity_features)
+
+    @cached_property
     def best_entities(self) -> dict[str, Floats]:
         """For each feature of entities, the best score in each file."""
         starts = self.entity_starts[:-1]
-        return {name: np.maximum.reduceat(own, starts) for name, own in self.entity_features.items()}
+        return {name: np.maximum.reduceat(scores, starts) for name, scores in self.entity_features.items()}
 
+    @cached_property
     def entity_files(self) -> Ints:
         return np.arange(len(self.paths)).repeat(np.diff(self.entity_starts))
+
+    @cached_property
+    def parents(self) -> Ints:
+        parents: Ints = self.entity_starts[self.entity_files] + self.entity_rows[:, Column.PARENT]
+        return parents
 
     def rows_of(self, path: str) -> Ints:
         file = self.paths.index(path)
         return self.entity_rows[self.entity_starts[file] : self.entity_starts[file + 1]]
-
-    def parents(self) -> Ints:
-        parents: Ints = self.entity_starts[self.entity_files()] + self.entity_rows[:, Column.PARENT]
-        return parents
 
     def id_of(self, entity: int) -> EntityId:
         file = int(self.entity_starts.searchsorted(entity, side="right")) - 1
@@ -79,49 +94,62 @@ class FeatureTable(Struct, dict=True):
         )
 
 
-def feature_table(index: Index, query: Query, clues: Clues, candidates: Candidates) -> FeatureTable:
-    features, past = own_features(index, query, clues, candidates), candidates.past
-    paths, graphs = features.paths, list(map(candidates.code.file, features.paths))
-    links = features.links | path_links(paths, index.plan.table)
-    if past is not None:
-        links["history.co_change"] = past.co_change(paths, paths)
-    calls = _calls(graphs, features.entity_starts)
-    facts, known = vocabulary(query, clues), len(query.keys[TERMS].keys)
-    whole = structs.replace(features, calls=calls, links=links, vocabulary=facts, known_terms=known)
-    return whole.without(query.without)
+def _with_derived(features: dict[str, Floats]) -> dict[str, Floats]:
+    present, columns = set(map(channel_of, features)), dict(features)
+    for channel in CHANNELS:
+        if channel.derive and channel.name in present:
+            columns |= channel.derive(features)
+    return columns
 
 
-def own_features(index: Index, query: Query, clues: Clues, candidates: Candidates) -> FeatureTable:
-    """Enough to score each file on its own: no calls, and of the links only imports."""
-    paths, table, bridges, past = candidates.paths, index.plan.table, candidates.bridges, candidates.past
-    own = candidates.inspector.features(paths)
-    starts, rows, names = own.entity_starts, own.entity_rows, own.entity_rows[:, Column.NAME]
-    files = own.file_features | columns(list(map(candidates.path_row, paths)))
-    files |= bridges.file_features(paths, table, past)
-    entities = own.entity_features | bridges.entity_features(names)
+def feature_table(
+    query: Query,
+    clues: Clues,
+    inspection: Inspection,
+    unasked_tests: list[str],
+    code: CodeGraph,
+    expansion: graph.Expansion,
+    bridges: Bridges,
+    past: PastCommits | None,
+    table: PathTable,
+) -> FeatureTable:
+    """Join the workers' features of the candidates with those that span domains."""
+    paths, scored, starts = inspection.paths, inspection.features, inspection.entity_starts
+    names = inspection.entity_rows[:, Column.NAME]
+    files = dict(zip(scored.file_names, scored.files, strict=True))
+    files |= path_features(paths, query, clues, table) | bridges.file_features(paths, table, past)
+    entities = dict(zip(scored.entity_names, scored.entities, strict=True))
+    entities |= bridges.entity_features(names, code.names)
     first_rows = dict(zip(paths, starts.tolist(), strict=False))
     for feature in graph.FEATURES:
         entities[feature] = np.zeros(len(names))
-        for (path, number), score in candidates.expansion.scores[feature].items():
+        for (path, number), score in expansion.scores[feature].items():
             if path in first_rows:
                 entities[feature][first_rows[path] + number] = score
-    links = {"graph.imports": import_links(paths, list(map(candidates.code.imported, paths)))}
     if past is not None:
         files |= past.file_features(paths)
-        entities |= past.entity_features(paths, np.arange(len(paths)).repeat(np.diff(starts)), names)
+        entities |= past.entity_features(paths, inspection.entity_files, names)
     counted = ("prose", "code", "sub_issues", "mentions", "frames")
-    issue = {name: float(len(getattr(clues, name))) for name in counted}
-    issue["files"] = float(query.totals.files)
-    no_calls, tests = np.zeros((0, 2), np.int32), candidates.unasked_tests
-    features = FeatureTable(
-        paths, own.roles, starts, rows, no_calls, files, entities, links, issue, {}, tests
-    )
-    return features.without(query.without)
+    return FeatureTable(
+        paths,
+        scored.roles,
+        starts,
+        inspection.entity_rows,
+        _calls(scored.structures, starts),
+        files,
+        entities,
+        links_between(paths, code, table, past),
+        issue={name: float(len(getattr(clues, name))) for name in counted}
+        | {"files": float(query.totals.files)},
+        vocabulary=vocabulary(query, clues),
+        unasked_tests=unasked_tests,
+        known_terms=len(query.keys[TERMS].keys),
+    ).without(query.without)
 
 
-def _calls(graphs: list[FileGraph], entity_starts: Ints) -> Ints:
-    callers, names = (np.concatenate(column) for column in zip(*(file.calls for file in graphs), strict=True))
-    entities = callers + entity_starts[:-1].repeat([len(file.calls[0]) for file in graphs])
-    pairs = np.sort(entities << 32 | names)
+def _calls(structures: list[Structure], entity_starts: Ints) -> Ints:
+    uses = np.concatenate([structure.uses for structure in structures])
+    entities = uses[:, Use.ENTITY] + entity_starts[:-1].repeat([len(one.uses) for one in structures])
+    pairs = np.sort((entities << 32 | uses[:, Use.NAME])[uses[:, Use.FIELD] == Field.CALLS])
     pairs = pairs[run_starts(pairs)]
     return np.stack([pairs >> 32, pairs & 0xFFFFFFFF], axis=1).astype(np.int32)

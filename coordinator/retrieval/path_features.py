@@ -1,9 +1,8 @@
-"""Features that need only the candidates' paths: whether the issue names them, and how they are related."""
+"""Features that need only the candidates' paths: whether the issue names them, and what kind they are."""
 
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -49,10 +48,9 @@ def _names_member(package: Package | None, text: str) -> bool:
     return any(len(name) >= _SHORTEST_MEMBER and loosely(name) in text for name in names)
 
 
-def path_rows(query: Query, clues: Clues, table: PathTable) -> PathRow:
-    """Each row is kept, since the candidates change within a query."""
+def path_features(paths: Sequence[str], query: Query, clues: Clues, table: PathTable) -> dict[str, Floats]:
     named, weighed = _naming(clues, table), _weighing(query, clues, table)
-    return cache(lambda path: named(path) | weighed(path))
+    return columns([named(path) | weighed(path) for path in paths])
 
 
 def _naming(clues: Clues, table: PathTable) -> PathRow:
@@ -124,25 +122,3 @@ def _weighing(query: Query, clues: Clues, table: PathTable) -> PathRow:
 def columns(rows: Sequence[Mapping[str, float]]) -> dict[str, Floats]:
     """Every row has the same keys in the same order."""
     return dict(zip(rows[0], np.array([list(row.values()) for row in rows], float).T.copy(), strict=True))
-
-
-def import_links(paths: Sequence[str], imports: Sequence[list[str]]) -> Floats:
-    numbers = {path: number for number, path in enumerate(paths)}
-    importing = np.zeros((len(paths), len(paths)))
-    for number, targets in enumerate(imports):
-        for imported in numbers.keys() & targets:
-            importing[number, numbers[imported]] = 1
-    return importing
-
-
-def path_links(paths: Sequence[str], table: PathTable) -> dict[str, Floats]:
-    def same(labels: list[str]) -> Floats:
-        group_of = {label: number for number, label in enumerate(labels)}
-        groups = np.array([group_of[label] for label in labels])
-        return np.asarray(groups[:, None] == groups, np.float64)
-
-    return {
-        "graph.same_folder": same([path.rpartition("/")[0] for path in paths]),
-        "graph.same_member": same([own.folder if (own := facts_of(p, table).member) else "" for p in paths]),
-        "graph.same_stem": same([facts_of(path, table).stem for path in paths]),
-    }

@@ -12,7 +12,7 @@ from domain_workers.arrays import Ints, Mask, offsets
 from domain_workers.channels import CHANNELS
 from domain_workers.channels.lexical import MAIN, TERMS, TITLE
 from domain_workers.channels.phrases import PHRASES
-from domain_workers.index.analysis import Field
+from domain_workers.index.fields import Field
 from domain_workers.languages.paths import PathTable
 from domain_workers.protocol import CountKeys
 from domain_workers.query import Query
@@ -63,7 +63,7 @@ def with_statistics(index: Index, query: Query, routing: bool) -> Query:
 
 def _count(pool: WorkerPool, query: Query, domains: list[str]) -> dict[str, _Counts]:
     # Phrases have no postings: they are scanned for.
-    posted = {name: keys.keys for name, keys in query.keys.items() if name != PHRASES}
+    posted = {name: keys.word_keys for name, keys in query.keys.items() if name != PHRASES}
     posted["paths"] = posted[TERMS] ^ np.uint32(Field.PATH)
     keys, phrases = np.concatenate(list(posted.values())), query.keys[PHRASES].keys
     numbers, size = {name: number for number, name in enumerate(domains)}, len(keys) + len(phrases)

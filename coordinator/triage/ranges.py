@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coordinator.cluster.history import DEPTH
 from coordinator.cluster.indexer import Index
 from coordinator.issue.forms import plain_text
 from coordinator.result import Regression
@@ -12,7 +11,7 @@ from coordinator.settings import Question
 from coordinator.triage.releases import Span, choose_span, plain_name, releases_of, tells_of_regression
 from coordinator.triage.versions import read_claims
 from domain_workers.arrays import Mask
-from domain_workers.history.index import ID_LENGTH, HistoryIndex
+from domain_workers.history.index import DEPTH, ID_LENGTH, HistoryIndex
 from io_bounded.errors import WherefixError
 from io_bounded.git.history import ancestors
 from io_bounded.snapshot.repository import Snapshot

@@ -6,19 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coordinator.cluster.history import PATCH_DEPTH, patches_of
+from coordinator.cluster.history import patches_of
 from coordinator.cluster.indexer import Index
-from coordinator.ranking.fusion import ranked
-from coordinator.ranking.fusion.inputs import Inputs
-from coordinator.ranking.fusion.model import Model
 from coordinator.result import EntityCandidate, FileCandidate
 from coordinator.retrieval.citations import blamed_commits
 from domain_workers.arrays import Ints, Mask, best, share_of_best, total_by
 from domain_workers.channels.history import PastCommits
 from domain_workers.history.batches import MAX_COMPARED_BYTES
 from domain_workers.history.commits import PatchRecord
+from domain_workers.history.index import PATCH_DEPTH
 from domain_workers.history.lines import line_key, written_lines
 from domain_workers.languages.outline import last_name
+from domain_workers.linear import Inputs, Model, ranked
 from domain_workers.reasons import Reason
 from domain_workers.text.tokens import key_of
 
@@ -81,15 +80,15 @@ def line_up(
     changed, places = _changes(past, paths, window, bulk)
     on_files = total_by(changed, np.array([file.score for file in files])[places], count)
     on_functions = past.editing({(one.path, key_of(last_name(one.name))): one.score for one in entities})
-    message, _, added = (share_of_best(scores * window) for scores in past.matches)
+    message = share_of_best(past.matches.message * window)
     named, days = blamed_commits(history, report) & window, past.days_old()
     # Outside a range, only a recent commit to the suspect files has anything to do with the report.
     is_open = window * (1.0 if has_range else (on_files > 0) * (1 + days / 90) ** -0.25)
-    rough = (np.sqrt(on_files) + np.sqrt(on_functions) + 0.02) * (0.3 + message + added) * is_open + 9 * named
+    rough = (np.sqrt(on_files) + np.sqrt(on_functions) + 0.02) * (0.3 + message) * is_open + 9 * named
     commits = np.sort(best(rough, _WEIGHED_IN_RANGE if has_range else _WEIGHED))
     stored = patches_of(index.plan.snapshot, history, commits.tolist())
     patches = [bulk.get(commit, patch) for commit, patch in zip(commits.tolist(), stored, strict=True)]
-    overlaps = _overlaps(index, patches, entities)
+    overlaps, added = _overlaps(index, patches, entities), share_of_best(past.added_matches(patches))
     sizes = np.diff(history.change_starts)[commits]
     is_restyled = np.array([_only_restyles(patch, files) for patch in patches], bool)
     is_chore = np.array([bool(re.search(_CHORE, history.subjects[commit])) for commit in commits], bool)
@@ -99,7 +98,7 @@ def line_up(
         "lines": np.sqrt([overlap.lines for overlap in overlaps]),
         "suspect_lines": np.sqrt([overlap.suspect_lines for overlap in overlaps]),
         "message": message[commits],
-        "added": added[commits],
+        "added": added,
         "age": np.log1p(days[commits] / 7) / 3,
         "files": np.log(np.where(sizes > 0, sizes, 100)) / 2,
         "chore": is_chore.astype(float),
@@ -107,11 +106,13 @@ def line_up(
         "named": named[commits].astype(float),
     }
     found = []
-    for commit, overlap, restyles in zip(commits.tolist(), overlaps, is_restyled, strict=True):
+    for commit, overlap, restyles, in_code in zip(
+        commits.tolist(), overlaps, is_restyled, added, strict=True
+    ):
         touched = places[changed == commit]
         on_file = "commit.restyled" if restyles else "commit.file"
         code = overlap.reason or (Reason(on_file, (files[touched.min()].path,)) if len(touched) else None)
-        words = max((message[commit], "commit.message"), (added[commit], "commit.added"))
+        words = max((message[commit], "commit.message"), (in_code, "commit.added"))
         reasons = [
             Reason("commit.named") if named[commit] else None,
             code,

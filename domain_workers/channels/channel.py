@@ -10,7 +10,13 @@ from domain_workers.languages.paths import PathTable
 from domain_workers.query import Query, QueryKeys, Reference, Retrieval
 from domain_workers.reasons import Reason
 from domain_workers.text.clues import Clues
+from partitions.roles import Role
 
+# A feature enters as a share of the query's best, as it is, or not at all, where other features are made of it.
+Transform = Literal["share", "raw", "none"]
+# Further inputs from a feature: its rank; and, for entities, their share of the best in the file, their
+# class's score, and the square root, by which any trace of a sparse feature counts.
+Form = Literal["rank", "file", "owner", "root"]
 Status = tuple[Literal["active", "idle", "thin"], str]  # with a note for the user
 
 
@@ -39,6 +45,30 @@ class LineScores(NamedTuple):
     reasons: Mapping[str, tuple[int, Callable[[int], Reason | None]]]
 
 
+class Feature(NamedTuple):
+    """How a feature enters the ranker. A channel declares only those that depart from its own `transform`."""
+
+    name: str
+    transform: Transform | None = None
+    forms: tuple[Form, ...] = ()
+    # The weights that the fit pulls it towards, in log-odds, as a feature of files, of entities and of lines.
+    file_prior: float = 0.0
+    entity_prior: float = 0.0
+    line_prior: float = 0.0
+    is_absolute: bool = False  # its raw score tells a good match from the least bad, so confidence reads it
+    names_place: bool = False  # a file that has it is one that the issue names, or holds what it names
+    points_at_place: bool = False  # a file that has it proves that the issue is about this repository
+
+
+class Symptom(NamedTuple):
+    """The entities that lead by this feature show the fault, and the graph is walked from them."""
+
+    feature: str
+    limit: int
+    strength: float  # how plainly the best of them shows it, up to 1
+    roles: tuple[Role, ...] = (Role.SOURCE,)
+
+
 class Activity(NamedTuple):
     """What a query had to go on."""
 
@@ -58,11 +88,15 @@ class Channel(NamedTuple):
     predicate: str  # in a story, true of every candidate for which the channel gives a reason
     specificity: float  # among channels that like a candidate equally, the more specific is told first
     support: tuple[str, ...]  # the features that say how it would rank the candidates on its own
-    # Fusion takes a feature as a share of the query's best, as it is, or as a shift of the fitted scores.
-    scale: Literal["relative", "absolute", "apart"] = "relative"
+    transform: Transform = "share"
+    forms: tuple[Form, ...] = ("root",)  # of all its features
+    features: tuple[Feature, ...] = ()
+    # It makes features of files, or of entities, from the raw ones of the whole pool.
+    derive: Callable[[Mapping[str, Floats]], dict[str, Floats]] | None = None
     keys: Mapping[str, Callable[[Clues], QueryKeys]] = {}
     references: Callable[[Clues, PathTable], list[Reference]] | None = None
     retrievals: tuple[Retrieval, ...] = ()
+    symptoms: tuple[Symptom, ...] = ()
     score: Callable[[Scope, Query], Scores] | None = None  # in the workers; None if it needs every domain
     score_lines: Callable[[Lines, Query], LineScores] | None = None
 

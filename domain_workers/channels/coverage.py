@@ -1,9 +1,20 @@
 """The coverage channel: Ochiai's score for each line, lifted to entities and files."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from domain_workers.arrays import Floats, find, share_of_best
-from domain_workers.channels.channel import Activity, Channel, Lines, LineScores, Scores, Status
+from domain_workers.channels.channel import (
+    Activity,
+    Channel,
+    Feature,
+    Lines,
+    LineScores,
+    Scores,
+    Status,
+    Symptom,
+)
 from domain_workers.index.scope import Scope
 from domain_workers.query import Query, Retrieval
 from domain_workers.reasons import Reason
@@ -12,6 +23,7 @@ from io_bounded.credentials.masking import masked_text
 
 OCHIAI = "coverage.ochiai"
 RAN = "coverage.ran"
+_SUSPICION = "coverage.suspicion"
 _IMPORT_TIME_SHARE = 0.1  # whichever test imports a module first runs all its top-level lines
 
 
@@ -33,8 +45,8 @@ def _score(scope: Scope, query: Query) -> Scores:
     for path, spectrum in query.spectra.items():
         if (file := scope.number_of(path)) is None or not spectrum.lines:
             continue
-        index, number = scope.origin(file)
-        owners = index.owners_of(number).take(np.array(spectrum.lines) - 1, mode="clip")
+        lines = np.array(spectrum.lines)
+        owners = scope.analyses[file].owners_of(lines) if scope.is_outlined else np.zeros_like(lines)
         entities = scope.span(file).start + owners.astype(np.int64)
         scores = _line_suspicion(spectrum, query.failing_tests)
         np.maximum.at(suspicion, entities, scores)
@@ -59,6 +71,11 @@ def _score(scope: Scope, query: Query) -> Scores:
         if scope.wants(name, False)
     }
     return Scores(by_file, features, reasons)
+
+
+def _derive(features: Mapping[str, Floats]) -> dict[str, Floats]:
+    """Return one input, since few cases have failing tests: apart, Ochiai's score could count against a file."""
+    return {_SUSPICION: (share_of_best(features[OCHIAI]) + features[RAN]) / 2}
 
 
 def _score_lines(lines: Lines, query: Query) -> LineScores:
@@ -90,8 +107,16 @@ CHANNEL = Channel(
     predicate="ran in a failing test",
     specificity=1.3,
     support=(OCHIAI,),
-    scale="apart",  # few cases come with failing tests
-    retrievals=(Retrieval(OCHIAI, 4, of_entities=True, symptom=0.4), Retrieval(OCHIAI, 25)),
+    transform="none",
+    # The priors of files and entities were fitted on real bugs; a line counts about as a traced one does.
+    features=(
+        Feature(_SUSPICION, "raw", file_prior=0.68, entity_prior=1.3),
+        Feature(OCHIAI, line_prior=1.0),
+        Feature(RAN, points_at_place=True),
+    ),
+    derive=_derive,
+    retrievals=(Retrieval(OCHIAI, 25),),
+    symptoms=(Symptom(OCHIAI, 4, 0.4),),
     score=_score,
     score_lines=_score_lines,
 )

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from domain_workers.channels.channel import Activity, Channel, Status, active_if
+from domain_workers.channels.channel import Activity, Channel, Feature, Status, active_if
 from domain_workers.channels.lexical import MAIN, TITLE
 from domain_workers.graph import links
 from domain_workers.graph.links import Edge
@@ -16,12 +16,11 @@ from domain_workers.protocol import EntityId
 from domain_workers.query import Retrieval
 from partitions.roles import Role
 
-TEST_ENTITIES = Retrieval(MAIN, 12, of_entities=True, roles=(Role.TEST,))
-TEST_FILES = Retrieval(MAIN, 8, roles=(Role.TEST,))
-TEST_PATHS = Retrieval(f"{TITLE}_path", 4, roles=(Role.TEST,))
-DOC_ENTITIES = Retrieval(MAIN, 8, of_entities=True, roles=(Role.DOCS,))
+TEST_FILES = Retrieval(MAIN, 5, roles=(Role.TEST,))
+TEST_PATHS = Retrieval(f"{TITLE}_path", 3, roles=(Role.TEST,))
 
-BEAM_WIDTH, MAX_ROUNDS = 12, 10  # these bound the walk's time
+MAX_USES = 40  # a name with more definitions, callers or subclasses than this links to none of them
+BEAM_WIDTH, MAX_ROUNDS = 12, 6  # these bound the walk's time
 _WEAKEST = 0.12  # of the strongest symptom; below it an entity is recorded but not expanded
 
 # The feature that each link feeds, and the share of its source's strength that it carries. Chosen on `dev`.
@@ -48,11 +47,17 @@ class Expansion:
     routes: dict[EntityId, tuple[Edge, ...]] = field(default_factory=dict)  # the strongest from a symptom
 
 
+def carried(link: links.Link, relevance: float, fan_out: int) -> float:
+    """Return the share of its strength that an entity passes along one of `fan_out` edges of a kind."""
+    return _LINKS[link][1] * (0.25 + 0.75 * relevance) / float(fan_out**0.15)
+
+
 def walk(
     edges_at: Callable[[Iterable[EntityId]], list[Edge]],
     symptoms: dict[EntityId, float],
-    best_relevance: float,
+    relevance_of: Callable[[EntityId], float],
 ) -> Expansion:
+    """Spread the symptoms' strength along the edges. An entity's relevance to the issue is from 0 to 1."""
     expansion = Expansion(symptoms)
     strongest = max(symptoms.values(), default=1.0)
     queue: list[tuple[float, EntityId, tuple[Edge, ...]]] = [
@@ -71,17 +76,16 @@ def walk(
         if not beam:
             break
         # A neighbour that shares nothing with the clues is pruned. A base class leads on to members that may.
-        edges = [edge for edge in edges_at(beam) if edge.relevance > 0 or edge.link == links.EXTENDS]
-        fan_out = Counter((edge.source, edge.link) for edge in edges)
-        for edge in edges:
+        gated = ((e, 1.0 if e.link is links.EXTENDS else relevance_of(e.target)) for e in edges_at(beam))
+        edges = [(edge, relevance) for edge, relevance in gated if relevance > 0]
+        fan_out = Counter((edge.source, edge.link) for edge, _ in edges)
+        for edge, relevance in edges:
             strength, route = beam[edge.source]
             is_module = edge.target.number == 0 and edge.link == links.MEMBER_OF
             if is_module or any(edge.target == step.source for step in route):
                 continue
-            feature, share = _LINKS[edge.link]
-            relevance = 1.0 if edge.link == links.EXTENDS else min(edge.relevance / best_relevance, 1.0)
-            strength *= share * (0.25 + 0.75 * relevance) / fan_out[edge.source, edge.link] ** 0.15
-            for name in (feature, REACH):
+            strength *= carried(edge.link, relevance, fan_out[edge.source, edge.link])
+            for name in (_LINKS[edge.link][0], REACH):
                 expansion.scores[name][edge.target] = expansion.scores[name].get(edge.target, 0.0) + strength
             if strength > strongest_arrival.get(edge.target, 0.0):
                 strongest_arrival[edge.target] = strength
@@ -112,5 +116,10 @@ CHANNEL = Channel(
     predicate="is linked to another match",
     specificity=0.8,
     support=(REACH, "graph.test_calls", "graph.test_namesake"),
-    retrievals=(TEST_ENTITIES, TEST_FILES, TEST_PATHS, DOC_ENTITIES),
+    retrievals=(TEST_FILES, TEST_PATHS),
+    features=(
+        Feature(REACH, forms=("file",)),
+        Feature("graph.base", forms=("owner",)),
+        Feature("graph.test_calls", forms=("owner",)),
+    ),
 )

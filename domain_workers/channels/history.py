@@ -4,15 +4,17 @@ Commits cross domains, so this channel reads one index for the whole repository.
 """
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from domain_workers.arrays import Floats, Ints, Mask, best, find, share_of_best, spans, total_by
-from domain_workers.channels.channel import Activity, Channel, Status
+from domain_workers.arrays import Floats, Ints, Mask, best, overlaps, share_of_best, spans, total_by
+from domain_workers.channels.channel import Activity, Channel, Feature, Status
 from domain_workers.channels.lexical import MAIN, TITLE
-from domain_workers.history.index import ID_LENGTH, SHORT_ID_LENGTH, HistoryIndex
+from domain_workers.history.commits import PatchRecord
+from domain_workers.history.index import ID_LENGTH, PATCH_DEPTH, SHORT_ID_LENGTH, Corpus, HistoryIndex
 from domain_workers.query import QueryKeys
 from domain_workers.reasons import Reason
 from domain_workers.text.bm25 import idf
@@ -20,27 +22,24 @@ from domain_workers.text.tokens import term_keys
 
 THIN_BELOW = 20  # commits; with fewer, counts are noise, so every score is flat
 SIMILAR = "history.similar_100"
-CHURN = "history.churn"
+CHURN, RECENT = "history.churn", "history.year"
+_CLOSEST, _CITED = "history.similar_10", "history.cited"
+_IN_RANGE = "range.changed"  # after the last good revision; an answer tells its weight apart
 # How many candidates each feature brings in. Recent activity comes last, since it only adds to others.
-RETRIEVED = {SIMILAR: 15, "history.similar_both": 12, "history.similar_title": 8, "history.year": 8}
+RETRIEVED = {SIMILAR: 15, "history.similar_recent": 12, "history.similar_title": 8, _CITED: 6, RECENT: 8}
+# The patches that one query reads, to tell which functions changed. Each costs a few milliseconds, once.
+_PATCHES = {SIMILAR: 20, "history.similar_recent": 10, "history.latest": 20, _CITED: 6, _IN_RANGE: 48}
+_PATCHES_OF_ANCHORS = 60
 _REPAIR_WORDS = "fix bug crash regression error exception"
 _DAY = 86_400
 _ANY_SUSPECT = 0.01  # so that a short range brings in its files, whatever its words
 
 
 class Matches(NamedTuple):
-    """Each commit's BM25 score."""
+    """The BM25 score of each commit's message."""
 
     message: Floats
-    title: Floats  # its message's, for the issue's title alone
-    added: Floats  # its new code's
-
-
-def _changes_in(commits: Ints, changed: Ints) -> tuple[Ints, Ints]:
-    """How many changes each commit has, and their rows. `changed` holds each change's commit, in order."""
-    starts = changed.searchsorted(commits)
-    sizes = changed.searchsorted(commits, side="right") - starts
-    return sizes, spans(starts, sizes)
+    title: Floats  # for the issue's title alone
 
 
 class PastCommits:
@@ -67,23 +66,66 @@ class PastCommits:
         self._visible = self.known * float(count >= THIN_BELOW)
         # Indexing by a strided column of narrow integers would convert it every time.
         self._commits, self._paths = np.ascontiguousarray(index.changes.T, np.intp)
-        self._edit_commits = index.edits[:, 0].astype(np.intp)
+        self.patches: dict[int, PatchRecord] = {}  # those that the query has read, by commit
+        self._edits: Ints = np.zeros(
+            (0, 2), np.int64
+        )  # [edit, 2]: its commit, and its function's `_functions` key
+        self._changes: dict[tuple[str, ...], tuple[Ints, Ints]] = {}
         self._sizes = np.diff(index.change_starts)
         # A commit's evidence is shared among its files.
         self._focus = self._visible / np.sqrt(np.maximum(self._sizes, 1))
 
     def _numbers(self, paths: Sequence[str]) -> Ints:
-        """A path without history gets the number after the last."""
+        """Return each path's number in the history. One without history gets the number after the last."""
         numbers, unknown = self.index.path_numbers, len(self.index.paths)
         return np.array([numbers.get(path, unknown) for path in paths], np.int64)
 
+    def _functions(self, functions: Sequence[tuple[str, int]]) -> Ints:
+        """Return one integer for each function, which the history knows by its path and its name's key."""
+        names = np.array([name for _, name in functions], np.int64)
+        return self._numbers([path for path, _ in functions]) << 32 | names
+
+    def worth_reading(self, paths: Sequence[str]) -> list[int]:
+        """Return the commits whose patches say most about which functions of these files must change."""
+        touches = np.zeros(len(self.known), bool)
+        touches[self.changes_to(paths)[0]] = True
+        is_recent = np.arange(len(touches)) < PATCH_DEPTH
+        weights = dict(self._commit_weights)
+        if self.suspected is not None:
+            weights[_IN_RANGE] = self.suspected * (share_of_best(self.matches.message) + _ANY_SUSPECT)
+        return [
+            commit
+            for name, limit in _PATCHES.items()
+            if name in weights
+            for commit in best(weights[name] * (touches & (is_recent | (name == _IN_RANGE))), limit).tolist()
+        ]
+
+    def latest_changing(self, paths: Sequence[str]) -> list[int]:
+        commits = np.unique(self.changes_to(paths)[0])
+        latest: list[int] = commits[commits < PATCH_DEPTH][:_PATCHES_OF_ANCHORS].tolist()
+        return latest
+
+    def knowing(self, patches: Mapping[int, PatchRecord]) -> "PastCommits":
+        """Return the same history, with the functions that these further commits changed."""
+        past = copy(self)
+        past.patches = dict(sorted({**self.patches, **patches}.items()))
+        commits = [commit for commit, patch in past.patches.items() for _ in patch.functions]
+        functions = self._functions(
+            [function for patch in past.patches.values() for function in patch.functions]
+        )
+        past._edits = np.stack([np.array(commits, np.int64), functions], axis=1)
+        return past
+
     @cached_property
     def matches(self) -> Matches:
-        index, views = self.index, self._terms.views
-        message, title = index.messages.bm25(self._terms.keys, [views[MAIN], views[TITLE]])
-        added = np.zeros(len(index.times))
-        added[: len(index.additions.lengths)] = index.additions.bm25(self._terms.keys, [views[MAIN]])[0]
-        return Matches(message, title, added)
+        views = self._terms.views
+        return Matches(*self.index.messages.bm25(self._terms.keys, [views[MAIN], views[TITLE]]))
+
+    def added_matches(self, patches: Sequence[PatchRecord]) -> Floats:
+        """Return the BM25 score of the code that each of some patches adds, among those patches."""
+        return Corpus.of([patch.terms for patch in patches]).bm25(
+            self._terms.keys, [self._terms.views[MAIN]]
+        )[0]
 
     def title_overlap(self) -> tuple[Floats, Floats]:
         """For each commit's message: the share of the issue's title that it has, by idf, and that idf."""
@@ -99,8 +141,7 @@ class PastCommits:
 
     @cached_property
     def _commit_weights(self) -> dict[str, Floats]:
-        index, (message, title, added), days = self.index, self.matches, self.days_old()
-        both = share_of_best(message * self._visible) + share_of_best(added * self._visible)
+        index, (message, title), days = self.index, self.matches, self.days_old()
         repairs = np.zeros(len(days))
         repairs[index.messages.lookup(np.array(term_keys(_REPAIR_WORDS), np.uint32))[1]] = 1
 
@@ -112,18 +153,17 @@ class PastCommits:
             return weights
 
         return {
-            "history.similar_10": nearest(message, 10),
+            _CLOSEST: nearest(message, 10),
             SIMILAR: nearest(message, 100),
             "history.similar_title": nearest(title, 30),
-            "history.similar_code": nearest(added, 20),
-            "history.similar_both": nearest(both, 20),
             CHURN: self._focus,
             "history.fixes": self._focus * index.has_tests,
             "history.similar_recent": nearest(message * (1 + days / 90) ** -0.25, 20),
             "history.repairs": self._focus * repairs * 0.5 ** (days / 180),
             "history.latest": self._focus * 0.5 ** (np.arange(len(days)) / 15),
             "history.month": self._focus * 0.5 ** (days / 30),
-            "history.year": self._focus * 0.5 ** (days / 365),
+            RECENT: self._focus * 0.5 ** (days / 365),
+            _CITED: 1.0 * self.cited,
         }
 
     def leaders(self, feature: str, limit: int) -> list[str]:
@@ -141,16 +181,10 @@ class PastCommits:
         """Those of the suspected commits, the likest to the issue first."""
         if self.suspected is None:
             return []
-        likeness = share_of_best(self.matches.message) + share_of_best(self.matches.added) + _ANY_SUSPECT
+        likeness = share_of_best(self.matches.message) + _ANY_SUSPECT
         scores = np.zeros(len(self.index.paths))
         np.maximum.at(scores, self._paths, (likeness * self.suspected)[self._commits])
         return [self.index.paths[path] for path in best(scores, limit).tolist()]
-
-    def edited(self, commits: Mask, paths: Sequence[str], entity_files: Ints, names: Ints) -> Mask:
-        """Whether any of these commits edited each entity, given as for `entity_features`."""
-        functions, groups = self.index.functions
-        keys = self._numbers(paths)[entity_files] << 32 | names
-        return np.isin(keys, functions[groups[commits[self._edit_commits]]])
 
     def file_features(self, paths: Sequence[str]) -> dict[str, Floats]:
         commits, places = self.changes_to(paths)
@@ -158,71 +192,82 @@ class PastCommits:
             name: total_by(places, weights[commits], len(paths))
             for name, weights in self._commit_weights.items()
         }
+        features[_CITED] = np.minimum(features[_CITED], 1)
+        if self.suspected is not None:
+            features[_IN_RANGE] = np.minimum(total_by(places, 1.0 * self.suspected[commits], len(paths)), 1)
         return features | self._vocabulary(commits, places, len(paths))
 
     def changes_to(self, paths: Sequence[str]) -> tuple[Ints, Ints]:
-        """Each change to one of these distinct paths: its commit, and the path's place among them."""
-        places = np.full(len(self.index.paths) + 1, -1)
-        places[self._numbers(paths)] = np.arange(len(paths))
-        rows = (places >= 0).take(self._paths).nonzero()[0]
-        return self._commits[rows], places[self._paths[rows]]
+        """Return each change to one of these distinct paths: its commit, and the path's place among them."""
+        if (key := tuple(paths)) not in self._changes:
+            places = np.full(len(self.index.paths) + 1, -1)
+            places[self._numbers(paths)] = np.arange(len(paths))
+            rows = (places >= 0).take(self._paths).nonzero()[0]
+            self._changes[key] = self._commits[rows], places[self._paths[rows]]
+        return self._changes[key]
 
     def _vocabulary(self, changed: Ints, places: Ints, size: int) -> dict[str, Floats]:
-        """How much more often the issue's words appear in a file's commits than in all commits."""
+        """Return how much more often the issue's words appear in a file's commits than in all commits."""
         terms, count = self._terms, len(self.index.times)
         key_ids, commits, _ = self.index.messages.lookup(terms.keys)
-        sizes, paired = _changes_in(commits, changed)
-        visible = self._visible[changed]
-        cells = places[paired] * len(terms.keys) + key_ids.repeat(sizes)
-        together = total_by(cells, visible[paired], size * len(terms.keys)).reshape(size, len(terms.keys))
+        together = overlaps(
+            (commits, key_ids), (changed, places), self._visible[commits], (len(terms.keys), size)
+        )
         frequencies = np.bincount(key_ids, minlength=len(terms.keys))
-        expected = np.outer(total_by(places, visible, size), frequencies / max(count, 1))
-        surprise = np.log((together + 0.5) / (expected + 0.5)).clip(0) * idf(frequencies, count)
+        expected = np.outer(frequencies / max(count, 1), total_by(places, self._visible[changed], size))
+        surprise = np.log((together + 0.5) / (expected + 0.5)).clip(0) * idf(frequencies, count)[:, None]
         return {
-            "history.words": (surprise * terms.views[MAIN]).sum(axis=1),
-            "history.title_words": (surprise * terms.views[TITLE]).sum(axis=1),
+            "history.words": (surprise * terms.views[MAIN][:, None]).sum(axis=0),
+            "history.title_words": (surprise * terms.views[TITLE][:, None]).sum(axis=0),
         }
 
     def entity_features(self, paths: Sequence[str], entity_files: Ints, names: Ints) -> dict[str, Floats]:
-        """For entities given by their file's place in `paths` and the key of their name."""
-        functions, groups = self.index.functions
-        present, places = find(functions, self._numbers(paths)[entity_files] << 32 | names)
-        asked, places = np.unique(places, return_inverse=True)
-        numbers = np.full(len(functions), -1)
-        numbers[asked] = np.arange(len(asked))
-        edits = np.flatnonzero(numbers[groups] >= 0)
-        groups, commits = numbers[groups[edits]], self._edit_commits[edits]
-        features: dict[str, Floats] = {}
-        for name, weights in self._commit_weights.items():
-            features[name] = np.zeros(len(names))
-            features[name][present] = total_by(groups, weights[commits], len(asked))[places]
+        """Score entities, given by their file's place and their name's key, by the patches that were read."""
+        commits, functions = self._edits[self._edits[:, 1].argsort(kind="stable")].T
+        keys = self._numbers(paths)[entity_files] << 32 | names
+        starts = functions.searchsorted(keys)
+        sizes = functions.searchsorted(keys, side="right") - starts
+        entities, commits = np.arange(len(keys)).repeat(sizes), commits[spans(starts, sizes)]
+        features = {
+            name: total_by(entities, self._commit_weights[name][commits], len(keys))
+            for name in (
+                _CLOSEST,
+                SIMILAR,
+                "history.similar_title",
+                "history.similar_recent",
+                "history.latest",
+                _CITED,
+            )
+        }
+        if self.suspected is not None:
+            features[_IN_RANGE] = np.minimum(total_by(entities, 1.0 * self.suspected[commits], len(keys)), 1)
         return features
 
-    def follow_functions(self, feature: str, anchors: Mapping[tuple[str, int], float]) -> None:
-        """Add a feature: what changed together with these functions, given by path and name key."""
-        self._commit_weights[feature] = self.editing(anchors)
+    def editing(self, functions: Mapping[tuple[str, int], float]) -> Floats:
+        """Return, for each commit whose patch was read, how much of these weighted functions it edited."""
+        commits, edited = self._edits.T
+        weights = np.zeros(len(self._focus))
+        for key, weight in zip(self._functions(list(functions)).tolist(), functions.values(), strict=True):
+            editors = commits[edited == key]
+            weights[editors] += weight / max(len(editors), 1) ** 0.5
+        return weights * self._focus
 
-    def editing(self, anchors: Mapping[tuple[str, int], float]) -> Floats:
-        """For each commit: how much of these functions it edited."""
-        functions, groups = self.index.functions
-        keys = self._numbers([path for path, _ in anchors]) << 32 | np.array(
-            [n for _, n in anchors], np.int64
-        )
-        present, places = find(functions, keys)
-        strengths = total_by(places, np.array(list(anchors.values()))[present], len(functions))
-        shares = (strengths / np.sqrt(np.bincount(groups, minlength=len(functions))))[groups]
-        weights: Floats = total_by(self._edit_commits, shares, len(self._focus)) * self._focus
-        return weights
-
-    def co_change(self, given: Sequence[str], paths: Sequence[str]) -> Floats:
-        """[given, path]: the share of one file's commits that also changed the other."""
+    def co_change(self, given: Sequence[str], paths: Sequence[str], weights: Floats | None = None) -> Floats:
+        """Return [given, path]: the share of one file's commits that also changed the other."""
         commits, rows = self.changes_to(given)
-        other_commits, columns = self.changes_to(paths)
-        sizes, paired = _changes_in(commits, other_commits)
-        cells = rows.repeat(sizes) * len(paths) + columns[paired]
-        together = total_by(cells, self._focus[commits].repeat(sizes), len(given) * len(paths))
-        own = total_by(rows, self._focus[commits], len(given))
-        return together.reshape(len(given), len(paths)) / (own[:, None] + 1)
+        shares = (self._focus if weights is None else weights)[commits]
+        counted = shares.nonzero()[0]
+        side = commits[counted], rows[counted]
+        together = overlaps(side, self.changes_to(paths), shares[counted], (len(given), len(paths)))
+        return together / (total_by(rows, shares, len(given))[:, None] + (1 if weights is None else 0.3))
+
+    def co_changes(self, paths: Sequence[str]) -> dict[str, Floats]:
+        """Return how these files changed with each other: ever, and in the commits that are like the issue."""
+        return {
+            "history.co_change": self.co_change(paths, paths),
+            "history.co_change_alike": self.co_change(paths, paths, self._commit_weights[SIMILAR]),
+            "history.co_change_lately": self.co_change(paths, paths, self._commit_weights["history.month"]),
+        }
 
     def ties(self, path: str, functions: Sequence[int], neighbours: Sequence[str]) -> dict[str, Floats]:
         """For every path of the history: how it changed with this file, its functions or its neighbours."""
@@ -242,11 +287,11 @@ class PastCommits:
             "history.with_it": share(own * self._focus),
             "history.only_with_it": together / (self._churn + 1),
             "history.often_with_it": together,
-            "history.lately_with_it": share(own * weights["history.year"], 0.5),
+            "history.lately_with_it": share(own * weights[RECENT], 0.5),
             "history.just_with_it": share(own * weights["history.month"], 0.5),
-            "history.alike_with_it": share(own * (weights[SIMILAR] + weights["history.similar_both"]), 0.3),
+            "history.alike_with_it": share(own * (weights[SIMILAR] + weights[_CLOSEST]), 0.3),
             "history.with_its_functions": share(self.editing({(path, name): 1.0 for name in functions}), 0.5),
-            "history.with_its_folder": share(touching(neighbours) * weights["history.year"]),
+            "history.with_its_folder": share(touching(neighbours) * weights[RECENT]),
         }
 
     @cached_property
@@ -268,22 +313,25 @@ class PastCommits:
 
     def reasons(self, path: str, name: int | None = None) -> list[Reason]:
         """For a file, or for the function in it whose name has this key."""
-        number, edits = self._numbers([path])[0], self.index.edits
         if name is None:
-            commits = self._commits[self._paths == number]
+            commits = self._commits[self._paths == self._numbers([path])[0]]
         else:
-            commits = edits[(edits[:, 1] == number) & (edits[:, 2] == name), 0]
+            commits = self._edits[self._edits[:, 1] == self._functions([(path, name)])[0], 0]
         if len(cited := commits[self.cited[commits]]):
-            return [Reason("history.cited", self._label(int(cited[0])))]
+            return [Reason(_CITED, self._label(int(cited[0])))]
         if self.suspected is not None and self.suspected[commits].any():
             return [Reason("history.suspected")]  # the suspect commits say by which
         commits = commits[self._visible[commits] > 0]
         weights = self._commit_weights
-        similarity = weights["history.similar_both"][commits] + weights[SIMILAR][commits]
+        similarity = weights[_CLOSEST][commits] + weights[SIMILAR][commits]
         if similarity.max(initial=0) > 0:
             return [Reason("history.similar", self._label(int(commits[similarity.argmax()])))]
-        depth = len(self.index.times) if name is None else self.index.patched
-        return [Reason(CHURN, (len(commits), depth))] if len(commits) > 1 else []
+        # Only some patches were read, so a function's commits cannot be counted.
+        return (
+            [Reason(CHURN, (len(commits), len(self.index.times)))]
+            if name is None and len(commits) > 1
+            else []
+        )
 
     def _label(self, commit: int) -> tuple[str, str]:
         return self.index.id_of(commit)[:SHORT_ID_LENGTH], self.index.subjects[commit]
@@ -299,7 +347,7 @@ def _status(activity: Activity) -> Status:
         )
     if len(history.times) < THIN_BELOW:
         return "thin", f"fewer than {THIN_BELOW} commits are too few to learn from{cure}"
-    return "active", f"{len(history.times)} commits, {history.patched} with their patches{cure}"
+    return "active", f"{len(history.times)} commits{cure}"
 
 
 CHANNEL = Channel(
@@ -307,11 +355,18 @@ CHANNEL = Channel(
     _status,
     wording={
         "history.similar": 'changed by a similar commit, {} "{}"'.format,
-        "history.cited": 'changed by a commit that the issue cites, {} "{}"'.format,
+        _CITED: 'changed by a commit that the issue cites, {} "{}"'.format,
         "history.suspected": "changed after the last good revision".format,
         CHURN: "changed in {} of the last {} commits".format,
     },
     predicate="has changed before",
     specificity=0.7,
-    support=(SIMILAR, "history.similar_both"),
+    support=(SIMILAR, "history.similar_recent"),
+    features=(
+        Feature(SIMILAR, forms=("rank", "file")),
+        Feature(RECENT, forms=("rank",)),
+        Feature(_CITED, "raw", file_prior=1.1),
+        # Few cases have a range, and a report's versions may be wrong.
+        Feature(_IN_RANGE, "raw", file_prior=1.0, entity_prior=0.7),
+    ),
 )

@@ -9,11 +9,22 @@ from itertools import chain
 import numpy as np
 
 from domain_workers.arrays import Floats, best, find, nearby, run_starts, share_of_best, total_by
-from domain_workers.channels.channel import Activity, Channel, Lines, LineScores, Scores, Status, active_if
+from domain_workers.channels.channel import (
+    Activity,
+    Channel,
+    Feature,
+    Lines,
+    LineScores,
+    Scores,
+    Status,
+    Symptom,
+    active_if,
+)
 from domain_workers.channels.phrases import PHRASES, phrase_starts, query_phrases, score_phrases
-from domain_workers.index.analysis import Column, Field
+from domain_workers.index.analysis import Column
+from domain_workers.index.fields import Field
 from domain_workers.index.scope import Hits, Scope
-from domain_workers.query import Query, QueryKeys, Retrieval
+from domain_workers.query import Query, QueryKeys, Retrieval, Totals
 from domain_workers.reasons import Reason
 from domain_workers.text.bm25 import idf, saturation
 from domain_workers.text.clues import Clues
@@ -38,7 +49,8 @@ TITLE = "lexical.title"
 _COMPOUND = "lexical.compound"
 SUB_ISSUE = "sub_issue."  # followed by its number
 _SHORT_FIELD_VIEWS = (MAIN, TITLE)
-_NAME, _PATH = "_name", "_path"  # the endings of their features
+_ENDINGS = {Field.TEXT: "", Field.NAME: "_name", Field.PATH: "_path"}  # of their features
+_SCARCE = "lexical.scarce"
 _LATE_SATURATION = 15  # repeats, at which a term has half its weight; chosen on `dev`
 _SHAPES = {
     "branches": "else elif case",
@@ -48,8 +60,8 @@ _SHAPES = {
 }
 _MAX_WORDS = 20_000  # of each part of the issue, which bounds the time to count them
 _DOCS, _CONFIG = (Role.DOCS,), (Role.CONFIG,)
-BEST_ENTITIES = Retrieval(MAIN, 40, of_entities=True)
-QUOTING_ENTITIES = Retrieval("lexical.message_runs", 3, of_entities=True, symptom=0.8)
+BEST_FILES = Retrieval(MAIN, 40)
+QUOTING_FILES = Retrieval("lexical.message_runs", 3)
 
 
 def query_terms(clues: Clues) -> QueryKeys:
@@ -124,6 +136,15 @@ def _damped(counts: Counter[int]) -> dict[int, float]:
     return {key: 1 + math.log(count) for key, count in counts.items()}
 
 
+def _mean_length(totals: Totals, field: Field, of_entities: bool) -> float:
+    if field is Field.PATH:
+        return totals.path_length / totals.files
+    if field is Field.TEXT and not (of_entities and totals.source_length):
+        return totals.text_length / totals.files
+    length = totals.source_length if field is Field.TEXT else totals.name_length
+    return length / max(totals.source_files + totals.definitions * of_entities, 1)
+
+
 def _score(scope: Scope, query: Query) -> Scores:
     terms, totals = query.keys[TERMS], query.totals
     rare = idf(terms.files[:, 0], totals.files)
@@ -131,49 +152,52 @@ def _score(scope: Scope, query: Query) -> Scores:
     files, entities, quoted = score_phrases(scope, query)
     rows = scope.entity_rows
 
-    def bm25(hits: Hits, of_entities: bool, field: str, views: Iterable[str]) -> dict[str, Floats]:
-        if not (views := [view for view in views if scope.wants(view + field, of_entities)]):
+    def bm25(hits: Hits, of_entities: bool, field: Field, views: Iterable[str]) -> dict[str, Floats]:
+        ending = _ENDINGS[field]
+        if not (views := [view for view in views if scope.wants(view + ending, of_entities)]):
             return {}
-        column, total = (
-            (Column.NAME_LENGTH, totals.name_length) if field else (Column.LENGTH, totals.text_length)
-        )
-        if field == _PATH:
-            lengths, total = scope.path_lengths, totals.path_length
+        if field is Field.PATH:
+            lengths = scope.path_lengths
         else:
+            column = Column.LENGTH if field is Field.TEXT else Column.NAME_LENGTH
             lengths = rows[:, column] if of_entities else scope.file_sums(column)
-        mean_length = total / (totals.entities if of_entities else totals.files)
-        earned = saturation(hits.counts, hits.places, lengths, mean_length)
+        earned = saturation(hits.counts, hits.places, lengths, _mean_length(totals, field, of_entities))
         return {
-            v + field: total_by(hits.places, earned * weights[v].take(hits.key_ids), len(lengths))
-            for v in views
+            view + ending: total_by(hits.places, earned * weights[view].take(hits.key_ids), len(lengths))
+            for view in views
         }
 
-    text, names, paths = (
-        scope.lookup(terms.keys ^ np.uint32(f)) for f in (Field.TEXT, Field.NAME, Field.PATH)
-    )
-    file_text, name_lengths = scope.by_file(text), rows[:, Column.NAME_LENGTH]
+    text, names = scope.lookup(terms.keys), scope.lookup(terms.keys ^ np.uint32(Field.NAME))
+    file_text, paths = scope.by_file(text), scope.lookup_files(terms.keys ^ np.uint32(Field.PATH))
     short_views = [view for view in _SHORT_FIELD_VIEWS if view in weights]
-    entities |= bm25(text, True, "", weights) | bm25(names, True, _NAME, short_views)
-    files |= bm25(file_text, False, "", (view for view in weights if not view.startswith(SUB_ISSUE)))
-    files |= bm25(scope.by_file(names), False, _NAME, short_views)
-    files |= bm25(scope.by_file(paths), False, _PATH, short_views)
-    if query.in_detail:
-        for view in short_views:
-            # Presence alone: one place that holds all the issue's terms beats many repeats of a few.
-            share = weights[view] / (weights[view].sum() or 1)
-            entities[f"{view}_covered"] = text.total(share, len(rows))
+    entities |= bm25(text, True, Field.TEXT, weights) | bm25(names, True, Field.NAME, short_views)
+    files |= bm25(file_text, False, Field.TEXT, (view for view in weights if not view.startswith(SUB_ISSUE)))
+    files |= bm25(scope.by_file(names), False, Field.NAME, short_views)
+    files |= bm25(paths, False, Field.PATH, short_views)
+    for view in short_views:
+        # Presence alone: one place that holds all the issue's terms beats many repeats of a few.
+        share = weights[view] / (weights[view].sum() or 1)
+        if scope.wants(f"{view}_covered", False):
             files[f"{view}_covered"] = file_text.total(share, scope.size)
-            matched = names.total((weights[view] > 0).astype(float), len(rows))
-            entities[f"{view}_name_share"] = matched / np.maximum(name_lengths, 1)
-            entities[f"{view}_local"] = _within_file(scope, text, terms.views[view] * np.sqrt(rare))
-            entities[f"{view}_name_local"] = _within_file(scope, names, terms.views[view] * np.sqrt(rare))
+        if scope.wants(f"{view}_often", False):
             # Repeats saturate late here, which tells what a file is about from what it mentions.
             often = file_text.counts / (file_text.counts + _LATE_SATURATION)
             earned = often * weights[view][file_text.key_ids]
             files[f"{view}_often"] = total_by(file_text.places, earned, scope.size)
-        scarce = terms.views[MAIN] / np.maximum(terms.files[:, 1], 1)
-        entities["lexical.scarce"] = text.total(scarce, len(rows))
-        files["lexical.scarce"] = file_text.total(scarce, scope.size)
+        if scope.wants(f"{view}_covered", True):
+            entities[f"{view}_covered"] = text.total(share, len(rows))
+            matched = names.total((weights[view] > 0).astype(float), len(rows))
+            entities[f"{view}_name_share"] = matched / np.maximum(rows[:, Column.NAME_LENGTH], 1)
+    scarce = terms.views[MAIN] / np.maximum(terms.files[:, 1], 1)
+    if scope.wants(_SCARCE, False):
+        files[_SCARCE] = file_text.total(scarce, scope.size)
+    if scope.wants(_SCARCE, True):
+        entities[_SCARCE] = text.total(scarce, len(rows))
+        for ending, hits in (("_local", text), ("_name_local", names)):
+            earned = _within_file(scope, hits) * np.sqrt(rare).take(hits.key_ids)
+            for view in short_views:
+                scores = earned * terms.views[view].take(hits.key_ids)
+                entities[view + ending] = total_by(hits.places, scores, len(rows))
         entities |= _shapes(scope)
 
     def reasons(span: slice) -> list[Reason]:
@@ -185,13 +209,13 @@ def _score(scope: Scope, query: Query) -> Scores:
     return Scores(files, entities, reasons)
 
 
-def _within_file(scope: Scope, hits: Hits, weights: Floats) -> Floats:
-    """Each term is weighed by how few of its own file's entities hold it, which tells them apart."""
+def _within_file(scope: Scope, hits: Hits) -> Floats:
+    """Weigh each hit by how few entities of its file hold the term, which tells them apart."""
     files = scope.entity_files[hits.places]
     frequencies = np.diff(run_starts(hits.key_ids, files), append=len(files))
     local = np.log((np.diff(scope.entity_starts)[files] + 1) / (frequencies.repeat(frequencies) + 0.5))
-    earned = hits.counts / (hits.counts + 1.0)
-    return total_by(hits.places, weights[hits.key_ids] * local * earned, len(scope.entity_rows))
+    earned: Floats = local * hits.counts / (hits.counts + 1.0)
+    return earned
 
 
 def _shapes(scope: Scope) -> dict[str, Floats]:
@@ -258,15 +282,23 @@ CHANNEL = Channel(
     specificity=1.0,
     support=(MAIN, TITLE, f"{MAIN}_name"),
     keys={TERMS: query_terms, PHRASES: query_phrases},
+    forms=(),
+    features=(
+        Feature(MAIN, forms=("rank", "file", "owner"), is_absolute=True),
+        Feature(TITLE, forms=("rank", "file"), is_absolute=True),
+        Feature("lexical.all", forms=("rank", "file")),
+        Feature(f"{TITLE}_name", forms=("owner",)),
+    ),
+    symptoms=(Symptom("lexical.message_runs", 3, 0.8), Symptom(MAIN, 6, 0.6)),
     retrievals=(
-        QUOTING_ENTITIES,
-        Retrieval(MAIN, 6, of_entities=True, symptom=0.6),
-        BEST_ENTITIES,
-        Retrieval(TITLE, 15, of_entities=True),
-        Retrieval(f"{TITLE}_name", 8, of_entities=True),
-        Retrieval(MAIN, 40),
-        Retrieval(TITLE, 15),
-        Retrieval(f"{MAIN}_name", 10),
+        QUOTING_FILES,
+        BEST_FILES,
+        Retrieval(TITLE, 18),
+        Retrieval(f"{MAIN}_often", 20),
+        Retrieval(f"{TITLE}_often", 10),
+        Retrieval(_SCARCE, 10),
+        Retrieval(f"{MAIN}_name", 15),
+        Retrieval(f"{TITLE}_name", 10),
         Retrieval(f"{MAIN}_path", 15),
         Retrieval(f"{TITLE}_path", 10),
         Retrieval("lexical.runs", 8),

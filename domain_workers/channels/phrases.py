@@ -6,9 +6,9 @@ placeholders. Indexes keep their words in order, so one scan finds them all.
 
 import numpy as np
 
-from domain_workers.arrays import Floats, Ints, find, run_lengths, run_starts
+from domain_workers.arrays import Floats, Ints, find, run_starts
 from domain_workers.channels.channel import Scores
-from domain_workers.index.scope import Hits, Scope
+from domain_workers.index.scope import Occurrences, Scope
 from domain_workers.index.shard import ShardIndex
 from domain_workers.query import Query, QueryKeys
 from domain_workers.reasons import Reason
@@ -94,62 +94,54 @@ def phrase_starts(keys: Ints, words: Ints, starts: Ints | None = None) -> tuple[
 
 
 class PhraseFinder:
-    """It scans each shard once."""
+    """Finds some phrases, and scans each shard only once."""
 
     def __init__(self, keys: Ints) -> None:
         self._keys = keys
         pairs = keys[keys >= _RUN_BIT]
         self._may_start = np.zeros(1 << _FILTER_BITS, bool)
         self._may_start[_slots((pairs >> 32).astype(np.uint32), pairs.astype(np.uint32))] = True
-        self._scanned: dict[int, tuple[ShardIndex, Hits]] = {}  # by the identity of the index
+        self._scanned: dict[int, tuple[ShardIndex, Occurrences]] = {}  # by the identity of the index
 
     def covers(self, keys: Ints) -> bool:
         return len(find(self._keys, keys)[0]) == len(keys)
 
-    def hits(self, index: ShardIndex) -> Hits:
-        """With keys in place of ids."""
+    def occurrences(self, index: ShardIndex) -> Occurrences:
         if id(index) not in self._scanned:
             self._scanned[id(index)] = index, self._scan(index)
         return self._scanned[id(index)][1]
 
     def count(self, index: ShardIndex) -> tuple[Ints, Ints]:
-        """The places of the keys that the shard holds, and their rows like those of `key_files`."""
-        keys, entities, _ = self.hits(index)
+        """Return the places of the keys that the shard holds, and their rows like those of `key_files`."""
+        keys, files, _ = self.occurrences(index)
         if not len(keys):
-            return entities, entities.reshape(0, 2)
-        files = index.entity_starts.searchsorted(entities, side="right") - 1
-        firsts = run_starts(keys, files)
-        starts = run_starts(keys[firsts])
-        counts = np.ones((len(firsts), 2), np.int64)
-        counts[:, 1] = index.is_source[files[firsts]]
-        return self._keys.searchsorted(keys[firsts[starts]]), np.add.reduceat(counts, starts)
+            return files, files.reshape(0, 2)
+        pairs = np.sort(self._keys.searchsorted(keys) << 32 | files)
+        key_ids, files = np.divmod(pairs[run_starts(pairs)], 1 << 32)
+        starts = run_starts(key_ids)
+        counts = np.ones((len(files), 2), np.int64)
+        counts[:, 1] = index.is_source[files]
+        return key_ids[starts], np.add.reduceat(counts, starts)
 
-    def _scan(self, index: ShardIndex) -> Hits:
+    def _scan(self, index: ShardIndex) -> Occurrences:
         words, likely = index.words, [np.zeros(0, np.int64)]
         for start in range(0, len(words) - 1, _BLOCK):
             block = words[start : start + _BLOCK + 1]
             slots = _slots(block[:-1], block[1:]).astype(np.intp)
             likely.append(self._may_start.take(slots, mode="wrap").nonzero()[0] + start)  # unchecked
         if not len(possible := np.concatenate(likely)):
-            return Hits(self._keys[:0], possible, possible)
+            return Occurrences(self._keys[:0], possible, possible)
         starts, key_ids = phrase_starts(self._keys, words, possible)
-        sizes = np.where(self._keys[key_ids] >= _RUN_BIT, 2, 4)
-        lines = index.word_starts.searchsorted(starts.astype(np.int32), side="right") - 1
-        files = index.line_starts.searchsorted(lines, side="right") - 1
+        keys = self._keys[key_ids]
+        files = index.word_starts.searchsorted(starts, side="right") - 1
         # A phrase that ran on into the next file would depend on how files fall into shards.
-        whole = starts + sizes <= index.word_starts[index.line_starts[files + 1]]
-        pairs = (key_ids << 32 | index.entity_starts[files] + index.line_entities[lines])[whole]
-        pairs.sort()
-        firsts = run_starts(pairs)
-        hits = pairs[firsts]
-        return Hits(self._keys[hits >> 32], hits & 0xFFFFFFFF, run_lengths(firsts, len(pairs)))
+        whole = starts + np.where(keys >= _RUN_BIT, 2, 4) <= index.word_starts[files + 1]
+        return Occurrences(keys[whole], files[whole], (starts - index.word_starts[files])[whole])
 
 
 def score_phrases(scope: Scope, query: Query) -> Scores:
     phrases = query.keys[PHRASES]
-    hits = scope.join([part.phrases for part in scope.parts])
-    asked, key_ids = find(phrases.keys, hits.key_ids)
-    hits = Hits(key_ids, hits.places[asked], hits.counts[asked])
+    hits = scope.phrase_hits(phrases.keys)
     # Docs quote the source freely, so only other source files make a phrase less telling there.
     places = np.maximum(phrases.files[:, 1], 1) + 0.2 * (phrases.files[:, 0] - phrases.files[:, 1])
     weights: dict[str, Floats] = {

@@ -22,8 +22,9 @@ def score_references(scope: Scope, references: Sequence[Reference], features: Se
     entities: dict[str, Floats] = {feature: np.zeros(len(scope.entity_rows)) for feature in features}
     landed: list[tuple[int, Reference]] = []
     for reference in references:
-        feature, file = reference.feature, scope.number_of(reference.path)
-        if file is None or feature not in files:
+        feature = reference.feature
+        file = scope.number_of(reference.path) if feature in files else None
+        if file is None:
             continue
         entity, share = _landing(scope, file, reference)
         entity += scope.span(file).start
@@ -52,18 +53,20 @@ def referenced_lines(lines: Lines, references: Sequence[Reference], feature: str
 
 
 def _landing(scope: Scope, file: int, reference: Reference) -> tuple[int, float]:
-    entities = scope.entity_rows[scope.span(file)]
-    index, number = scope.origin(file)
+    if not scope.is_outlined:
+        return 0, 1.0
+    entities, analysis = scope.entity_rows[scope.span(file)], scope.analyses[file]
     if named := _named_entities(entities, reference.function):
         if reference.function.endswith(":"):  # many selectors start with the same word
-            named = [n for n in named if index.entity_of(number, n).name == reference.function] or named
+            named = [n for n in named if analysis.structure.entities[n].name == reference.function] or named
         starts, ends = entities[named, Column.START], entities[named, Column.END]
         distances = np.maximum(0, np.maximum(starts - reference.line, reference.line - ends))
         return named[int(distances.argmin())], 1.0
-    owners = index.owners_of(number)
-    if not 0 < reference.line <= len(owners):
+    if not 0 < reference.line <= entities[0, Column.END]:
         return 0, 1.0
-    return int(owners[reference.line - 1]), _LINE_ONLY_SHARE if reference.function else 1.0
+    return int(
+        analysis.owners_of(np.array([reference.line]))[0]
+    ), _LINE_ONLY_SHARE if reference.function else 1.0
 
 
 def _named_entities(entities: Ints, function: str) -> list[int]:

@@ -45,5 +45,5 @@ CHANNEL = Channel(
     predicate="resembles the issue in meaning",
     specificity=0.5,
     support=(SIMILARITY,),
-    scale="apart",  # the fit has seen no encoder
+    transform="none",  # the fit has seen no encoder
 )

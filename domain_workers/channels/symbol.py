@@ -3,14 +3,27 @@
 import math
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from itertools import pairwise
 
 import numpy as np
+from msgspec import structs
 
-from domain_workers.arrays import Floats, best, find, nearby, run_starts, total_by
-from domain_workers.channels.channel import Activity, Channel, Lines, LineScores, Scores, Status, active_if
+from domain_workers.arrays import Floats, best, find, nearby, run_starts, share_of_best, total_by
+from domain_workers.channels.channel import (
+    Activity,
+    Channel,
+    Feature,
+    Lines,
+    LineScores,
+    Scores,
+    Status,
+    Symptom,
+    active_if,
+)
 from domain_workers.channels.references import referenced_lines, score_references
-from domain_workers.index.analysis import Column, Field
+from domain_workers.index.analysis import Column
+from domain_workers.index.fields import Field
 from domain_workers.index.scope import Scope
 from domain_workers.languages.paths import PathTable
 from domain_workers.query import Query, QueryKeys, Reference, Retrieval
@@ -23,6 +36,7 @@ from partitions.roles import Role
 SYMBOLS, LITERALS = "symbols", "literals"
 TABLE, ROW = "symbol.table", "symbol.table_row"  # where a table's row leads, and the row itself
 LITERAL = "symbol.literal"
+_BEHIND_TEXT, _BEHIND_LITERAL = "symbol.behind_text", "symbol.behind_literal"
 # Where the rows may be: the files that hold the words of a route or a code, or a text of the issue.
 LITERAL_TABLES = Retrieval(LITERAL, 10, roles=(Role.SOURCE, Role.CONFIG))
 TEXT_TABLES = Retrieval("lexical.runs", 3, roles=(Role.CONFIG,))
@@ -74,11 +88,13 @@ _MAX_NAMESAKES = 12  # a path that fits more files than this points at none
 
 def query_symbols(clues: Clues) -> QueryKeys:
     labels: dict[int, str] = {}
+    hints: dict[int, int] = {}
     views: dict[str, dict[int, float]] = {view: defaultdict(float) for view in _DAMPING}
 
     def add(view: str, field: Field, name: str, weight: float = 1.0) -> None:
-        key = field.key(loosely(name) if field is Field.RESEMBLES else name)
-        labels.setdefault(key, name)
+        spelled = loosely(name) if field is Field.RESEMBLES else name
+        if (key := field.key(spelled)) not in labels:
+            labels[key], hints[key] = name, field.hint(spelled)
         views[f"symbol.{view}"][key] = max(views[f"symbol.{view}"][key], weight)
 
     for mention in clues.mentions:
@@ -119,7 +135,8 @@ def query_symbols(clues: Clues) -> QueryKeys:
         add("option", Field.RESEMBLES, option)
     for exception in clues.exceptions:
         add("raises", Field.CALLS, exception)
-    return QueryKeys.of(labels, views, routing=("symbol.named", "symbol.like_title"))
+    symbols = QueryKeys.of(labels, views, routing=("symbol.named", "symbol.like_title"))
+    return structs.replace(symbols, hints=np.array([hints[key] for key in sorted(hints)], np.uint32))
 
 
 def query_literals(clues: Clues) -> QueryKeys:
@@ -173,7 +190,7 @@ def _references(clues: Clues, table: PathTable) -> list[Reference]:
 
 def _score(scope: Scope, query: Query) -> Scores:
     symbols = query.keys[SYMBOLS]
-    hits = scope.lookup(symbols.keys if symbols.views else symbols.keys[:0])
+    hits = scope.lookup_names(symbols) if symbols.views else scope.lookup(symbols.keys[:0])
     frequencies = np.maximum(symbols.files[:, 1], 1)
     weights = {view: weight / frequencies ** _DAMPING[view] for view, weight in symbols.views.items()}
     if "symbol.specific" in weights:
@@ -196,6 +213,16 @@ def _score(scope: Scope, query: Query) -> Scores:
     files, entities = scope.totals(hits, weights)
     files[LITERAL] = _literal_scores(scope, query)
     return Scores(referenced.files | files, referenced.entities | entities, reasons)
+
+
+def _derive(features: Mapping[str, Floats]) -> dict[str, Floats]:
+    """A table holds more of the issue's words than the code that its row leads to, so it passes them on."""
+    is_row, ends = features[ROW] > 0, features[TABLE]
+    if LITERAL not in features:  # entities
+        return {}
+    quoted = share_of_best(features["lexical.runs"]) if "lexical.runs" in features else 1.0
+    is_listed = ((features[ROW] >= 1) & (features[LITERAL] > 0)).any()
+    return {_BEHIND_TEXT: ends * (is_row * quoted).max(), _BEHIND_LITERAL: (ends >= 1) * float(is_listed)}
 
 
 def _score_lines(lines: Lines, query: Query) -> LineScores:
@@ -223,7 +250,8 @@ def _score_lines(lines: Lines, query: Query) -> LineScores:
 
 
 def _status(activity: Activity) -> Status:
-    names = len(set(activity.query.keys[SYMBOLS].labels))
+    symbols = activity.query.keys[SYMBOLS]
+    names = len({label for label, files in zip(symbols.labels, symbols.files[:, 0], strict=True) if files})
     paths = sum(reference.feature in _REFERENCED for reference in activity.query.references)
     return active_if(names + paths, "names and paths resolved", "no name or path of the issue is found here")
 
@@ -247,15 +275,38 @@ CHANNEL = Channel(
     support=("symbol.defined", "symbol.title", "symbol.qualified", "symbol.path", "symbol.stem_title"),
     keys={SYMBOLS: query_symbols, LITERALS: query_literals},
     references=_references,
+    features=(
+        Feature("symbol.named", forms=("owner",)),
+        Feature("symbol.defined", forms=("rank", "file", "owner"), is_absolute=True, names_place=True),
+        Feature("symbol.title", forms=("owner",), is_absolute=True),
+        Feature("symbol.title_name", names_place=True),
+        Feature("symbol.like_title", forms=("owner",)),
+        Feature("symbol.qualified", is_absolute=True),
+        Feature("symbol.path", is_absolute=True, points_at_place=True),
+        Feature("symbol.stem_title", is_absolute=True, names_place=True),
+        Feature(TABLE, "raw"),
+        Feature(ROW, "raw", file_prior=-1.0),
+        Feature(_BEHIND_TEXT, "raw", file_prior=3.0),
+        Feature(_BEHIND_LITERAL, "raw", file_prior=3.0),
+    ),
+    derive=_derive,
+    symptoms=(
+        Symptom("symbol.line", 4, 1.0),
+        Symptom("symbol.qualified", 6, 0.8),
+        Symptom("symbol.title", 6, 0.4),
+        Symptom("symbol.title_name", 6, 0.5),
+        Symptom("symbol.defined", 10, 0.3),
+        Symptom("symbol.specific", 8, 0.5),
+        Symptom("symbol.last_call", 3, 0.3),
+        Symptom("symbol.message", 3, 0.4),
+    ),
     retrievals=(
-        Retrieval("symbol.line", 4, of_entities=True, symptom=1.0),
-        Retrieval("symbol.qualified", 6, of_entities=True, symptom=0.8),
-        Retrieval("symbol.title", 6, of_entities=True, symptom=0.4),
-        Retrieval("symbol.title_name", 6, of_entities=True, symptom=0.5),
-        Retrieval("symbol.defined", 10, of_entities=True, symptom=0.3),
-        Retrieval("symbol.specific", 8, of_entities=True, symptom=0.5),
-        Retrieval("symbol.last_call", 3, of_entities=True, symptom=0.3),
-        Retrieval("symbol.message", 3, of_entities=True, symptom=0.4),
+        Retrieval("symbol.qualified", 5),
+        Retrieval("symbol.title", 5),
+        Retrieval("symbol.title_name", 5),
+        Retrieval("symbol.specific", 7),
+        Retrieval("symbol.last_call", 3),
+        Retrieval("symbol.message", 3),
         Retrieval("symbol.defined", 15),
         Retrieval("symbol.like_title", 6),
         Retrieval("symbol.calls", 8),

@@ -10,10 +10,20 @@ from typing import NamedTuple
 from msgspec import structs
 
 from domain_workers.arrays import nearby
-from domain_workers.channels.channel import Activity, Channel, Lines, LineScores, Scores, Status, active_if
+from domain_workers.channels.channel import (
+    Activity,
+    Channel,
+    Feature,
+    Lines,
+    LineScores,
+    Scores,
+    Status,
+    Symptom,
+    active_if,
+)
 from domain_workers.channels.frames import place_of
 from domain_workers.channels.references import referenced_lines, score_references
-from domain_workers.index.analysis import Field
+from domain_workers.index.fields import Field
 from domain_workers.index.scope import Scope
 from domain_workers.languages.outline import last_name
 from domain_workers.languages.path_index import extension_of
@@ -24,7 +34,9 @@ from domain_workers.text.clues import Clues, Frame
 from partitions.roles import FOREIGN_ROLES, Role
 
 DEPTH = "trace.depth"
-_FEATURES = (DEPTH, "trace.present", "trace.innermost", "trace.entry", "trace.last")
+# The innermost frame, outside Python. There it is mostly a helper that rejects what its caller passed.
+_THROWER = "trace.thrower"
+_FEATURES = (DEPTH, "trace.present", "trace.innermost", "trace.entry", "trace.last", _THROWER)
 _FUNCTIONS = "functions"
 _MAX_NAMESAKES = 4  # a frame that fits more files than this points at none
 _MINIFIED = 2  # letters; a minifier's names are no longer
@@ -61,7 +73,15 @@ def _weighted(own: list[_OwnFrame], with_frames: bool = False) -> list[Reference
         beyond_own = frames[0].frame.depth  # frames of other code, in which the trace ends
         for calls, (frame, paths, namesakes) in enumerate(frames):
             depth = start + calls
-            weights = (1 / (1 + depth), 1, depth == 0, 1 / (len(frames) - calls), trace == leading[-1])
+            throws = depth == 0 and not any(path.endswith(".py") for path in paths)
+            weights = (
+                1 / (1 + depth),
+                1,
+                depth == 0,
+                1 / (len(frames) - calls),
+                trace == leading[-1],
+                throws,
+            )
             values = (frame.function, frame.line, depth, beyond_own)
             reason = Reason("trace.aside" if start else "trace.frame", values)
             details = (frame.line, frame.function, frame.code, frame if with_frames else None)
@@ -159,10 +179,12 @@ CHANNEL = Channel(
     predicate="is in the stack trace",
     specificity=1.5,
     support=(DEPTH,),
-    scale="absolute",
+    transform="raw",
+    features=(Feature(DEPTH, points_at_place=True), Feature(_THROWER, file_prior=1.6)),
     keys={_FUNCTIONS: _query_functions},
     references=trace_references,
-    retrievals=(Retrieval(DEPTH, 8, of_entities=True, symptom=1.0, roles=(Role.SOURCE, *FOREIGN_ROLES)),),
+    retrievals=(Retrieval(DEPTH, 8),),
+    symptoms=(Symptom(DEPTH, 8, 1.0, roles=(Role.SOURCE, *FOREIGN_ROLES)),),
     score=_score,
     score_lines=_score_lines,
 )

@@ -1,1 +1,1 @@
-"""The code graph's types of edge, and their ends in a shard."""
+"""The code graph's types of edge, and their ends in a file."""

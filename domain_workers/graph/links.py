@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from domain_workers.index.analysis import Field
+from domain_workers.index.fields import Field
 from domain_workers.protocol import EntityId
 
 
@@ -28,4 +28,3 @@ class Edge(NamedTuple):
     source: EntityId
     link: Link
     target: EntityId
-    relevance: float  # of the target, to the last search

@@ -11,7 +11,7 @@ from domain_workers.history.lines import written_lines
 from domain_workers.history.merges import merge_title, pull_request_of
 from domain_workers.history.renames import blobs_to_compare, with_renames
 from domain_workers.languages import conventions, diff_drivers
-from domain_workers.text.tokens import key_of, term_stream
+from domain_workers.text.tokens import key_of, words_and_terms
 from io_bounded.cache.store import Cache
 from io_bounded.errors import WherefixError
 from io_bounded.git.blobs import Edit, read_hunks
@@ -21,7 +21,7 @@ from io_bounded.snapshot.repository import Repository
 from partitions.roles import Role
 
 # Raise this with any change to what a record or the history's index holds.
-HISTORY_VERSION = 5
+HISTORY_VERSION = 6
 # Where the path says "generated" or "vendored". It may be wrong, and a small file costs little.
 _MAX_FOREIGN_BYTES = 32 * 1024
 
@@ -218,4 +218,4 @@ def _changed_names(hunk: bytes) -> list[bytes]:
 
 
 def _terms(text: bytes) -> bytes:
-    return term_stream(text).tobytes()
+    return words_and_terms(text)[1].tobytes()

@@ -6,14 +6,16 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct, structs
 
-from domain_workers.arrays import Floats, Ints, offsets, spans, total_by
-from domain_workers.history.commits import CommitRecord, CommitRecords
+from domain_workers.arrays import Floats, Ints, offsets, total_by
+from domain_workers.history.commits import CommitRecord
 from domain_workers.languages import conventions
 from domain_workers.text.bm25 import idf, saturation
-from domain_workers.text.postings import COUNT_BITS, DOCUMENT_BITS, KEY_SHIFT, MAX_COUNT, count_postings
+from domain_workers.text.postings import count_postings, lookup_postings
 from partitions.roles import Role
 
 ID_LENGTH, SHORT_ID_LENGTH = 40, 10
+DEPTH = 8000  # commits; reading the log is a large part of a cold index
+PATCH_DEPTH = 2000  # the newest of them, whose patches a query may read; a patch costs ten times as much
 
 
 class Corpus(Struct):
@@ -31,12 +33,7 @@ class Corpus(Struct):
 
     def lookup(self, keys: Ints) -> tuple[Ints, Ints, Ints]:
         """The place in `keys`, the commit and the count of each posting."""
-        lowest = keys.astype(np.uint64) << KEY_SHIFT
-        starts = self.postings.searchsorted(lowest)
-        sizes = self.postings.searchsorted(lowest | ((1 << KEY_SHIFT) - 1), side="right") - starts
-        postings = self.postings[spans(starts, sizes)].astype(np.int64)
-        commits = postings >> COUNT_BITS & ((1 << DOCUMENT_BITS) - 1)
-        return np.arange(len(keys)).repeat(sizes), commits, postings & MAX_COUNT
+        return lookup_postings(self.postings, keys)
 
     def bm25(self, keys: Ints, views: Sequence[Floats]) -> list[Floats]:
         """Every commit's score for each weighting of `keys`."""
@@ -54,12 +51,9 @@ class HistoryIndex(Struct, dict=True):
     pull_requests: Ints  # [commit]: its own number or its merge's, or 0
     has_tests: Ints  # [commit]: 1 if it changed a test
     messages: Corpus
-    additions: Corpus  # empty for commits whose patch was not read
     paths: list[str]  # under their latest names
     changes: Ints  # [change, 2]: commit and path, by commit
     change_starts: Ints  # [commit + 1]
-    edits: Ints  # [edit, 3]: commit, path, and the key of the function's name
-    patched: int  # how many commits' patches were read
     treeless: int  # how many commits have only a message, because the clone lacks their trees
 
     def id_of(self, commit: int) -> str:
@@ -73,24 +67,15 @@ class HistoryIndex(Struct, dict=True):
     def path_numbers(self) -> dict[str, int]:
         return {path: number for number, path in enumerate(self.paths)}
 
-    @cached_property
-    def functions(self) -> tuple[Ints, Ints]:
-        """Each edited function as its path's number and its name's key in one integer, and each edit's."""
-        edits = self.edits.astype(np.int64)
-        return np.unique(edits[:, 1] << 32 | edits[:, 2], return_inverse=True)
-
 
 def build_history(
-    ids: Sequence[str], patch_ids: Sequence[str], records: CommitRecords, merges: Mapping[str, str] = {}
+    ids: Sequence[str], records: Mapping[str, CommitRecord], merges: Mapping[str, str] = {}
 ) -> HistoryIndex:
     """`merges` gives, for some commits, the merge whose title speaks for them."""
     commits = [
-        _titled(records.commits[commit], records.commits[merges[commit]])
-        if commit in merges
-        else records.commits[commit]
+        _titled(records[commit], records[merges[commit]]) if commit in merges else records[commit]
         for commit in ids
     ]
-    patches = {commit: records.patches[commit] for commit in patch_ids if commit in records.patches}
     paths: list[str] = []
     numbers: dict[str, int] = {}  # by the name that a file had at the commit being read
 
@@ -101,11 +86,8 @@ def build_history(
         return numbers[path]
 
     changed: list[int] = []
-    edits: list[tuple[int, int, int]] = []
-    for place, (commit_id, commit) in enumerate(zip(ids, commits, strict=True)):
+    for commit in commits:
         changed += map(number, commit.paths)
-        if patch := patches.get(commit_id):
-            edits += [(place, number(path), name) for path, name in patch.functions]
         for old, new in commit.moves:
             numbers[old] = number(new)
 
@@ -119,12 +101,9 @@ def build_history(
         pull_requests=np.array([commit.pull_request for commit in commits], np.int32),
         has_tests=np.isin(np.arange(len(ids)), changes[is_test[changes[:, 1]], 0]).astype(np.uint8),
         messages=Corpus.of([commit.terms for commit in commits]),
-        additions=Corpus.of([patches[commit].terms if commit in patches else b"" for commit in patch_ids]),
         paths=paths,
         changes=changes,
         change_starts=offsets(sizes),
-        edits=np.array(edits, np.int32).reshape(-1, 3),
-        patched=sum(bool(patch.terms or not patch.packs) for patch in patches.values()),
         treeless=sum(not commit.has_trees for commit in commits),
     )
 

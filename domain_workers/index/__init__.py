@@ -1,1 +1,1 @@
-"""From each blob's analysis to a shard's inverted index."""
+"""The two tiers: a word index of every file, and the analysis of each file that a query looks at."""

@@ -47,12 +47,20 @@ _BUNDLE = (
 _BUNDLE_OPENING = 300  # bytes after the header
 
 
-def has_huge_lines(content: bytes, language: Language) -> bool:
+def searched_text(content: bytes, language: Language, hand_written: bool) -> bytes:
+    """Return the part of a file whose words count. Both tiers read it, so they agree on each word's place."""
+    text = language.searched(content).removeprefix(b"\xef\xbb\xbf")
+    return _without_huge_lines(text) if not hand_written and _has_huge_lines(text, language) else text
+
+
+def _has_huge_lines(content: bytes, language: Language) -> bool:
     return not language.is_prose and len(content) > _SLACK + _LONGEST_MEAN_LINE * (content.count(b"\n") + 1)
 
 
 def is_minified(content: bytes, language: Language) -> bool:
-    """For a file with huge lines: whether they are all there is to it, and not just its constants."""
+    """Tell whether a file has huge lines that are all there is to it, and not just its constants."""
+    if not _has_huge_lines(content := language.searched(content), language):
+        return False
     lines = content.split(b"\n")
     if language is TEXT and sum(3 < len(line.strip()) < _LONG_LINE for line in lines) < _MIN_WRITTEN_LINES:
         return True
@@ -65,7 +73,7 @@ def _is_literal(line: bytes) -> bool:
     return bool(re.fullmatch(rb"""[^"'`;]{0,160}+("{3}|["'`])(?:(?!\1)[^\\]|\\.)*+\1[\s;,)]*+""", line))
 
 
-def without_huge_lines(content: bytes) -> bytes:
+def _without_huge_lines(content: bytes) -> bytes:
     lines = content.split(b"\n")
     return b"\n".join(line if len(line) < _LONG_LINE else line[:_KEPT_OF_A_LONG_LINE] for line in lines)
 

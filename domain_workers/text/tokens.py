@@ -179,10 +179,11 @@ def _stream(runs: list[bytes]) -> Keys:
     return np.frombuffer(b"".join(map(_packed_keys.__getitem__, runs)), np.uint32)
 
 
-def term_stream(content: bytes) -> Keys:
-    """The terms of `tokenize` alone."""
+def words_and_terms(content: bytes) -> tuple[Keys, Keys]:
+    """Return the words and the terms of `tokenize`, without their lines."""
     stream = _stream(content.translate(_SEPARATORS_TO_SPACES).split())
-    return stream[stream < _WORD_BIT]
+    is_word = stream >= _WORD_BIT
+    return stream.compress(is_word), stream.compress(~is_word)
 
 
 def tokenize(content: bytes) -> Tokens:

@@ -3,12 +3,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from domain_workers.index.recovery import analyses_in
 from msgspec import structs
 
 import domain_workers
 from domain_workers.graph.edges import count_files, rare_postings
 from domain_workers.index.analysis import ANALYSIS_VERSION, MAX_ENTITIES, Column, Field, analyse, analysis_key
-from domain_workers.index.recovery import analyses_in
 from domain_workers.index.shard import build_index
 from domain_workers.protocol import Load, Shard, ShardFiles, Source
 from domain_workers.worker.loading import load_shard

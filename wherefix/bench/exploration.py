@@ -14,14 +14,13 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from coordinator.browse import whole_graph
 from coordinator.cluster.indexer import Index, Indexer
 from coordinator.issue import parse_issue
-from coordinator.retrieval.inspector import Inspector
 from coordinator.retrieval.query import build_query, with_statistics
 from coordinator.settings import Progress, Settings
-from domain_workers.arrays import share_of_best
 from domain_workers.channels.lexical import MAIN
+from domain_workers.protocol import Search
+from domain_workers.query import Retrieval
 from partitions.roles import Role
 from wherefix.evaluation.figures import Share, Shares, figure_of, set_shares
 from wherefix.evaluation.trials import Trial
@@ -50,19 +49,27 @@ class Terrain(NamedTuple):
 
 
 def survey_terrain(issue: str, index: Index) -> Terrain:
-    pool, plan, code = index.pool, index.plan, whole_graph(index)
+    pool, plan = index.pool, index.plan
     query = with_statistics(index, build_query(parse_issue(issue), plan.table, ()), routing=False)
     paths = [path for path in pool.paths() if plan.role_of(path) is not Role.TEST]
-    facts = Inspector(pool, query.limited_to([MAIN]), code).features(paths)
+    roles = tuple(role for role in Role if role is not Role.TEST)
+    retrievals = [Retrieval(name, len(paths), roles) for name in (f"{MAIN}_path", MAIN)]
+    replies = [
+        found for _, found in pool.ask_shards(query.shards, lambda held: Search(query, held, retrievals))
+    ]
+
+    def shares(retrieval: int) -> dict[str, float]:
+        scores = {path: score for reply in replies for score, path in reply.tops[retrieval]}
+        highest = max(scores.values(), default=1.0)
+        return {path: scores.get(path, 0.0) / highest for path in paths}
+
     domains = defaultdict(list)
     for path in paths:
         domains[plan.domain_of(path)].append(path)
-    path_scores, content_scores = (
-        dict(zip(paths, share_of_best(facts.file_features[name]).tolist(), strict=True))
-        for name in (f"{MAIN}_path", MAIN)
-    )
-    imports = {path: code.imported(path) for path in paths}
-    return Terrain(path_scores, content_scores, imports, domains)
+    imports = {
+        path: plan.table.imported(path, found.imports) for path, found in pool.structures(paths).items()
+    }
+    return Terrain(shares(0), shares(1), imports, domains)
 
 
 def explore(terrain: Terrain, paths: Sequence[str], budget: int) -> list[str]:

@@ -23,9 +23,9 @@ def index(settings: Settings, repo: options.Repo = Path(), rev: options.Rev = No
     from wherefix.session import Session
 
     with progress_line() as progress, Session(repo, settings, progress) as session:
-        summary, warnings = session.with_index(rev, lambda index: (_summary(index), index.warnings))
-    emit(summary)
-    for warning in warnings:
+        prepared = session.prepare(rev)
+    emit(_summary(prepared))
+    for warning in prepared.warnings:
         report(f"warning: {warning}")
 
 
@@ -48,7 +48,7 @@ def domains(
         name: Counter(files=size) for name, size in plan.domain_sizes().items()
     }
     for shard in plan.shards:
-        counts[shard.domain].update(role.name.lower() for role in plan.files_of(shard).roles)
+        counts[shard.domain].update(file.role.name.lower() for file in plan.files_of(shard))
     sizes = {name: {column: own[column] for column in _COLUMNS} for name, own in counts.items()}
     skipped = dict(sorted((snapshot.skipped | plan.survey.skipped).items()))
     if format == "json":
@@ -98,7 +98,7 @@ def mcp(settings: Settings, repo: options.Repo = Path(), rev: options.Rev = None
 def _summary(index: "Index") -> str:
     history = index.history
     return (
-        f"files indexed: {index.pool.totals.files} ({index.pool.analysed} newly analysed)\n"
+        f"files indexed: {index.pool.totals.files} ({index.pool.outlined} newly analysed)\n"
         f"domains: {len(index.plan.domain_sizes())}\n"
         f"commits: {f'none ({inert(history)})' if isinstance(history, str) else len(history.times)}\n"
     ) + _skipped_lines(index.skipped)

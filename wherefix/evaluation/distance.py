@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from coordinator.batch import runs_of
-from coordinator.browse import whole_graph
+from coordinator.browse import graph_around
 from coordinator.cluster.indexer import Index, Indexer
 from coordinator.settings import Settings
 from domain_workers.protocol import EntityId
@@ -47,12 +47,13 @@ def _distance(found: str, edited: Sequence[str], index: Index) -> int:
     """Searches from both ends, always widening the narrower one."""
     if fold_constructor(found) in map(fold_constructor, edited):
         return 0
-    graph = whole_graph(index)
     seen = [_entity_ids([found], index), _entity_ids(edited, index)]
     frontiers = [set(entity_ids) for entity_ids in seen]
     for hops in range(1, FAR):
         side = min((0, 1), key=lambda side: (not frontiers[side], len(frontiers[side])))
-        frontiers[side] = {edge.target for edge in graph.edges(sorted(frontiers[side]))} - seen[side]
+        ends = sorted(frontiers[side])
+        edges = graph_around(index, ends).edges(ends) if ends else []
+        frontiers[side] = {edge.target for edge in edges} - seen[side]
         if frontiers[side] & seen[1 - side]:
             return hops
         seen[side] |= frontiers[side]
@@ -60,10 +61,10 @@ def _distance(found: str, edited: Sequence[str], index: Index) -> int:
 
 
 def _entity_ids(entities: Sequence[str], index: Index) -> set[EntityId]:
-    paths, graph = {split_entity(entity)[0] for entity in entities}, whole_graph(index)
+    paths = {split_entity(entity)[0] for entity in entities}
     return {
         EntityId(path, number)
-        for path in filter(index.pool.has, paths)
-        for number, found in enumerate(graph.file(path).entities[1:], 1)
+        for path, structure in index.pool.structures(filter(index.pool.has, paths)).items()
+        for number, found in enumerate(structure.entities[1:], 1)
         if f"{path}:{found.name}" in entities
     }

@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from coordinator.cluster.history import DEPTH
 from domain_workers.history.commits import TRAILER
+from domain_workers.history.index import DEPTH
 from domain_workers.languages import conventions
 from domain_workers.text.tokens import terms_of
 from io_bounded.errors import WherefixError

@@ -26,7 +26,6 @@ _FACTORS = {
     "semantic": "closeness in meaning",
     "prior": "size and kind of file",
     "entities": "its best functions",
-    "ties": "ties to the other leaders",
     "range": "changes since the last good revision",
     "reranker": "the reranker's choice",
 }

@@ -18,7 +18,7 @@ def worker_count(settings: Settings) -> int:
     return settings.workers or usable_cores()
 
 
-def wants_ray(settings: Settings, files_to_analyse: int) -> bool:
+def wants_ray(settings: Settings, files_to_analyse: float) -> bool:
     return _wants_ray(settings, files_to_analyse / RAY_PAYS_ABOVE_FILES)
 
 

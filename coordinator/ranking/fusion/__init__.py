@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coordinator.ranking.fusion.model import Model
 from domain_workers.arrays import Floats, Ints, total_by
+from domain_workers.linear import Model, ranked
 
 SURVIVING_FILES = 15  # entities are ranked in these only, since each file brings dozens
 
 
 class Basis(NamedTuple):
-    """The last fitted stage, kept so that an answer can say what moved each score."""
+    """A model with its inputs, kept so that an answer can say what moved each score."""
 
     model: Model
     inputs: Mapping[str, Floats]
@@ -33,13 +33,8 @@ class Ranking(NamedTuple):
         """Places in `entities`, best first."""
         return ranked(self.entity_probabilities)
 
-    def with_files(self, files: Floats, entity_files: Ints, source: str) -> "Ranking":
-        """New probabilities for the files. Each entity moves with its file."""
-        entities = self.entity_probabilities * (files / self.file_probabilities)[entity_files[self.entities]]
-        moved = self._replace(entity_probabilities=entities / entities.sum())
-        return moved.with_files_alone(files, source)
-
-    def with_files_alone(self, files: Floats, source: str) -> "Ranking":
+    def with_files(self, files: Floats, source: str) -> "Ranking":
+        """Return the ranking with new probabilities for the files, and the change credited to a source."""
         basis, shift = self.file_basis, np.log(files / self.file_probabilities)
         basis = basis and basis._replace(shifts={**basis.shifts, source: shift})
         return self._replace(file_probabilities=files, file_basis=basis)
@@ -63,13 +58,3 @@ class Ranking(NamedTuple):
         moved = shares * factors
         moved *= total_by(owners, shares, count)[owners] / total_by(owners, moved, count)[owners]
         return self._replace(entity_probabilities=moved)
-
-
-def ranked(probabilities: Floats) -> Ints:
-    """Best first. Candidates are in path order, so ties go to the earlier path."""
-    return np.argsort(-probabilities, kind="stable")
-
-
-def softmax(scores: Floats) -> Floats:
-    weights: Floats = np.exp((scores - scores.max()).clip(-60))
-    return weights / float(weights.sum())

@@ -1,21 +1,35 @@
-"""The inputs of the second passes: what the first probabilities of the others say about each one."""
+"""The inputs that an entity or a file gets from its neighbours."""
 
 import numpy as np
 
-from coordinator.ranking.fusion import Ranking
-from coordinator.ranking.fusion.inputs import Inputs
-from coordinator.ranking.fusion.support import best_of_file
 from coordinator.retrieval.features import FeatureTable
-from domain_workers.arrays import Floats, find, share_of_best, total_by
+from coordinator.retrieval.links import DIRECTED
+from domain_workers.arrays import Floats, Ints, find, total_by
 from domain_workers.index.analysis import Column
+from domain_workers.linear import Inputs, Model, softmax
 
-FIRST_PASS, FIRST_PASS_SCALE = "prior.first_chance", 3
+_NEGLIGIBLE = 0.002  # a file with a smaller probability leads nowhere
+# A rough probability of each entity, which only says how much its neighbours should make of it.
+_ROUGH = Model(
+    {
+        "prior.file_chance": 1.5,
+        "prior.long": 1.0,
+        "prior.length": 1.0,
+        "lexical.mix/best": 2.0,
+        "lexical.title_local/best": 1.0,
+        "lexical.mix_name_local/best": 1.0,
+        "symbol.defined/root": 1.0,
+        "trace.depth": 2.0,
+        "prior.module": -1.0,
+        "prior.class": -1.0,
+    }
+)
 
 
-def neighbour_inputs(features: FeatureTable, ranking: Ranking) -> Inputs:
-    """For each ranked entity: the probability held by its callers, callees, namesakes and siblings."""
-    entities, own, count = ranking.entities, ranking.entity_probabilities, len(ranking.entities)
-    files, parents = features.entity_files()[entities], entities.searchsorted(features.parents()[entities])
+def neighbour_inputs(features: FeatureTable, entities: Ints, own_inputs: Inputs) -> Inputs:
+    """Return, for each ranked entity, the probability held by its callers, callees, namesakes and siblings."""
+    own, count = softmax(_ROUGH.scores(own_inputs)), len(entities)
+    files, parents = features.entity_files[entities], entities.searchsorted(features.parents[entities])
     names, groups = np.unique(features.entity_rows[entities, Column.NAME], return_inverse=True)
     namesakes, by_name = np.bincount(groups), total_by(groups, own, len(names))
     inputs: Inputs = {
@@ -49,25 +63,12 @@ def neighbour_inputs(features: FeatureTable, ranking: Ranking) -> Inputs:
 
 
 def related_inputs(features: FeatureTable, files: Floats) -> Inputs:
-    """For each file: how the other files' probabilities lead to it."""
+    """Return, for each file, how the other files' probabilities lead to it."""
     inputs: Inputs = {}
+    likely = np.flatnonzero(files > _NEGLIGIBLE)
+    chances = files[likely, None]
     for name, link in features.links.items():
-        others = link.astype(float)
-        np.fill_diagonal(others, 0)
-        inputs[f"{name}/from"] = np.sqrt((files[:, None] * others).sum(axis=0))
-        if name in ("graph.imports", "history.co_change"):
-            inputs[f"{name}/to"] = np.sqrt((others * files).sum(axis=1))
+        inputs[f"{name}/from"] = np.sqrt((chances * link[likely]).sum(axis=0))
+        if name in DIRECTED:
+            inputs[f"{name}/to"] = np.sqrt((chances * link.T[likely]).sum(axis=0))
     return inputs
-
-
-def lifted_inputs(features: FeatureTable, ranking: Ranking) -> Inputs:
-    """For each file: what its entities' probabilities say."""
-    probabilities = np.zeros(len(features.entity_rows))
-    probabilities[ranking.entities] = ranking.entity_probabilities
-    total = np.add.reduceat(probabilities, features.entity_starts[:-1])
-    return {
-        FIRST_PASS: np.log(ranking.file_probabilities) / FIRST_PASS_SCALE,
-        "prior.entities_chance": np.log(total + 1e-4) / 3,
-        "prior.best_entity_chance": np.log(best_of_file(features, probabilities) + 1e-4) / 3,
-        "prior.best_entity_share": share_of_best(best_of_file(features, probabilities)),
-    }

@@ -1,42 +1,21 @@
-"""Fitted weights: a JSON file with one small model for each stage. Applying them needs only numpy."""
+"""Fitted weights: a JSON file with one linear model for each stage."""
 
-from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 import msgspec
-import numpy as np
 from msgspec import Struct, structs
 
-from domain_workers.arrays import Floats
-from domain_workers.channels import CHANNELS
+from domain_workers.channels import CHANNELS, declared_features
+from domain_workers.linear import Model
 from domain_workers.reasons import channel_of
 from io_bounded.errors import WherefixError
 
-WEIGHTS_VERSION = 1
+WEIGHTS_VERSION = 2
 SHIPPED = Path(__file__).with_name("weights.json")
 
 
-class Model(Struct, frozen=True):
-    """A weighted sum of named inputs. An input that is absent, or has no weight, counts for nothing."""
-
-    weights: dict[str, float]
-    bias: float = 0.0
-
-    def scores(self, inputs: Mapping[str, Floats]) -> Floats:
-        size, names = len(next(iter(inputs.values()))), [name for name in self.weights if name in inputs]
-        rows = np.array([inputs[name] for name in names], float).reshape(len(names), size)
-        # Not a matrix product, whose order of adding depends on the processor.
-        rows *= np.array([self.weights[name] for name in names])[:, None]
-        total: Floats = rows.sum(axis=0) + self.bias
-        return total
-
-    def probabilities(self, inputs: Mapping[str, Floats]) -> Floats:
-        """Each row's own probability, from 0 to 1."""
-        probabilities: Floats = 1 / (1 + np.exp(-self.scores(inputs).clip(-30, 30)))
-        return probabilities
-
-
-class Joins(Struct, frozen=True):
+class OmissionModels(Struct, frozen=True):
     """The models for "what else must change?"."""
 
     order: Model  # which file joins the changed ones, if any does
@@ -52,48 +31,90 @@ class _Versioned(Struct, frozen=True):
 
 
 class Weights(_Versioned, frozen=True):
-    files: Model  # from the files' own features
+    files: Model
     entities: Model
-    neighbours: Model  # entities again, given the probabilities of their callers and siblings
-    files_again: Model  # given their entities and the other files
     lines: Model
     change: Model  # each file's probability of being in the fix
     confidence: Model
+    on_topic: Model | None = None  # that the issue is about this repository, which `confidence` assumes
+    joins: OmissionModels | None = None  # with an issue; a file without them uses the shipped ones
+    joins_alone: OmissionModels | None = None
+
+    def omission_models(self, has_issue: bool) -> OmissionModels:
+        models = self.joins if has_issue else self.joins_alone
+        assert models is not None, "the shipped weights have both"
+        return models
+
+
+class _Version1(Weights, frozen=True, kw_only=True):
+    """Files, entities and the change set each had two passes, and coverage was added afterwards."""
+
+    neighbours: Model
+    files_again: Model
     rrf_confidence: Model
-    covered_files: Model = Model({})  # added to the scores when failing tests are given
+    covered_files: Model = Model({})
     covered_entities: Model = Model({})
-    change_again: Model | None = None  # given the other files' probabilities
-    joins: Joins | None = None  # with an issue; a file without them uses the shipped ones
-    joins_alone: Joins | None = None
-    on_topic: Model | None = None  # that the issue is about this repository; both confidences then assume it
-
-    def joins_for(self, has_issue: bool) -> Joins:
-        joins = self.joins if has_issue else self.joins_alone
-        assert joins is not None, "the shipped weights have both"
-        return joins
+    change_again: Model | None = None
 
 
-def load_weights(path: Path | None = None) -> Weights:
+def priors(level: str) -> dict[str, float]:
+    """Return the weights that the channels declare for "file", "entity" or "line" features."""
+    declared = {feature.name: getattr(feature, f"{level}_prior") for feature in declared_features()}
+    return {name: weight for name, weight in declared.items() if weight}
+
+
+@cache
+def shipped_weights() -> Weights:
+    return msgspec.json.decode(SHIPPED.read_bytes(), type=Weights)
+
+
+def load_weights(path: Path | None = None) -> tuple[Weights, list[str]]:
+    """Return the weights, and the names of the stages and inputs in the file that count for nothing."""
+    if path is None:
+        return shipped_weights(), []
     try:
-        text = (path or SHIPPED).read_text("utf-8-sig")
-        if msgspec.json.decode(text, type=_Versioned).version > WEIGHTS_VERSION:
+        text = path.read_text("utf-8-sig")
+        version = msgspec.json.decode(text, type=_Versioned).version
+        if version > WEIGHTS_VERSION:
             raise WherefixError(f"the weights in {str(path)!r} are of a later release: upgrade wherefix")
-        return msgspec.json.decode(text, type=Weights)
+        if version < WEIGHTS_VERSION:
+            weights, dropped = _migrated(msgspec.json.decode(text, type=_Version1))
+        else:
+            weights, dropped = msgspec.json.decode(text, type=Weights), []
     except (OSError, UnicodeError, msgspec.DecodeError) as error:
         raise WherefixError(f"cannot read the weights in {str(path)!r}: {error}") from error
+    return weights, dropped + _unknown_inputs(weights)
 
 
-def input_names(value: object) -> set[str]:
-    """Of every model in a set of weights."""
+def _migrated(old: _Version1) -> tuple[Weights, list[str]]:
+    """Return the weights in today's form, and the stages that have no successor."""
+    # The first pass entered the second as a third of its log-probability, so the two are one weighted sum.
+    files = dict(old.files_again.weights)
+    share = files.pop("prior.first_chance", 0.0) / 3
+    for model, factor in ((old.files, share), (old.covered_files, 1.0)):
+        for name, weight in model.weights.items():
+            files[name] = files.get(name, 0.0) + factor * weight
+    # The priors take the place of the rules that followed every version 1 ranking.
+    entities = priors("entity") | old.neighbours.weights | old.covered_entities.weights
+    kept = old.lines, old.change, old.confidence, old.on_topic, old.joins, old.joins_alone
+    dropped = {
+        "entities": old.entities,
+        "rrf_confidence": old.rrf_confidence,
+        "change_again": old.change_again,
+    }
+    weights = Weights(WEIGHTS_VERSION, Model(priors("file") | files), Model(entities), *kept)
+    return weights, [f"stage {name}" for name, model in dropped.items() if model and model.weights]
+
+
+def _input_names(value: object) -> set[str]:
     if isinstance(value, Model):
         return set(value.weights)
-    return set().union(*map(input_names, structs.astuple(value))) if isinstance(value, Struct) else set()
+    return set().union(*map(_input_names, structs.astuple(value))) if isinstance(value, Struct) else set()
 
 
-def unknown_inputs(weights: Weights) -> list[str]:
-    """The shipped weights name every input, but for those of a channel that a program has registered."""
-    known = input_names(load_weights())
-    added = set(CHANNELS.names()) - set(map(channel_of, known))
-    return sorted(
-        name for name in input_names(weights) - known if added.isdisjoint(map(channel_of, name.split(" * ")))
-    )
+def _unknown_inputs(weights: Weights) -> list[str]:
+    """The shipped weights name every input of each stage, but for those of a channel that was registered."""
+    added = set(CHANNELS.names()) - set(map(channel_of, _input_names(shipped_weights())))
+    stages = zip(structs.astuple(weights), structs.astuple(shipped_weights()), strict=True)
+    unknown = {name for given, shipped in stages for name in _input_names(given) - _input_names(shipped)}
+    return sorted(name for name in unknown if added.isdisjoint(map(channel_of, name.split(" * "))))

@@ -21,7 +21,7 @@ def _votes(rankings: Iterable[Floats], size: int) -> Floats:
     return sum(((scores > 0) / (_K + ranks(scores)) for scores in rankings), np.full(size, _FLOOR))
 
 
-def file_votes(features: FeatureTable) -> Floats:
+def _file_votes(features: FeatureTable) -> Floats:
     share, own = source_share(features), features.file_features
     extra = [own[name] * share for name in ("lexical.mix", "history.year") if name in own]
     files = _votes([*file_support(features).values(), *extra], len(features.paths)) * share
@@ -30,10 +30,10 @@ def file_votes(features: FeatureTable) -> Floats:
 
 
 def fuse_by_rank(features: FeatureTable) -> Ranking:
-    files = file_votes(features)
+    files = _file_votes(features)
     entities = surviving_entities(features, files)
     votes = _votes((scores[entities] for scores in entity_support(features).values()), len(entities))
-    votes *= files[features.entity_files()[entities]]
+    votes *= files[features.entity_files[entities]]
     is_function = np.isin(features.entity_rows[entities, Column.KIND], _FUNCTIONS)
     votes *= np.where(is_function, 1.0, _CONTAINER_SHARE)
     return Ranking(files / files.sum(), entities, votes / votes.sum())

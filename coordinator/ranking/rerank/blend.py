@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from coordinator.ranking.change_set import best_expected_f1, is_proposable, memberships
+from coordinator.ranking.change_set import best_expected_f1, is_proposable
 from coordinator.ranking.decision import Decision
-from coordinator.ranking.fusion import Ranking, softmax
+from coordinator.ranking.fusion import Ranking
 from coordinator.ranking.fusion.fitted import with_entities
 from coordinator.ranking.fusion.support import file_support
 from coordinator.ranking.gate import backers
 from coordinator.result import Gate
 from coordinator.settings import Reading, Trust
 from domain_workers.arrays import Floats
+from domain_workers.linear import softmax
 
 # Shares of the weight, in log-odds. Models name fewer files than fixes have, so silence counts for less.
 _NAMED, _UNNAMED, _ENTITY = 0.6, -0.3, 0.6
@@ -45,7 +46,7 @@ def with_reading(decision: Decision, reading: Reading) -> Decision:
     if weight <= 0:
         return decision
     files = blended(decision.ranking.file_probabilities, votes(features.paths, reading.files), weight)
-    basis = decision.ranking.with_files_alone(files, "reranker").file_basis
+    basis = decision.ranking.with_files(files, "reranker").file_basis
     ranking = with_entities(features, files, decision.fusion.given_changes)._replace(file_basis=basis)
     ranking = _with_chosen_entities(decision, ranking, reading)
     leader = int(ranking.file_order()[0])
@@ -58,15 +59,12 @@ def _with_chosen_entities(decision: Decision, ranking: Ranking, reading: Reading
     features = decision.features
     chosen = [features.row_of(entity) for entity in reading.entities if entity.path in features.paths]
     odds = _ENTITY * reading.trust.weight * np.sqrt(votes(ranking.entities.tolist(), chosen))
-    return ranking.with_entities_moved(np.exp(odds), features.entity_files())
+    return ranking.with_entities_moved(np.exp(odds), features.entity_files)
 
 
 def _change_set(decision: Decision, reading: Reading, leader: int) -> list[int]:
-    features, models = decision.features, decision.fusion.change
-    before = (
-        memberships(features, decision.ranking, models) if models else decision.ranking.file_probabilities
-    )
+    features = decision.features
     named = votes(features.paths, reading.change_set + reading.files[:1]) > 0
-    odds = log_odds(before) + reading.trust.weight * np.where(named, _NAMED, _UNNAMED)
+    odds = log_odds(decision.members) + reading.trust.weight * np.where(named, _NAMED, _UNNAMED)
     chosen = best_expected_f1(is_proposable(features) / (1 + np.exp(-odds)))
     return list(dict.fromkeys([leader, *chosen.tolist()]))

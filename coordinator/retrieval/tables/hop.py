@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 from msgspec import structs
 
 from coordinator.cluster.indexer import Index
-from coordinator.retrieval.code_graph import CodeGraph
 from coordinator.retrieval.search import Tops
 from coordinator.retrieval.tables.rows import Row, code_rows, route_rows, text_rows
 from domain_workers.channels import symbol
-from domain_workers.channels.lexical import QUOTING_ENTITIES
+from domain_workers.channels.graph import MAX_USES
+from domain_workers.channels.lexical import QUOTING_FILES
 from domain_workers.channels.phrases import PHRASES
-from domain_workers.index.analysis import Field
+from domain_workers.index.analysis import owner_of
+from domain_workers.index.fields import Field, mention_key
 from domain_workers.query import Query, Reference
 from domain_workers.reasons import Reason
 from domain_workers.text.clues import Clues
@@ -28,20 +29,23 @@ def follow_tables(index: Index, query: Query, clues: Clues, tops: Tops) -> Query
     """The query, with references to the rows and to where they lead."""
     if symbol.CHANNEL.name in query.without:
         return query
-    # A catalogue and the code that uses it share no words, so routing may have passed that code over.
-    code = CodeGraph(index.pool, index.pool.held)
-    constants = [found.id for found in tops[QUOTING_ENTITIES]]
-    catalogues = [found.id.path for found in tops[symbol.TEXT_TABLES]]
-    catalogues += [node.id.path for node in code.nodes(constants) if node.entity.kind in ("module", "class")]
-    pairs = query.keys[PHRASES].keys
-    texts = [(path, row) for path in dict.fromkeys(catalogues) for row in text_rows(index.lines(path), pairs)]
-    references = [found for placed in _best(texts) for found in _users(index, code, *placed)]
+    pairs, catalogues = query.keys[PHRASES].keys, [found.path for found in tops[symbol.TEXT_TABLES]]
+    texts = [(path, row) for path in catalogues for row in text_rows(index.lines(path), pairs)]
+    quoting = [
+        (one.path, row) for one in tops[QUOTING_FILES] for row in text_rows(index.lines(one.path), pairs)
+    ]
+    # In code, a table is made of constants. A text that a function holds is where it is used.
+    structures = index.pool.structures(path for path, _ in quoting)
+    for path, row in quoting:
+        if structures[path].entities[owner_of(structures[path].rows, row.line)].kind in ("module", "class"):
+            texts.append((path, row))
+    references = [found for placed in _best(texts) for found in _users(index, *placed)]
 
-    tables = {found.id.path: index.lines(found.id.path) for found in tops[symbol.LITERAL_TABLES]}
+    tables = {found.path: index.lines(found.path) for found in tops[symbol.LITERAL_TABLES]}
     listed = [[(p, row) for p in tables for row in route_rows(tables[p], route)] for route in clues.routes]
     listed += [[(p, row) for p in tables for row in code_rows(tables[p], name)] for name in clues.codes]
     for rows in map(_best, listed):
-        references += [found for placed in rows for found in _named(index, code, *placed, 1 / len(rows))]
+        references += [found for placed in rows for found in _named(index, *placed, 1 / len(rows))]
     return structs.replace(query, references=query.references + references)
 
 
@@ -54,12 +58,12 @@ def _best(rows: Iterable[_Placed]) -> list[_Placed]:
     return best if len(best) <= _MAX_ROWS else []
 
 
-def _users(index: Index, code: CodeGraph, table: str, row: Row) -> Iterator[Reference]:
+def _users(index: Index, table: str, row: Row) -> Iterator[Reference]:
     """Code may spell only a key's end, under a namespace that it sets elsewhere."""
     ending = row.literal.rpartition(".")[2]
     words = [word for word in words_of(row.literal) if term_keys(word)]
-    holding = [found for found in code.holding([term_keys(word)[-1] for word in words]) if found]
-    paths = set.intersection(*({entity.path for entity in found} for found in holding)) if holding else set()
+    holding = list(filter(None, index.pool.source_holders(list(map(mention_key, words)), MAX_USES)))
+    paths = set.intersection(*map(set, holding)) if holding else set()
     if len(paths) > _MAX_TARGETS:
         return
     own = {(table, row.line), (table, row.line - 1)}  # a key may stand on the line above its text
@@ -81,12 +85,13 @@ def _declares(line: str, key: str) -> bool:
     return line.rstrip().endswith(f" {key};") and "return " not in line and "=" not in line
 
 
-def _named(index: Index, code: CodeGraph, table: str, row: Row, weight: float) -> Iterator[Reference]:
+def _named(index: Index, table: str, row: Row, weight: float) -> Iterator[Reference]:
     """The row's other names choose among namesakes: `seats#destroy`, `star.check`."""
-    for name, found in zip(row.names, code.holding(list(map(Field.DEFINES.key, row.names))), strict=True):
+    definers = index.pool.source_holders(list(map(Field.DEFINES.key, row.names)), MAX_USES)
+    for name, found in zip(row.names, definers, strict=True):
         others = [loosely(other) for other in row.names if other != name]
         likeness = {
-            e.path: sum(other in loosely(e.path) for other in others) + (e.path == table) / 2 for e in found
+            path: sum(other in loosely(path) for other in others) + (path == table) / 2 for path in found
         }
         paths = [path for path, score in likeness.items() if score == max(likeness.values())]
         if 0 < len(paths) <= _MAX_ROWS:

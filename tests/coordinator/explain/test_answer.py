@@ -5,6 +5,7 @@ from math import prod
 
 import numpy as np
 import pytest
+from coordinator.ranking.lines import line_order, own_lines, score_lines, suspect_lines
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import structs
@@ -14,7 +15,6 @@ from coordinator.ranking.change_set import MAX_CHANGES, best_expected_f1, choose
 from coordinator.ranking.fusion.model import Model
 from coordinator.ranking.fusion.rrf import fuse_by_rank
 from coordinator.ranking.gate import decide
-from coordinator.ranking.lines import line_order, own_lines, score_lines, suspect_lines
 from domain_workers.channels.coverage import RAN
 from domain_workers.protocol import EntityId
 from tests.sample_project import (

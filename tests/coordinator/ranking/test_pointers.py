@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-
 from coordinator.ranking.fusion.pointers import along_trace, through_tables
+
 from coordinator.retrieval.features import FeatureTable
 from partitions.roles import Role
 

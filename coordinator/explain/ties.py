@@ -1,14 +1,15 @@
-"""Why a file belongs with others: its strongest ties to the files that are known or likely to change."""
+"""Why a file belongs with a given change: its strongest ties to the changed files."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from coordinator.completion.relatives import Completed
+from coordinator.completion.shared_names import SharedNames
 from coordinator.explain.wording import NAMED_TIES, PLAIN_TIES
-from coordinator.ranking.fusion.model import Model
 from coordinator.ranking.ties import changed_inputs
+from coordinator.retrieval.features import FeatureTable
 from domain_workers.channels import history, lexical
+from domain_workers.linear import Model
 from domain_workers.reasons import Reason, channel_of
 
 _TOLD = 2  # ties for one file, so that they fit on its line
@@ -18,10 +19,10 @@ _CO_CHANGE = "history.with_it"
 _WITHOUT_ISSUE = {"lexical.quoted": "change.same_line", "lexical.terms": "lexical.line_terms"}
 
 
-class Belonging:
-    def __init__(self, completed: Completed, order: Model) -> None:
+class TieReasons:
+    def __init__(self, features: FeatureTable, names: SharedNames, order: Model) -> None:
         """`order` knows what each kind of tie is worth."""
-        self._features, self._names = completed.features, completed.names
+        self._features, self._names = features, names
         self._worth = {name: np.zeros(len(self._features.paths)) for name in self._features.ties}
         for name, values in changed_inputs(self._features).items():
             tie = name.partition("/")[0]
@@ -29,12 +30,10 @@ class Belonging:
             told = _CO_CHANGE if channel_of(tie) == history.CHANNEL.name else tie
             self._worth[told] += order.weights.get(name, 0.0) * values
 
-    def reasons(self, file: int, among: Collection[str]) -> list[Reason]:
-        """To those of the anchors that are `among` these paths."""
+    def of(self, file: int) -> list[Reason]:
         features, reasons = self._features, []
-        is_among = np.array([anchor in among for anchor in features.anchors])
         for tie in sorted(self._worth, key=lambda name: (-self._worth[name][file], name)):
-            strengths = features.ties[tie][:, file] * is_among
+            strengths = features.ties[tie][:, file]
             anchor = int(strengths.argmax())
             if self._worth[tie][file] < _WEAKEST or not strengths[anchor]:
                 continue
@@ -45,11 +44,11 @@ class Belonging:
                 reasons.append(Reason("change.named", (tie, names, path)))
             elif tie in PLAIN_TIES:
                 reasons.append(Reason("change.plain", (tie, path)))
-        return reasons[:_TOLD]
+        return reasons[:_TOLD] or [Reason("change.near")]
 
 
 def without_issue(reasons: Sequence[Reason]) -> list[Reason]:
-    """The reasons that still hold where the changed lines stood in for an issue."""
+    """Return the reasons that still hold where the changed lines stood in for an issue."""
     kept = (
         reason
         for reason in reasons

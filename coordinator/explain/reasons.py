@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 from coordinator.cluster.indexer import Index
 from coordinator.ranking.semantic import semantic_reasons
-from coordinator.retrieval.candidates import Candidates
-from coordinator.retrieval.features import FeatureTable
+from coordinator.records import Asked, Evidence
 from domain_workers.channels import graph
+from domain_workers.channels.history import PastCommits
 from domain_workers.graph.edges import Node
 from domain_workers.graph.links import Edge
 from domain_workers.index.analysis import Column
-from domain_workers.protocol import EntityId, Explain
-from domain_workers.query import Query
+from domain_workers.linear import Model
+from domain_workers.protocol import EntityId, Explain, File, SuspectLine
 from domain_workers.reasons import Reason, channel_of
 
 _LONGEST_ROUTE = 4  # edges; a longer one explains nothing
@@ -21,30 +21,39 @@ _FILE_BRIDGES, _ENTITY_BRIDGES = ("graph.test_namesake", "graph.test_imports"), 
 class Reasons(NamedTuple):
     files: dict[str, list[Reason]]
     entities: dict[EntityId, list[Reason]]
+    lines: dict[EntityId, list[SuspectLine]]
 
 
 def find_reasons(
     index: Index,
-    query: Query,
-    candidates: Candidates,
-    features: FeatureTable,
+    asked: Asked,
+    evidence: Evidence,
+    line_model: Model,
     paths: list[str],
     ids: list[EntityId],
+    lines_of: list[EntityId],
 ) -> Reasons:
-    """All of them must be among the candidates."""
-    replies = index.pool.ask_files(
-        [*paths, *(found.path for found in ids)],
-        lambda own: Explain(query, own, [e for e in ids if index.pool.shard_of(e.path) in own]),
-    )
-    files = {path: found for _, reply in replies for path, found in reply.files.items()}
-    entities = {entity: found for _, reply in replies for entity, found in reply.entities}
+    """Return the reasons for some candidates and their entities, and the suspect lines of some entities."""
+    query = asked.query
+
+    def request(files: list[File]) -> Explain:
+        held = {file.path for file in files}
+        named, lined = ([entity for entity in among if entity.path in held] for among in (ids, lines_of))
+        return Explain(query, files, named, lined, {path: index.lines(path) for path, _ in lined}, line_model)
+
+    replies = [
+        reply for _, reply in index.pool.ask_files([*paths, *(path for path, _ in ids + lines_of)], request)
+    ]
+    files = {path: found for reply in replies for path, found in reply.files.items()}
+    entities = {entity: found for reply in replies for entity, found in reply.entities}
 
     def usable(reasons: list[Reason]) -> list[Reason]:
         return [reason for reason in reasons if channel_of(reason.kind) not in query.without]
 
     return Reasons(
-        {path: usable(files[path] + _of_file(path, candidates, features)) for path in paths},
-        {entity: usable(entities[entity] + _of_entity(entity, candidates, features)) for entity in ids},
+        {path: usable(files[path] + _of_file(path, evidence, asked.past)) for path in paths},
+        {entity: usable(entities[entity] + _of_entity(entity, evidence, asked.past)) for entity in ids},
+        {entity: lines for reply in replies for entity, lines in reply.lines},
     )
 
 
@@ -61,33 +70,35 @@ def name_of(node: Node) -> str:
     return node.entity.name if node.id.number else node.id.path
 
 
-def _of_file(path: str, candidates: Candidates, features: FeatureTable) -> list[Reason]:
-    file, expansion, own = features.paths.index(path), candidates.expansion, features.file_features
+def _of_file(path: str, evidence: Evidence, past: PastCommits | None) -> list[Reason]:
+    features = evidence.features
+    file, expansion, own = features.paths.index(path), evidence.expansion, features.file_features
     entered = [end for end, route in expansion.routes.items() if end.path == path != route[0].source.path]
     entered.sort(key=lambda end: (-expansion.scores[graph.REACH][end], end))
     return [
-        *_link(entered, candidates, [name for name in _FILE_BRIDGES if name in own and own[name][file]]),
-        *(candidates.past.reasons(path) if candidates.past else []),
+        *_link(entered, evidence, [name for name in _FILE_BRIDGES if name in own and own[name][file]]),
+        *(past.reasons(path) if past else []),
         *semantic_reasons(features, slice(*features.entity_starts[file : file + 2])),
     ]
 
 
-def _of_entity(entity: EntityId, candidates: Candidates, features: FeatureTable) -> list[Reason]:
+def _of_entity(entity: EntityId, evidence: Evidence, past: PastCommits | None) -> list[Reason]:
+    features = evidence.features
     row, own = features.row_of(entity), features.entity_features
     key = int(features.entity_rows[row, Column.NAME])
     return [
-        *_link([entity], candidates, [name for name in _ENTITY_BRIDGES if name in own and own[name][row]]),
-        *(candidates.past.reasons(entity.path, key) if candidates.past else []),
+        *_link([entity], evidence, [name for name in _ENTITY_BRIDGES if name in own and own[name][row]]),
+        *(past.reasons(entity.path, key) if past else []),
         *semantic_reasons(features, slice(row, row + 1)),
     ]
 
 
-def _link(ends: list[EntityId], candidates: Candidates, bridges: list[str]) -> list[Reason]:
+def _link(ends: list[EntityId], evidence: Evidence, bridges: list[str]) -> list[Reason]:
     """The route to the first end that has one, or else the first bridge. Membership alone is no news."""
     for end in ends:
-        route = route_to(end, candidates.expansion)
+        route = route_to(end, evidence.expansion)
         if any(edge.link.kind != "HasMember" for edge in route):
-            nodes = candidates.code.nodes([route[0].source, *(edge.target for edge in route)])
+            nodes = evidence.code.nodes([route[0].source, *(edge.target for edge in route)])
             steps = tuple(edge.link.words for edge in route)
             return [Reason(graph.REACH, (tuple(map(name_of, nodes)), steps))]
     return list(map(Reason, bridges[:1]))

@@ -3,18 +3,16 @@
 import re
 from collections.abc import Callable, Sequence
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
-from coordinator.ranking.fusion import ranked, softmax
-from coordinator.ranking.fusion.model import Model
 from domain_workers.arrays import Floats, Ints
 from domain_workers.channels import CHANNELS
 from domain_workers.channels.channel import Lines, LineScores
 from domain_workers.index.analysis import Column
 from domain_workers.languages import conventions
-from domain_workers.protocol import EntityId
+from domain_workers.linear import Model, ranked, softmax
+from domain_workers.protocol import EntityId, SuspectLine
 from domain_workers.query import Query
 from domain_workers.reasons import Reason
 
@@ -34,12 +32,6 @@ _SHAPES = {
 }
 _WORD = re.compile(r"\w")
 _SHAPE = re.compile("|".join(f"({pattern})" for pattern in _SHAPES.values()))
-
-
-class SuspectLine(NamedTuple):
-    number: int
-    text: str
-    reasons: list[Reason]  # the most telling first
 
 
 def own_lines(source: Sequence[str], rows: Ints, entity: int) -> list[int]:
