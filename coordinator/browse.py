@@ -2,25 +2,29 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from difflib import get_close_matches
 from fnmatch import translate
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from coordinator.cluster.indexer import Index
-from coordinator.retrieval.code_graph import CodeGraph, graph_of, used_name
+from coordinator.retrieval.code_graph import CodeGraph, Surroundings, graph_of, used_name
 from coordinator.retrieval.imports import package_of, resolve_imports
 from domain_workers.channels.graph import MAX_USES
 from domain_workers.graph.edges import FileGraph, Node
-from domain_workers.graph.links import CALLED_BY, USES, Link
+from domain_workers.graph.links import CALLED_BY, CALLS, EXTENDS, IMPLEMENTS, IMPORTED_BY, USES, Link
 from domain_workers.index.analysis import MODULE_NAME, Structure, owner_of
-from domain_workers.index.fields import Field
+from domain_workers.index.fields import Field, mention_key
 from domain_workers.languages.outline import last_name
 from domain_workers.protocol import EntityId, FindFiles
 from domain_workers.text.tokens import key_of, parts_of, term_keys, words_of
 from io_bounded.errors import WherefixError
+from io_bounded.snapshot.inventory import Unreadable
 from partitions.roles import Role
 
 MAX_NAME_CHARS = 300  # comparing spellings takes quadratic time
@@ -49,39 +53,109 @@ class Occurrence(NamedTuple):
     text: str
 
 
-def graph_around(index: Index, ids: Iterable[EntityId]) -> CodeGraph:
-    """Return a graph that has every edge at these entities: all files at whose other end one may lie are in it."""
-    pool, table, ids = index.pool, index.plan.table, list(ids)
+def graph_around(index: Index, ids: Sequence[EntityId], also: Iterable[str] = ()) -> CodeGraph:
+    """Return the graph of these entities' files, of those that their rare names lead to, and of `also`.
+
+    Like a query, it trusts the hints and gives up on common names, so it outlines few files.
+    """
+    pool, table = index.pool, index.plan.table
     structures = pool.structures(path for path, _ in ids)
     imports = resolve_imports(pool, structures)
-    nodes = [FileGraph(path, structures[path]).node(number) for path, number in ids]
-    names = {used_name(node) or package_of(node.id.path, table).rpartition("/")[2] for node in nodes}
-    spelling = {path for name in names for path in _files_with(index, name)}
-    called = {name for node in nodes for name in node.foreign_calls}
-    called |= {key_of(base) for node in nodes for base in node.entity.extends + node.entity.implements}
-    hinted = pool.source_holders([name ^ Field.DEFINES for name in sorted(called)], MAX_USES)
-    # A definition that no hint shows is still found where a name would be resolved: nearby, or imported.
-    folders = {path.rpartition("/")[0] for path in structures}
-    nearby = (
-        path for folder in folders for path in table.files_in(folder)[:_MAX_NEIGHBOURS] if pool.has(path)
-    )
-    paths = {*spelling, *nearby, *(path for found in (*hinted, *imports.values()) for path in found)}
-    structures |= pool.structures(path for path in paths if index.plan.role_of(path) is Role.SOURCE)
-    structures |= pool.structures(
-        path for found in imports.values() for path in found if path not in structures
-    )
-    if any(not node.id.number for node in nodes):  # an importer may reach a file through a barrel
-        imports |= resolve_imports(pool, {path: structures[path] for path in spelling & structures.keys()})
-    ordered = dict(sorted(structures.items()))
-    return graph_of(pool, ordered, np.array(list(map(index.plan.role_of, ordered))), imports)
+    files = {path: FileGraph(path, structure) for path, structure in structures.items()}
+    paths = {*structures, *also}
+    for node in (files[path].node(number) for path, number in ids):
+        path = node.id.path
+        near = Surroundings.of(path, imports[path], table)
+        for definers in pool.source_holders(_definition_keys(node), MAX_USES):
+            paths.update(definers if len(definers) < 2 else near.nearest(definers))
+        if not node.id.number:
+            paths.update(
+                imports[path], *pool.source_holders([mention_key(_import_name(index, path))], MAX_USES)
+            )
+        elif name := used_name(node):
+            definers, users = pool.source_holders([Field.DEFINES.key(name), mention_key(name)], MAX_USES)
+            if set(definers) <= {path}:  # otherwise no user in another file is certain
+                paths.update(users)
+    structures = pool.structures(paths)
+    if any(not number for _, number in ids):  # an importer may reach a file through a barrel
+        imports = resolve_imports(pool, structures)
+    return graph_of(pool, structures, np.array(list(map(index.plan.role_of, structures))), imports)
+
+
+def _definition_keys(node: Node) -> list[int]:
+    """Return the keys that the files hold which define the entity's callees and bases."""
+    bases = map(key_of, node.entity.extends + node.entity.implements)
+    return [name ^ Field.DEFINES for name in (*node.foreign_calls, *bases)]
+
+
+def _import_name(index: Index, path: str) -> str:
+    """Return the last part of the name by which a file is imported."""
+    return package_of(path, index.plan.table).rpartition("/")[2]
+
+
+def _possible_definers(index: Index, node: Node) -> set[str]:
+    """Return the files that may define an entity's callees and bases, whether a hint says so or not."""
+    pool, path, keys = index.pool, node.id.path, _definition_keys(node)
+    if not keys:
+        return set()
+    # An outline keeps only the keys of the names that it calls, so their spelling comes from the source.
+    source = "\n".join(index.lines(path)[node.entity.start_line - 1 : node.entity.end_line])
+    spellings = {word + sign for word in words_of(source) for sign in ("", "?", "!")}
+    mentions = [mention_key(name) for name in sorted(spellings) if Field.DEFINES.key(name) in keys]
+    nearby = index.plan.table.files_in(path.rpartition("/")[0])[:_MAX_NEIGHBOURS]
+    return {
+        *chain.from_iterable(pool.source_holders(keys + mentions, MAX_USES)),
+        *resolve_imports(pool, pool.structures([path]))[path],
+        *(other for other in nearby if pool.has(other) and _is_source(index, other)),
+    }
+
+
+def _possible_users(index: Index, node: Node) -> set[str]:
+    """Return the source files that may call, extend or import an entity, however many they are."""
+    path, table, is_source = node.id.path, index.plan.table, partial(_is_source, index)
+    if node.id.number:
+        return set(_files_spelling(index, name, is_source)) if (name := used_name(node)) else set()
+    paths = _files_with(index, _import_name(index, path))
+    if table.module_of(path) == (folder := path.rpartition("/")[0]):  # dots alone import it from within
+        paths += filter(index.pool.has, table.files_under(folder))
+    if table.system_of(path).barrel_stems:  # an import through a barrel names a definition, and not its file
+        entities = index.pool.structures([path])[path].entities
+        for number in node.members:
+            paths += _files_spelling(index, last_name(entities[number].name), is_source)
+    return set(filter(is_source, paths))
+
+
+def _is_source(index: Index, path: str) -> bool:
+    return index.plan.role_of(path) is Role.SOURCE
+
+
+def _files_holding(index: Index, terms: set[int]) -> list[str]:
+    """Return the files that hold all the terms. Without any term, that is every file."""
+    keys = np.array(sorted(terms), np.uint32)
+    replies = index.pool.ask_shards(index.pool.held, lambda shards: FindFiles(shards, keys))
+    return sorted(path for _, paths in replies for path in paths)
 
 
 def _files_with(index: Index, text: str) -> list[str]:
     """Return the files that hold all the terms of a text, which every file that has the text does."""
-    terms = {key for word in words_of(text) for part in parts_of(word) for key in term_keys(part)}
-    keys = np.array(sorted(terms), np.uint32)
-    replies = index.pool.ask_shards(index.pool.held, lambda shards: FindFiles(shards, keys))
-    return sorted(path for _, paths in replies for path in paths)
+    parts = (part for word in words_of(text) for part in parts_of(word))
+    return _files_holding(index, {key for part in parts for key in term_keys(part)})
+
+
+def _files_spelling(index: Index, name: str, is_wanted: Callable[[str], bool]) -> list[str]:
+    """Return the wanted files that may have the name as a whole word."""
+    paths = list(filter(is_wanted, _files_holding(index, set(map(mention_key, words_of(name))) - {0})))
+    if len(paths) <= MAX_USES or not (name.isascii() and name.isidentifier()):
+        return paths
+    # A term ignores case and endings, and a stop word has none. Reading is far quicker than parsing.
+    spelling = name.encode()
+    whole_word = re.compile(rb"%b(?<!\w%b)(?!\w)" % (spelling, spelling))  # a literal start is quick to find
+    found = []
+    for path in paths:
+        with suppress(Unreadable):  # it was edited since the snapshot
+            if whole_word.search(index.plan.snapshot.read(path)):
+                found.append(path)
+    return found
 
 
 def find_entities(index: Index, name: str, is_wanted: Callable[[str], bool], limit: int) -> Matches:
@@ -91,8 +165,8 @@ def find_entities(index: Index, name: str, is_wanted: Callable[[str], bool], lim
         raise WherefixError(f"cannot search for that name: give 1 to {MAX_NAME_CHARS} characters")
     searched = list(filter(is_wanted, index.pool.paths()))
     # An exact name needs only the files that spell it to be outlined. Any other search needs all.
-    spelling = [] if "*" in name or "?" in name else _files_with(index, last_name(name).partition(":")[0])
-    for paths in (filter(is_wanted, spelling), searched):
+    spelling = [] if "*" in name or "?" in name[:-1] else _files_spelling(index, last_name(name), is_wanted)
+    for paths in (spelling, searched):
         ids_of = _ids_by_name(index, searched, index.pool.structures(paths))
         if name not in ids_of and (in_module := _in_module(index, name, ids_of)):
             ids_of[name] = in_module
@@ -139,9 +213,9 @@ def find_text(index: Index, text: str, is_wanted: Callable[[str], bool]) -> Iter
             f"{len(paths):,} files may hold that text: add a rarer word, or narrow with include"
         )
     for path in sorted(paths, key=index.plan.role_of):
-        for number, line in enumerate(index.lines(path), 1):
-            if text in line:
-                file = index.pool.structures([path])[path]
+        if hits := [(number, line) for number, line in enumerate(index.lines(path), 1) if text in line]:
+            file = index.pool.structures([path])[path]
+            for number, line in hits:
                 yield Occurrence(path, number, file.entities[owner_of(file.rows, number)].name, line.strip())
 
 
@@ -150,16 +224,22 @@ def neighbourhoods(index: Index, path: str, name: str, links: Callable[[Link], b
     if not index.pool.has(path):
         reason = index.skipped.get(path, "no such file")
         raise WherefixError(f"{path!r} is not indexed ({reason}): search for the entity's name first")
+    structures = index.pool.structures([path])
     ids = (
-        [EntityId(path, 0)]
-        if name == MODULE_NAME
-        else _ids_by_name(index, [path], index.pool.structures([path])).get(name, [])
+        [EntityId(path, 0)] if name == MODULE_NAME else _ids_by_name(index, [path], structures).get(name, [])
     )
     if not ids:
         raise WherefixError(f"{path!r} defines no {name!r}: search for the name first")
     # A function that is named like its file is meant, rather than the file.
     meant = [entity for entity in ids if entity.number] or ids
-    graph = graph_around(index, meant)
+    file, others = FileGraph(path, structures[path]), set[str]()
+    for node in (file.node(number) for _, number in meant):
+        # Each side may take many outlines, so only those that were asked for are sought.
+        if any(map(links, (CALLS, EXTENDS, IMPLEMENTS))):
+            others |= _possible_definers(index, node)
+        if any(map(links, USES if node.id.number else [IMPORTED_BY])):
+            others |= _possible_users(index, node)
+    graph = graph_around(index, meant, also=others)
     return [_neighbourhood(graph, node, links) for node in graph.nodes(meant)]
 
 

@@ -65,7 +65,7 @@ class SharedNames:
         return weights
 
     def _unknown_members(self) -> set[str]:
-        """Return what the added lines use as a member, though no other file has it and they do not define it."""
+        """Return the members that the added lines use, though neither they nor another file have them."""
         lines = [line for anchor in self.anchors for line in anchor.added]
         used = {name for line in lines for name in members_used_in(line)}
         if not used:
@@ -105,6 +105,6 @@ def confirmed(names: SharedNames, pool: WorkerPool, candidates: list[str]) -> Sh
 
 
 def _hint(key: int, name: str) -> int:
-    """Return the word index's key for a probe. One that has no field mixed into its name is a term already."""
+    """Return the word index's key for a probe. One without a field is a term already."""
     field = _FIELDS.get(key ^ key_of(name), Field.TEXT)
     return key if field is Field.TEXT else field.hint(name)

@@ -32,7 +32,7 @@ from coordinator.result import (
     Skipped,
 )
 from coordinator.triage.ranges import Range
-from coordinator.triage.suspects import PLACES, Lineup
+from coordinator.triage.suspects import PLACES, CommitCandidates
 from domain_workers.channels import CHANNELS
 from domain_workers.channels.channel import Activity
 from domain_workers.channels.semantic import SIMILARITY
@@ -45,7 +45,7 @@ class Answer(NamedTuple):
     ranking: list[str]  # every candidate file, best first
     explained: FileCandidate | None  # the file that the question asks about, if it was a candidate
     shortlist: Shortlist | None = None  # if the question asks for it
-    lineup: Lineup | None = None  # the commits that were weighed as suspects, which a fit needs
+    commit_candidates: CommitCandidates | None = None  # which a fit of the suspects' model needs
 
     @property
     def snapshot(self) -> Snapshot:
@@ -114,8 +114,8 @@ def explain(
         graph=causal_graph(clues, evidence, causes, grounds, reasons) if has_issue else CausalGraph(),
         completion=_completion(changes, decision.omissions),
     )
-    result, lineup = with_triage(result, index, asked, leaders[:PLACES], entities[:PLACES])
-    return Answer(result, index.plan, ranked_paths, asked_about, lineup=lineup)
+    result, commit_candidates = with_triage(result, index, asked, leaders[:PLACES], entities[:PLACES])
+    return Answer(result, index.plan, ranked_paths, asked_about, commit_candidates=commit_candidates)
 
 
 def explain_nothing(index: Index, asked: Asked, changes: Changes | None, span: Range) -> Answer:
@@ -153,7 +153,7 @@ def _overview(index: Index, activity: Activity, span: Range, scores: dict[str, f
         ],
         channels=channels | dict.fromkeys(query.without, ChannelStatus("off", "switched off")),
         skipped=list(map(Skipped, skipped, skipped.values())),
-        warnings=sorted(index.warnings, key=plan.warnings.__contains__),  # those about this query come first
+        warnings=sorted(index.all_warnings(), key=plan.warnings.__contains__),  # this query's come first
         regression=span.regression,
         history_note=span.note,
     )
@@ -161,4 +161,5 @@ def _overview(index: Index, activity: Activity, span: Range, scores: dict[str, f
 
 def _activity(index: Index, asked: Asked, reached: int, embedded: int) -> Activity:
     is_shallow, encoder = index.plan.snapshot.repository.is_shallow, index.settings.encoder
-    return Activity(asked.clues, asked.query, reached, index.history, is_shallow, encoder, embedded)
+    partial = sum(bool(patch.packs) for patch in asked.past.patches.values()) if asked.past else 0
+    return Activity(asked.clues, asked.query, reached, index.history, is_shallow, encoder, embedded, partial)

@@ -11,7 +11,7 @@ from coordinator.records import Asked
 from coordinator.result import EntityCandidate, FileCandidate, PastCommit, Result
 from coordinator.triage.owners import find_owners
 from coordinator.triage.similar import similar_fixes
-from coordinator.triage.suspects import Lineup, Suspect, line_up, suspects
+from coordinator.triage.suspects import CommitCandidates, Suspect, find_commit_candidates, suspects
 
 _MAX_SUBJECT = 200  # characters; a longer one is a whole message without a line break
 _LEADERS = 3  # files whose past fixes are of interest, besides the change set's
@@ -23,7 +23,7 @@ def with_triage(
     asked: Asked,
     files: Sequence[FileCandidate],
     entities: Sequence[EntityCandidate],
-) -> tuple[Result, Lineup | None]:
+) -> tuple[Result, CommitCandidates | None]:
     """`files` and `entities` are the leading ones, however few the result lists."""
     past, changes = asked.past, [change.path for change in result.change_set]
     result = structs.replace(result, owners=find_owners(index.plan.snapshot, past, changes))
@@ -40,10 +40,10 @@ def with_triage(
             words(*suspect.reasons),
         )
 
-    lineup = line_up(index, past, files, entities, asked.question.issue)
+    candidates = find_commit_candidates(index, past, files, entities, asked.question.issue)
     similar = similar_fixes(past, list(dict.fromkeys([*(file.path for file in files[:_LEADERS]), *changes])))
     return structs.replace(
         result,
-        suspect_commits=list(map(described, suspects(lineup))),
+        suspect_commits=list(map(described, suspects(candidates))),
         similar_fixes=list(map(described, similar)),
-    ), lineup
+    ), candidates

@@ -43,7 +43,9 @@ class Suspect(NamedTuple):
     reasons: list[Reason]
 
 
-class Lineup(NamedTuple):
+class CommitCandidates(NamedTuple):
+    """The commits that are weighed as suspects, and the model's inputs for each."""
+
     commits: list[Suspect]
     inputs: Inputs
 
@@ -57,8 +59,8 @@ class _Overlap(NamedTuple):
     reason: Reason | None = None
 
 
-def suspects(lineup: Lineup) -> list[Suspect]:
-    return [lineup.commits[row] for row in likeliest(lineup.inputs, MODEL)]
+def suspects(candidates: CommitCandidates) -> list[Suspect]:
+    return [candidates.commits[row] for row in likeliest(candidates.inputs, MODEL)]
 
 
 def likeliest(inputs: Inputs, model: Model) -> list[int]:
@@ -66,13 +68,13 @@ def likeliest(inputs: Inputs, model: Model) -> list[int]:
     return [row for row in ranked(scores)[:_MAX_SUSPECTS].tolist() if scores[row] > scores.max() - _FAINT]
 
 
-def line_up(
+def find_commit_candidates(
     index: Index,
     past: PastCommits,
     files: Sequence[FileCandidate],
     entities: Sequence[EntityCandidate],
     report: str,
-) -> Lineup:
+) -> CommitCandidates:
     history, count, has_range = past.index, len(past.known), past.suspected is not None
     window = past.known & (np.arange(count) < PATCH_DEPTH) if past.suspected is None else past.suspected
     paths = [file.path for file in files]
@@ -121,7 +123,7 @@ def line_up(
         found.append(
             Suspect(commit, history.id_of(commit), list(filter(None, reasons)) or [Reason("commit.in_range")])
         )
-    return Lineup(found, inputs)
+    return CommitCandidates(found, inputs)
 
 
 def _bulk_patches(index: Index, past: PastCommits, paths: Sequence[str]) -> dict[int, PatchRecord]:

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -13,46 +14,55 @@ from tests.wherefix import program
 from tests.wherefix.program import CULPRIT, ISSUE
 
 SAMPLES = Path(__file__).with_name("samples")
-WEIGHTS = SAMPLES / "weights-1.json"
 PREDICTIONS = SAMPLES / "predictions-1.jsonl"
-STAGES = {stage: model for stage, model in json.loads(WEIGHTS.read_text()).items() if stage != "version"}
+# The stages of each sample of weights that have no successor, since their inputs or their passes are gone.
+RETIRED = {"weights-1.json": ["entities", "rrf_confidence"], "weights-2.json": []}
 
 
-def ask(shop, weights=None, fusion="fitted", **question):
-    with wherefix.Locator(shop, executor="local", weights=weights, fusion=fusion) as locator:
-        return locator.locate(ISSUE, **question)
+def ask(shop, weights=None):
+    with wherefix.Locator(shop, executor="local", weights=weights) as locator:
+        return locator.locate(ISSUE)
 
 
-def test_stored_weights_decide_the_ranking(shop):
+@pytest.mark.parametrize("sample_name", RETIRED)
+def test_stored_weights_decide_the_ranking_and_a_warning_names_what_is_not_used(shop, sample_name):
     assert ask(shop).files[0].path == CULPRIT
-    assert ask(shop, WEIGHTS).files[0].path == "docs/guide.md"  # the sample favours documents
+    result = ask(shop, SAMPLES / sample_name)
+    assert result.files[0].path == "docs/guide.md"  # the samples favour documents
+
+    named = [name for warning in result.warnings for name in re.findall(r"'(.+?)'", warning)]
+    assert named == [f"stage {stage}" for stage in RETIRED[sample_name]]
+    assert all("python -m benchmarks.fit" in warning for warning in result.warnings)
 
 
-def variants(stages):
+def variants(document, retired):
     """The sample, each time with one of its numbers set to zero."""
-    for stage in stages:
-        model = STAGES[stage]
+    for stage in sorted(document.keys() - {"version", *retired}):
+        model = document[stage]
         lesser = {name: model | {"weights": model["weights"] | {name: 0.0}} for name in model["weights"]}
         if model["bias"]:
             lesser["bias"] = model | {"bias": 0.0}
         for name, changed in lesser.items():
-            yield f"{stage}: {name}", {"version": 1, **STAGES, stage: changed}
+            yield f"{stage}: {name}", document | {stage: changed}
 
 
-@pytest.mark.parametrize("fusion", ["fitted", "rrf"])
-def test_every_stored_weight_counts(shop, tmp_path, fusion):
+@pytest.mark.parametrize("sample_name", RETIRED)
+def test_every_stored_weight_counts(shop, tmp_path, sample_name):
     """A renamed input, or a renamed stage that is optional, would lose its weights without a word."""
-    coverage = tmp_path / "test_free.info"
+    coverage, weights = tmp_path / "test_free.info", tmp_path / "weights.json"
     coverage.write_text(f"TN:test_free\nSF:{CULPRIT}\nDA:2,1\nDA:3,1\nend_of_record\n")
-    question = {"fusion": fusion, "coverage": [coverage], "failing": ["test_free"]}
-    whole = ask(shop, WEIGHTS, **question)
-    assert ask(shop, WEIGHTS, **question) == whole, "unless answers repeat, a difference shows nothing"
+    stored = json.loads((SAMPLES / sample_name).read_text())
+    weights.write_text(json.dumps(stored))
+    with wherefix.Locator(shop, executor="local", weights=weights) as locator:
 
-    stages = [stage for stage in STAGES if stage.startswith("rrf_") == (fusion == "rrf")]
-    for number, (zeroed, document) in enumerate(variants(stages)):
-        weights = tmp_path / f"{number}.json"
-        weights.write_text(json.dumps(document))
-        assert ask(shop, weights, **question) != whole, f"{zeroed} counts for nothing"
+        def answer(document):
+            weights.write_text(json.dumps(document))
+            return locator.locate(ISSUE, coverage=[coverage], failing=["test_free"])
+
+        whole = answer(stored)
+        assert answer(stored) == whole, "unless answers repeat, a difference shows nothing"
+        for zeroed, document in variants(stored, RETIRED[sample_name]):
+            assert answer(document) != whole, f"{zeroed} counts for nothing"
 
 
 def test_every_key_and_role_of_a_stored_configuration_counts(repo):

@@ -7,11 +7,14 @@ import re
 from contextlib import closing
 from typing import get_args
 
+import msgspec
 import pytest
 from msgspec import structs
 
+from coordinator.ranking.fusion.model import shipped_weights
 from coordinator.session import Coordinator
 from coordinator.settings import Question, Settings
+from domain_workers.linear import Model
 from tests.credentials import Credential, leaks, one_line, private_key
 from tests.model_server import choosing, completion, prompt_of, serving
 from tests.wherefix.program import SHOP, wherefix
@@ -100,11 +103,14 @@ def test_no_format_and_no_prompt_holds_one(repo, seed):
     }
 
 
-def test_no_model_server_and_no_backlog_gets_one(repo):
+def test_no_model_server_and_no_backlog_gets_one(repo, tmp_path):
     issue, planted = plant(repo, 6)
     vague = f"The gateway or the postage\n\n`connect_gateway`, `postage` or `total`: {planted[-1].text}"
+    # A model is asked only in doubt, which must not hang on the shipped weights.
+    unsure = structs.replace(shipped_weights(), confidence=Model({}), on_topic=None)
+    (weights := tmp_path / "unsure.json").write_bytes(msgspec.json.encode(unsure))
     with serving(lambda request: completion(choosing(request, "shop/gateway.py"))) as server:
-        flags = "--reranker", f"{server.url}/v1", "--reranker-model", "any", "--fusion", "rrf"
+        flags = "--reranker", f"{server.url}/v1", "--reranker-model", "any", "--weights", weights
         outputs = {"answer": wherefix("locate", "--text", vague, *flags, cwd=repo.path).stdout}
     [outputs["request"]] = map(prompt_of, server.requests)
     backlog = json.dumps([{"number": 1, "title": issue.partition("\n")[0], "body": issue}]).encode()

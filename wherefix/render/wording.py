@@ -25,7 +25,6 @@ _FACTORS = {
     "coverage": "failing tests",
     "semantic": "closeness in meaning",
     "prior": "size and kind of file",
-    "entities": "its best functions",
     "range": "changes since the last good revision",
     "reranker": "the reranker's choice",
 }

@@ -5,17 +5,18 @@ from math import prod
 
 import numpy as np
 import pytest
-from coordinator.ranking.lines import line_order, own_lines, score_lines, suspect_lines
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import structs
 
 from coordinator.explain.wording import words
 from coordinator.ranking.change_set import MAX_CHANGES, best_expected_f1, choose_change_set
-from coordinator.ranking.fusion.model import Model
+from coordinator.ranking.fusion.model import shipped_weights
 from coordinator.ranking.fusion.rrf import fuse_by_rank
 from coordinator.ranking.gate import decide
 from domain_workers.channels.coverage import RAN
+from domain_workers.channels.lines import line_order, own_lines, score_lines, suspect_lines
+from domain_workers.linear import Model
 from domain_workers.protocol import EntityId
 from tests.sample_project import (
     INVOICE,
@@ -138,6 +139,11 @@ def test_the_change_set_stops_at_a_gap_and_at_its_limit():
     assert len(best_expected_f1(np.full(50, 0.9))) == MAX_CHANGES
 
 
+def gate_of(features, ranking, confidence, on_topic=None):
+    weights = structs.replace(shipped_weights(), confidence=confidence, on_topic=on_topic)
+    return decide(features, ranking, int(ranking.file_order()[0]), ranking.file_probabilities, weights)
+
+
 @pytest.mark.parametrize(
     ("liking", "bias", "decision", "contradicting"),
     [
@@ -157,7 +163,7 @@ def test_the_gate_wants_two_backers_and_confidence(sample, liking, bias, decisio
     scores = {
         supporting[channel]: np.where(is_leader, liked, 1.0 - liked) for channel, liked in liking.items()
     }
-    gate = decide(
+    gate = gate_of(
         structs.replace(features, file_features=scores, entity_features={}), ranking, Model({}, bias)
     )
     assert (gate.decision, gate.contradicting) == (decision, contradicting)
@@ -169,7 +175,7 @@ def test_doubt_about_the_repository_lowers_the_confidence_unless_its_channels_ar
     sample, off, confidence
 ):
     features, even = gathered(sample, TRACE_ISSUE).features.without(off), Model({})
-    assert decide(features, fuse_by_rank(features), even, on_topic=even).confidence == confidence
+    assert gate_of(features, fuse_by_rank(features), even, on_topic=even).confidence == confidence
 
 
 def test_a_failing_test_leaves_no_doubt_about_the_repository(sample):
@@ -177,4 +183,4 @@ def test_a_failing_test_leaves_no_doubt_about_the_repository(sample):
     features = structs.replace(
         features, file_features=features.file_features | {RAN: np.ones(len(features.paths))}
     )
-    assert decide(features, fuse_by_rank(features), even, on_topic=even).confidence == 0.5
+    assert gate_of(features, fuse_by_rank(features), even, on_topic=even).confidence == 0.5

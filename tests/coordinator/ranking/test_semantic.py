@@ -16,7 +16,7 @@ from coordinator.session import Coordinator
 from coordinator.settings import Question, Settings
 from domain_workers.actor import serve_worker
 from domain_workers.channels.semantic import similarities
-from domain_workers.protocol import Compare, EntityId, Load, Shard, ShardFiles, Source
+from domain_workers.protocol import Compare, EntityId, File, Load, Shard, Source, Supplied
 from domain_workers.text.clues import Clues
 from domain_workers.text.encoder import identify, open_encoder
 from io_bounded.cache.store import Cache
@@ -86,17 +86,8 @@ def test_the_answer_is_the_same_from_the_cache(repo, identity):
 
 def test_a_worker_without_the_source_compares_the_passages_sent(identity):
     serve, encoder = serve_worker(on_cluster=False), open_encoder(identity)
-    serve(
-        pack(
-            Load(
-                Source("folder", None, None),
-                Shard("app", "app", "key", 0, 1),
-                ShardFiles(["a.py"], ["blob"], [Role.SOURCE], []),
-                False,
-                {"a.py": b""},
-            )
-        )
-    )
+    files, supplied = [File("app", "a.py", "blob", Role.SOURCE)], Supplied({"a.py": b""})
+    serve(pack(Load(Source("folder", None, None), Shard("app", "app", "key", 0, 1), files, False, supplied)))
     request = Compare(identity, encoder.issue_vector(Clues("music")), [(EntityId("a.py", 1), "music")])
     assert unpack(serve(pack(request)), Compare.reply_type()) == [(EntityId("a.py", 1), pytest.approx(1))]
 

@@ -37,8 +37,8 @@ def test_a_byte_order_mark_and_windows_line_ends_change_nothing(tmp_path):
     [
         (json.dumps(version_1(1))[:-1], "truncated"),
         (json.dumps({"version": 1}), "missing required field `files`"),
-        (json.dumps(version_1(1) | {"version": 2}), "upgrade wherefix"),
-        (json.dumps({"version": 2, "stages": []}), "upgrade wherefix"),
+        (json.dumps(version_1(1) | {"version": 3}), "upgrade wherefix"),
+        (json.dumps({"version": 3, "stages": []}), "upgrade wherefix"),
     ],
 )
 def test_a_file_that_cannot_be_used_is_refused_with_the_cause(tmp_path, text, cause):
@@ -49,11 +49,24 @@ def test_a_file_that_cannot_be_used_is_refused_with_the_cause(tmp_path, text, ca
 
 def test_a_misspelt_input_is_named_in_a_warning(sample, tmp_path):
     warnings = []
+    empty = {stage: {"weights": {}} for stage in ("entities", "lines", "change", "confidence")}
     for name in ("trace.opinion", "trace.opinoin"):
-        (tmp_path / "weights.json").write_text(json.dumps(version_1(1) | {"files": {"weights": {name: 1}}}))
+        document = {"version": 2, "files": {"weights": {name: 1}}, **empty}
+        (tmp_path / "weights.json").write_text(json.dumps(document))
         with Locator(sample.path, weights=tmp_path / "weights.json", executor="local") as locator:
             warnings.append(locator.locate(TRACE_ISSUE).warnings)
-    assert warnings == [[], ["the weights name unknown inputs, which count for nothing: 'trace.opinoin'"]]
+    spelt_right, [misspelt] = warnings
+    assert spelt_right == []
+    assert "count for nothing: 'trace.opinoin';" in misspelt
+
+
+def test_the_inputs_of_version_1_that_are_gone_are_named_and_the_others_are_kept(tmp_path):
+    gone = ["graph.uses_it/tied", "history.similar_code/best", "prior.best_entity_chance"]
+    second_pass = {"weights": dict.fromkeys([*gone, "prior.docs"], 1.0)}
+    (tmp_path / "weights.json").write_text(json.dumps(version_1(1) | {"files_again": second_pass}))
+    weights, unused = load_weights(tmp_path / "weights.json")
+    assert weights.files.weights["prior.docs"] == 1.0 and "prior.docs" not in unused
+    assert set(gone) <= set(unused)
 
 
 def test_a_file_without_joins_answers_what_else_must_change_as_the_shipped_ones_do(sample, tmp_path):

@@ -96,7 +96,7 @@ def test_history_finds_a_function_that_no_text_matches(sample):
     ]
     result = locate(sample, HISTORY_ISSUE)
     assert "Stop the scanner rejecting barcodes" in details(listed(result, LABELS))["history"]
-    assert result.channels["history"].note == f"{COMMITS} commits, {COMMITS} with their patches"
+    assert result.channels["history"].note == f"{COMMITS} commits"
     assert result.channels["lexical"].status == "idle"
 
 
@@ -127,7 +127,8 @@ def test_missing_blobs_are_reported_and_the_rest_is_used(project):
         blob = project.git("rev-parse", name)
         (project.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
     result = locate(project, HISTORY_ISSUE, rev="HEAD")
-    assert result.channels["history"].note == f"{COMMITS} commits, {COMMITS - 2} with their patches"
+    note = f"{COMMITS} commits; the clone lacks objects for 2 of the patches that were read"
+    assert result.channels["history"].note == note
     assert {file.path: file.reason for file in result.skipped}[MONEY] == "missing from the object store"
     assert "history" in details(listed(result, LABELS))
     assert locate(project, HISTORY_ISSUE, rev="HEAD") == result

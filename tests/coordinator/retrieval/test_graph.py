@@ -1,9 +1,11 @@
 from collections import Counter
 
+import numpy as np
 import pytest
 
-from coordinator.retrieval.code_graph import MAX_USES, CodeGraph
-from domain_workers.channels.graph import BEAM_WIDTH, MAX_ROUNDS, REACH, walk
+from coordinator.retrieval.code_graph import graph_of
+from coordinator.retrieval.imports import resolve_imports
+from domain_workers.channels.graph import BEAM_WIDTH, MAX_ROUNDS, MAX_USES, REACH, walk
 from domain_workers.graph import links as graph
 from domain_workers.graph.links import Edge
 from domain_workers.protocol import EntityId
@@ -28,24 +30,15 @@ def edges_of(repo):
     """Every edge, as (path, name, words, path, name)."""
 
     def read(index):
-        pool = index.pool
-        code = CodeGraph(pool, pool.held)
-        found, pending = set(), [EntityId(path, 0) for path in pool.paths()]
-        while pending:
-            edges = code.edges(pending)
-            for edge in edges:
-                source, target = code.nodes([edge.source, edge.target])
-                found.add(
-                    (
-                        edge.source.path,
-                        source.entity.name,
-                        edge.link.words,
-                        edge.target.path,
-                        target.entity.name,
-                    )
-                )
-            pending = [edge.target for edge in edges if edge.link == graph.HAS_MEMBER]
-        return found
+        files = index.pool.structures(index.pool.paths())
+        roles = np.array(list(map(index.plan.role_of, files)))
+        code = graph_of(index.pool, files, roles, resolve_imports(index.pool, files))
+
+        def named(entity):
+            return entity.path, files[entity.path].entities[entity.number].name
+
+        ids = [EntityId(path, number) for path, file in files.items() for number in range(len(file.rows))]
+        return {(*named(edge.source), edge.link.words, *named(edge.target)) for edge in code.edges(ids)}
 
     with coordinator(without=("history",)) as running:
         return running.indexer.run(running.indexer.snapshot(repo.path, None), read)
@@ -137,15 +130,20 @@ class Endless:
     def edges(self, entity_ids):
         self.beams.append(list(entity_ids))
         return [
-            Edge(entity_id, graph.CALLS, EntityId(entity_id.path + step, 1), relevance)
+            Edge(entity_id, graph.CALLS, EntityId(entity_id.path + step, 1))
             for entity_id in entity_ids
-            for step, relevance in (("a", 1.0), ("b", 0.5), ("x", 0.0))
+            for step in "abx"
         ]
+
+    def relevance_of(self, entity_id):
+        return {"a": 1.0, "b": 0.5, "x": 0.0}[entity_id.path[-1]]
 
 
 def test_the_beam_is_bounded_prunes_and_takes_the_strongest_first():
     code = Endless()
-    expansion = walk(code.edges, {EntityId(str(number), 1): 1 - number / 100 for number in range(30)}, 1.0)
+    expansion = walk(
+        code.edges, {EntityId(str(number), 1): 1 - number / 100 for number in range(30)}, code.relevance_of
+    )
     assert [len(beam) for beam in code.beams] == [BEAM_WIDTH] * MAX_ROUNDS
     assert code.beams[0] == [EntityId(str(number), 1) for number in range(BEAM_WIDTH)]
     assert not any("x" in entity_id.path for entity_id in expansion.routes)
