@@ -13,13 +13,15 @@ _MODIFIERS = (
 )
 _GENERICS = r"(?:<[^\n(){}]{0,120}>)?"
 _TYPE = (
-    r"(?:class|struct|interface|enum|trait|(?:def)?module|object|record|protocol|extension|type|union"
+    r"(?:(?:enum|record) (?:class|struct)(?= )"
+    r"|class|struct|interface|enum|trait|(?:def)?module|object|record|protocol|extension|type|union"
     rf"|@interface|@protocol|@implementation|impl{_GENERICS}(?: [\w:<>']++ for)?) ++(?:[A-Z_]++ (?=[A-Z]))?"
     r"(?:\w++(?:::|\.))*+(?P<type>\w++)"
 )
 _FUNCTION = (
     r"(?:def(?:p|macrop?)?|fn|func?|function\*?|sub|proc|macro_rules!) ++(?:<[^\n>]{0,80}+> )?"
-    r"(?:\(\w*+ ?\*?(?P<receiver>\w++)[^\n)]{0,80}+\) )?(?:\w++[.:]++)*+&?(?P<function>\w++[?!]?)"
+    r"(?:\(\w*+ ?\*?(?P<receiver>\w++)[^\n)]{0,80}+\) )?"
+    r"(?:\w++(?:<[^\n()>]{0,80}+>++)?[.:]++)*+&?(?P<function>\w++[?!]?)"
 )
 _STATEMENT = (
     r"(?:return|new|else|elif|if|for|while|switch|catch|throw|raise|await|yield|assert|with|not|and|or|in"
@@ -28,8 +30,9 @@ _STATEMENT = (
 # Types or modifiers before the name, as in C and Java; else a qualified name, or a block on the same line.
 _SIGNATURE = (
     r"(?:(?:[\w<?][\w<>\[\],*&?:.]*+ ++[*&]*+ ?(?!\()){1,8}+"
-    r"|(?=\w++::[^\n;]*+\n|\w++(?:<[^\n(]++)? ?\((?:[^\n()]*+\)[^\n(){]*+\{ *+\n|\s*+\w++\??: ))|(?<=\n)(?=\w++ ?\([^\n]*+\n\{))"
-    rf"(?:(?P<scope>\w++){_GENERICS}::)*+~?(?P<method>\w++)(?:<[^\n(]{0, 120}+)? ?\("
+    r"|(?=\w++::[^\n;]*+\n|\w++(?:<[^\n(]++)? ?\((?:[^\n()]*+\)[^\n(){]*+\{ *+\n|\s*+\w++\??: ))"
+    r"|(?<=\n)(?=\w++ ?\([^\n]*+\n\{))"
+    rf"(?:(?P<scope>\w++){_GENERICS}::)*+~?(?P<method>\w++)(?:<[^\n(]{{0,120}}+)? ?\("
 )
 _ASSIGNED = (
     r"(?:(?P<holder>[\w$]++)(?:\.prototype)?\.)?(?P<assigned>[\w$]++)(?:: [\w.<>]++)? ?[:=] ?(?:async )?"
@@ -48,6 +51,8 @@ def _pattern() -> re.Pattern[str]:
 def hinted_definitions(text: bytes) -> Iterator[tuple[str, str]]:
     """Yield each name with its owner: the type that its line names, else the last type above, else ""."""
     last_type = ""
+    if b"\r" in text:  # one byte is found many times faster than two
+        text = text.replace(b"\r\n", b"\n")
     for found in _pattern().finditer(f"\n{text.decode('utf-8-sig', 'replace')}"):
         name = found[found.lastindex or 0]
         if found.lastgroup == "type":
