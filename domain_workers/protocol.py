@@ -67,6 +67,9 @@ class Supplied(Struct, frozen=True):
     contents: dict[str, bytes] = {}
     unreadable: dict[str, tuple[str, bool]] = {}  # why, and whether it is for good
 
+    def __or__(self, other: "Supplied") -> "Supplied":
+        return Supplied(self.contents | other.contents, self.unreadable | other.unreadable)
+
 
 class Loaded(Struct):
     missing: list[str] = []  # paths whose content the worker needs; the shard is not loaded until it has it
@@ -164,6 +167,8 @@ class Search(Request[Found]):
 class Analysed(Struct):
     missing: list[str]  # paths whose content the worker needs
     parsed: int  # files that the cache did not hold
+    unoutlined: dict[str, str] = {}  # by path: why a file counts as one entity this time
+    cache_trouble: str = ""
 
 
 class Analyse(Request[Analysed]):
@@ -174,6 +179,7 @@ class Analyse(Request[Analysed]):
 
     files: list[File]
     supplied: Supplied = Supplied()
+    fatal: list[str] = []  # the paths of those that are not to be parsed, since that kills a worker
 
 
 class GetStructures(Request[list[Structure]]):

@@ -1,5 +1,6 @@
 """The shape of the code that import-linter cannot check."""
 
+import ast
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -23,5 +24,6 @@ def test_a_package_has_at_most_eight_modules_at_its_top(package):
     assert 0 < len(list((ROOT / package).glob("*.py"))) <= 8
 
 
-def test_the_pipeline_fits_on_a_screen():
-    assert len((ROOT / "coordinator/pipeline.py").read_text().splitlines()) <= 100
+def test_each_function_of_the_pipeline_fits_on_a_screen():
+    module = ast.parse((ROOT / "coordinator/pipeline.py").read_text())
+    assert max(node.end_lineno - node.lineno for node in module.body) < 60

@@ -57,6 +57,7 @@ def _renamed(patch: PatchRecord, latest: dict[str, str]) -> PatchRecord:
         [(latest.get(path, path), name) for path, name in patch.functions],
         {latest.get(path, path): keys for path, keys in patch.written.items()},
         [latest.get(path, path) for path in patch.reformatted],
+        patch.packs,
     )
 
 
@@ -81,7 +82,7 @@ def _jobs(source: Source, ids: list[str], with_patches: bool) -> list[ReadCommit
 
 
 class HistoryBuild:
-    """`jobs` read the messages and file lists that are missing, on any workers; `finish` takes their replies."""
+    """`jobs` read the missing messages and file lists, on any workers; `finish` takes their replies."""
 
     def __init__(self, snapshot: Snapshot, cache: Cache, source: Source, earlier: CommitRecords) -> None:
         """`earlier` holds the records of another revision, which usually shares most of its commits."""

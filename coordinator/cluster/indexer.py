@@ -24,7 +24,7 @@ from domain_workers.protocol import ReadCommits, Source
 from domain_workers.worker import Worker
 from domain_workers.worker.loading import latest_key
 from io_bounded.cache.space import size_limit, trim
-from io_bounded.cache.store import Cache, cache_root, folder_name
+from io_bounded.cache.store import RECORDS_FILE, Cache, cache_root, folder_name
 from io_bounded.errors import WherefixError
 from io_bounded.git.history import NoHistory
 from io_bounded.reads import lines_of
@@ -35,8 +35,10 @@ from partitions.config import idle_globs
 T = TypeVar("T")
 
 _MAX_LOSSES = 3  # of one worker, in one query; then the query is what kills it
+_MAX_FATAL_FILES = 8  # in one query; with more, it is not the files that kill the workers
 _WORDS_SHARE = 0.25  # of the time that outlining a file takes, which reading its words does
 _RUNS_PER_TRIM = 50  # a warm query only adds a few vectors, and measuring the cache visits all its files
+_GROWTH_PER_TRIM = 256  # the cache is also measured when a repository's records grow by its cap over this
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,17 @@ class Index:
             with suppress(Unreadable):
                 self._lines[path] = lines_of(self.plan.snapshot, path)
         return self._lines[path]
+
+    def all_warnings(self) -> list[str]:
+        """Return `warnings`, and those that follow from what the workers have done so far."""
+        pool, cache = self.pool, self.plan.snapshot.repository.cache
+        troubles = {cache.trouble, pool.cache_trouble, *(h.loaded.cache_trouble for h in pool.held.values())}
+        unwritable = sorted(troubles - {""})[:1]
+        return [
+            *self.warnings,
+            *(f"the cache cannot be written ({why}): set WHEREFIX_CACHE" for why in unwritable),
+            *(f"{path} was not outlined: {why}" for path, why in sorted(pool.unoutlined.items())),
+        ]
 
     @cached_property
     def skipped(self) -> dict[str, str]:
@@ -104,17 +117,20 @@ class Indexer:
         plan = self._plan = make_plan(snapshot, self._plan, config, self.settings.keep_indexes)
         if present is not snapshot and plan.warnings:
             plan = _with_present_glob_warnings(plan, present)
-        limit = size_limit()
+        limit, cache = size_limit(), snapshot.repository.cache
+        # Most queries add a few outlines and patches. The size of their file counts those of every process.
+        step = limit // _GROWTH_PER_TRIM or 1
+        steps_before = _records_size(cache) // step
         try:
             return self._run_until_done(plan, work)
         finally:
             self._runs_until_trim -= 1
-            if self._runs_until_trim <= 0:
+            if self._runs_until_trim <= 0 or _records_size(cache) // step > steps_before:
                 self._runs_until_trim = _RUNS_PER_TRIM
                 trim(cache_root(), limit)
 
     def prepare(self, snapshot: Snapshot) -> Index:
-        """Make ahead of time all that queries would make on demand: the outlines, and the history's patches."""
+        """Make ahead of time all that queries would make on demand: outlines, and the history's patches."""
         plan = self._plan = make_plan(
             snapshot, self._plan, self.config.current(snapshot), self.settings.keep_indexes
         )
@@ -136,17 +152,18 @@ class Indexer:
 
     def _run_until_done(self, plan: Plan, work: Callable[[Index], T]) -> T:
         losses: Counter[int] = Counter()  # by worker, since a dead machine takes many with it
+        fatal_files = 0
         while max(losses.values(), default=0) < _MAX_LOSSES:
             index = self._index(plan)
-            outlined = index.pool.outlined
+            known_fatal = len(index.pool.fatal)
             try:
                 return work(index)
             except WorkerLost as lost:
                 losses[lost.worker] += 1
                 index.pool.forget(lost.worker)
-            finally:
-                if index.pool.outlined > outlined:
-                    self._runs_until_trim = 0
+                if len(index.pool.fatal) > known_fatal and fatal_files < _MAX_FATAL_FILES:
+                    fatal_files += 1
+                    del losses[lost.worker]  # their cause is found, and will not be parsed again
         raise WherefixError("workers kept dying during the query: check the machines' memory, or run locally")
 
     def close(self) -> None:
@@ -173,11 +190,7 @@ class Indexer:
         if pool.built or jobs:
             self._runs_until_trim = 0
 
-        troubles = {cache.trouble, *(held.loaded.cache_trouble for held in pool.held.values())} - {""}
-        warnings = snapshot.repository.warnings + [
-            f"the cache cannot be written ({why}): set WHEREFIX_CACHE" for why in sorted(troubles)[:1]
-        ]
-        warnings += plan.warnings
+        warnings = snapshot.repository.warnings + plan.warnings
         lost = sorted({shard.domain for shard in pool.lost})
         warnings += [f"the domain {name} was not searched in full: its workers kept dying" for name in lost]
         return Index(plan, pool, history, warnings, self.settings)
@@ -235,6 +248,13 @@ class Indexer:
 def _source(snapshot: Snapshot) -> Source:
     repository = snapshot.repository
     return Source(folder_name(repository.common_dir), str(cache_root()), str(repository.root))
+
+
+def _records_size(cache: Cache) -> int:
+    try:
+        return (cache.folder / RECORDS_FILE).stat().st_size
+    except OSError:
+        return 0
 
 
 @contextmanager

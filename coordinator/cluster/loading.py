@@ -33,6 +33,7 @@ def load(
     pool.release(stale)
     wanted = [shard for shard in plan.shards if shard.name not in pool.held]
     pool.plan, pool.lost, pool.read, pool.loads = plan, [], 0, len(wanted)
+    pool.unoutlined, pool.cache_trouble = {}, ""
     if wanted and source.root is None:
         homes = _recall(pool, source, wanted) | homes
     if wanted or stale or pool.source != source:
@@ -115,7 +116,9 @@ def _build(
             if isinstance(task, ReadCommits):
                 records.append(reply)
             elif isinstance(request, Load) and reply.missing:
-                start(worker, task, structs.replace(request, supplied=pool.plan.supply(reply.missing)))
+                # A node that loses its earlier index meanwhile asks for more, and still needs what it got.
+                supplied = request.supplied | pool.plan.supply(reply.missing)
+                start(worker, task, structs.replace(request, supplied=supplied))
                 continue
             else:
                 pool.hold(worker, task, reply)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+from msgspec import structs
 
 from coordinator.cluster.executors import Executor, WorkerLost
 from coordinator.cluster.shards import Plan
@@ -62,6 +63,10 @@ class WorkerPool:
         self.built = 0  # those of them that the cache did not hold
         self.read = 0  # files whose words it had to read
         self.outlined = 0  # files that the workers have had to parse, ever
+        self.unoutlined: dict[str, str] = {}  # by path: why this query has no outline of a file
+        self.cache_trouble = ""  # why this query's outlines could not be cached
+        self.fatal: set[File] = set()  # the files whose parsing kills a worker
+        self._suspects: set[File] = set()  # a worker died while it analysed these together
         self.seconds: dict[str, float] = defaultdict(float)  # spent waiting for workers, by request
         self.rounds = 0  # requests made in turn; those that go to several workers at once count as one
 
@@ -76,7 +81,8 @@ class WorkerPool:
     def forget(self, worker: int) -> list[Shard]:
         """Replace a lost worker, and return the shards that went with it."""
         self.executor.replace(worker)
-        gone = [held.shard for held in self.held.values() if held.worker == worker]
+        # A shard that was loaded under an earlier plan may have moved in this one's list of files.
+        gone = [self.plan.shard_named(name) for name, held in self.held.items() if held.worker == worker]
         self.release(shard.name for shard in gone)
         return gone
 
@@ -133,14 +139,13 @@ class WorkerPool:
 
     def outline_all(self, progress: Progress) -> None:
         """Have the analysis of every searched file in its worker's cache."""
-        batches, total = defaultdict(deque[list[File]]), 0
-        for worker, files in self._by_worker(self.paths()).items():
-            total += len(files)
-            batches[worker] += (
-                files[n : n + _FILES_PER_BATCH] for n in range(0, len(files), _FILES_PER_BATCH)
-            )
+        paths = self.paths()
+        batches = {
+            worker: deque(files[n : n + _FILES_PER_BATCH] for n in range(0, len(files), _FILES_PER_BATCH))
+            for worker, files in self._by_worker(paths).items()
+        }
         for done in self._analyse(batches):
-            progress("outlining", done, total)
+            progress("outlining", done, len(paths))
 
     def ask_shards(
         self, shards: Iterable[str], make: Callable[[list[str]], Request[Reply]]
@@ -183,28 +188,56 @@ class WorkerPool:
         return shares
 
     def _analyse(self, batches: Mapping[int, deque[list[File]]]) -> Iterator[int]:
-        """Give each worker its batches in turn, with any content that it lacks. Yield how many files are done."""
-        running: dict[Future[Analysed], tuple[int, list[File]]] = {}
+        """Give each worker its batches in turn, with any content that it lacks. Yield the count so far.
 
-        def start(worker: int, request: Analyse) -> None:
-            running[self.executor.submit(worker, request)] = worker, request.files
+        The files of a batch that has killed a worker first go one by one, which finds any that is to blame.
+        """
+        running: dict[Future[Analysed], tuple[int, Analyse, bool]] = {}  # the flag marks a suspect's trial
+
+        def submit(worker: int, request: Analyse, is_trial: bool) -> None:
+            running[self.executor.submit(worker, request)] = worker, request, is_trial
+
+        def start_next(worker: int) -> None:
+            if suspect := next(filter(self._suspects.__contains__, batches[worker][0]), None):
+                submit(worker, Analyse([suspect]), True)
+            else:
+                files = batches[worker].popleft()
+                submit(worker, Analyse(files, fatal=[one.path for one in files if one in self.fatal]), False)
 
         if not batches:
             return
         with self._waiting_for(Analyse):
             done = 0
-            for worker, queue in batches.items():
-                start(worker, Analyse(queue.popleft()))
+            for worker in batches:
+                start_next(worker)
             while running:
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
-                    (worker, files), reply = running.pop(future), future.result()
+                    worker, request, is_trial = running.pop(future)
+                    try:
+                        reply = future.result()
+                    except WorkerLost:
+                        self._blame(request.files, is_trial)
+                        raise
                     if reply.missing:
-                        start(worker, Analyse(files, self.plan.supply(reply.missing)))
+                        supplied = request.supplied | self.plan.supply(reply.missing)
+                        submit(worker, structs.replace(request, supplied=supplied), is_trial)
                         continue
                     self.outlined += reply.parsed
-                    yield (done := done + len(files))
+                    self.cache_trouble = self.cache_trouble or reply.cache_trouble
+                    if is_trial:
+                        self._suspects.difference_update(request.files)
+                    else:
+                        self.unoutlined |= reply.unoutlined
+                        yield (done := done + len(request.files))
                     if batches[worker]:
-                        start(worker, Analyse(batches[worker].popleft()))
+                        start_next(worker)
+
+    def _blame(self, files: list[File], is_trial: bool) -> None:
+        if is_trial:
+            self._suspects.difference_update(files)
+            self.fatal.update(files)
+        else:
+            self._suspects.update(set(files) - self.fatal)
 
     def _ask(self, requests: Mapping[int, Request[Reply]]) -> list[Reply]:
         if not requests:

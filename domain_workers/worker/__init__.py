@@ -190,7 +190,7 @@ class Worker:
 
     def _analyse(self, request: m.Analyse) -> m.Analysed:
         reader = Reader(self._repository(self._source), request.supplied)
-        return self._analyses.prepare(request.files, _cache(self._source), reader)
+        return self._analyses.prepare(request.files, _cache(self._source), reader, request.fatal)
 
     def _outlined(self, files: list[m.File], query: Query, wanted: Set[str] | None = None) -> Scope:
         numbers = {

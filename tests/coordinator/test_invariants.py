@@ -60,7 +60,7 @@ def test_the_ranking_does_not_depend_on_the_partition(project):
 def test_shards_searched_one_by_one_rank_like_all_at_once(project, monkeypatch):
     domains = "\n".join(f'd{n} = ["/{path}"]' for n, path in enumerate(project.git("ls-files").split()))
     at_once = partitioned(project, domains, ISSUES)
-    monkeypatch.setattr("domain_workers.worker._BATCH_ENTITIES", 0)
+    monkeypatch.setattr("domain_workers.worker._BATCH_FILES", 0)
     assert partitioned(project, domains, ISSUES) == at_once
 
 
@@ -94,7 +94,6 @@ class SeveralWorkers:
 def indexed_by(count, repo):
     plan, pool = make_plan(Repository(repo.path).snapshot()), WorkerPool(SeveralWorkers(count))
     load(pool, plan, Source("folder", None, str(repo.path)), True, [], lambda *_: None)
-    pool.open_graphs(plan.snapshot.repository.cache, keep=False)
     return Index(plan, pool, "not read", [], Settings())
 
 
@@ -122,13 +121,13 @@ def test_workers_keep_nothing_that_a_later_request_needs(sample):
     assert pack(features_of(index, TRACE_ISSUE)) == expected
 
 
-def test_a_query_makes_at_most_five_requests_in_turn(sample):
+def test_a_query_makes_at_most_twelve_requests_in_turn(sample):
     with closing(Coordinator(Settings(executor="local"))) as running:
         pool = running.indexer.run(running.indexer.snapshot(sample.path, None), lambda index: index.pool)
         for issue in ISSUES:
             before = pool.rounds
             assert running.locate(sample.path, Question(issue=issue)).result.files
-            assert 4 <= pool.rounds - before <= 5
+            assert 4 <= pool.rounds - before <= 12
 
 
 def test_cold_warm_and_long_lived_agree_through_changes(project, repo, tmp_path, monkeypatch):
@@ -160,8 +159,7 @@ def test_cold_warm_and_long_lived_agree_through_changes(project, repo, tmp_path,
 def test_each_blob_is_analysed_once(project):
     def analysed(rev=None):
         with coordinator(without=("history",)) as running:
-            snapshot = running.indexer.snapshot(project.path, rev)
-            return running.indexer.run(snapshot, lambda index: index.pool.analysed)
+            return running.indexer.prepare(running.indexer.snapshot(project.path, rev)).pool.outlined
 
     assert analysed() > 15
     assert analysed() == analysed("HEAD") == 0

@@ -25,7 +25,7 @@ def index(settings: Settings, repo: options.Repo = Path(), rev: options.Rev = No
     with progress_line() as progress, Session(repo, settings, progress) as session:
         prepared = session.prepare(rev)
     emit(_summary(prepared))
-    for warning in prepared.warnings:
+    for warning in prepared.all_warnings():
         report(f"warning: {warning}")
 
 

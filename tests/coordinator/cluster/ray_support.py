@@ -46,6 +46,7 @@ def make_shop(path):
         for n in range(4)
     }
     files["wherefix.toml"] = "[domains]\n" + "".join(f'{name} = ["{name}/**"]\n' for name in DOMAINS)
+    files["web/zebra.py"] = "def graze():\n    pass\n"  # no query outlines it
     files["storage/dump.py"] = b"\0binary"
     files["storage/ledger.py"] = _LEDGER.format(1)
     files["billing/totals.py"] = """
@@ -79,8 +80,12 @@ def local_answer(repo, question=QUESTION):
         return ask(local, repo, question)
 
 
+def prepare(coordinator, repo):
+    return coordinator.indexer.prepare(coordinator.indexer.snapshot(repo.path, None))
+
+
 def before_git_log(folder, command):
-    """A PATH whose git runs a shell command before `git log`, which only a worker calls, while indexing."""
+    """A PATH whose git runs a shell command before `git log`, which is first called while indexing."""
     folder.mkdir()
     script = f'#!/bin/sh\nif [ "$2" = log ]; then\n{command}\nfi\nexec {shutil.which("git")} "$@"\n'
     (folder / "git").write_text(script)

@@ -12,7 +12,7 @@ from msgspec import structs
 
 from coordinator.result import Result
 from io_bounded.cache.space import size_of
-from io_bounded.cache.store import RECORDS_FILE
+from io_bounded.cache.store import RECORDS_FILE, Cache
 from tests.sample_project import TRACE_ISSUE, locate
 
 UNWRITABLE = "the cache cannot be written"
@@ -94,6 +94,22 @@ def test_full_and_read_only_folders_give_the_answer(sample, expected, cache_fold
             result = answer_of(process)
             assert structs.replace(result, warnings=[]) == expected
             assert [line.partition(" (")[0] for line in result.warnings] == [UNWRITABLE] * warnings
+
+
+def test_outlines_that_cannot_be_cached_give_the_warning(sample, expected, monkeypatch):
+    def refuse(cache, records):
+        cache.trouble = "disk full"
+
+    monkeypatch.setattr(Cache, "load_records", lambda *_: {})
+    monkeypatch.setattr(Cache, "store_records", refuse)
+    warning = f"{UNWRITABLE} (disk full): set WHEREFIX_CACHE"
+    assert locate(sample, TRACE_ISSUE, without=("history",)).warnings == [warning]
+
+
+def test_any_one_file_may_be_trimmed(sample, expected, cache_folder):
+    for path in sorted(cache_folder.glob("*/*")):
+        path.unlink()
+        assert locate(sample, TRACE_ISSUE) == expected, path.name
 
 
 def test_two_processes_index_one_repository_at_once(sample, expected, tmp_path):

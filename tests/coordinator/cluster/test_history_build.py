@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from coordinator.cluster.history import HistoryBuild
+from coordinator.cluster.history import HistoryBuild, patches_of
 from domain_workers.history.commits import CommitRecords, read_commit_records
 from domain_workers.protocol import Source
-from domain_workers.text.tokens import term_stream
+from domain_workers.text.tokens import term_keys
 from io_bounded.cache.store import Cache
 from io_bounded.packing import pack
 from io_bounded.snapshot.repository import Repository
@@ -21,12 +21,16 @@ def history_of(path, cache_folder, rev="HEAD"):
     )
 
 
+def patches_in(path, history, rev="HEAD"):
+    return patches_of(Repository(path).snapshot(rev), history, range(len(history.times)))
+
+
 def changed(history):
     return [(history.subjects[commit], history.paths[path]) for commit, path in history.changes.tolist()]
 
 
 def commits_saying(history, word):
-    _, commits, counts = history.messages.lookup(np.array(term_stream(word.encode())))
+    _, commits, counts = history.messages.lookup(np.array(term_keys(word)))
     return [(history.subjects[commit], count) for commit, count in zip(commits, counts, strict=True)]
 
 
@@ -73,10 +77,15 @@ def test_a_file_keeps_its_past_through_a_rename_with_edits(origin, cache_folder)
     ]
 
 
+def test_a_patch_names_its_files_by_their_latest_paths(origin, cache_folder):
+    fix = patches_in(origin.path, history_of(origin.path, cache_folder))[-1]
+    assert list(fix.written) == ["lib/cart.py", "src/vat.py"]
+
+
 def test_a_blobless_clone_follows_names_and_reads_the_patches_that_it_has(clone, cache_folder):
-    history = history_of(clone("blob:none"), cache_folder)
+    history = history_of(path := clone("blob:none"), cache_folder)
     assert changed(history)[-2:] == [("Fix", "lib/cart.py"), ("Fix", "src/tax.py")]
-    assert "src/new.py" in {history.paths[path] for path in history.edits[:, 1]}
+    assert "src/new.py" in {name for patch in patches_in(path, history) for name, _ in patch.functions}
 
 
 @pytest.mark.parametrize("kind", ["tree:0", "tree:1"])
@@ -85,15 +94,19 @@ def test_a_treeless_clone_keeps_the_commits_whose_trees_it_has(origin, clone, ca
     origin.git("-C", str(path), "checkout", "-q", "HEAD~")
     history = history_of(path, cache_folder, "main")
     assert history.subjects == ["Add", "Move", "Fix"]
-    assert (changed(history), history.treeless, history.patched) == ([("Add", "src/new.py")], 2, 1)
+    assert (changed(history), history.treeless) == ([("Add", "src/new.py")], 2)
+    assert [bool(patch.functions) for patch in patches_in(path, history, "main")] == [True, False, False]
 
 
 @pytest.mark.parametrize("kind", ["blob:none", "tree:0"])
 def test_what_was_cached_before_a_fetch_changes_nothing(origin, clone, tmp_path, kind):
+    def known(path, cache):
+        history = history_of(path, tmp_path / cache)
+        return pack([history, patches_in(path, history)])
+
     path = clone(kind)
-    before = pack(history_of(path, tmp_path / "used"))
-    assert pack(history_of(path, tmp_path / "used")) == before
+    before = known(path, "used")
+    assert known(path, "used") == before
     for rev in ("main~1", "main~2", "main~3", "main"):
         origin.git("-C", str(path), "checkout", "-q", rev)
-    after = pack(history_of(path, tmp_path / "used"))
-    assert after == pack(history_of(origin.path, tmp_path / "fresh")) != before
+    assert known(path, "used") == known(origin.path, "fresh") != before

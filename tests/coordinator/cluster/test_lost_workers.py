@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -17,8 +18,8 @@ from coordinator.cluster.executors import WorkerLost
 from coordinator.cluster.pool import WorkerPool
 from coordinator.cluster.shards import make_plan
 from coordinator.session import Coordinator
-from coordinator.settings import Settings
-from domain_workers.protocol import CopyGraphs, Load, ReadCommits, Search
+from coordinator.settings import Question, Settings
+from domain_workers.protocol import Analyse, Confirm, GetStructures, Load, ReadCommits, Search, Supplied
 from domain_workers.worker import Worker
 from io_bounded.errors import WherefixError
 from io_bounded.packing import pack
@@ -32,6 +33,7 @@ from tests.coordinator.cluster.ray_support import (
     living,
     local_answer,
     make_shop,
+    prepare,
     wait_until,
 )
 from tests.credentials import one_line
@@ -89,10 +91,26 @@ def test_a_death_at_any_request_leaves_the_answer_unchanged(shop, tmp_path, monk
     kinds = [type(request) for _, request in calm.requests]
     moments = [n for n, kind in enumerate(kinds) if kind is Load or kind not in kinds[:n]]
     assert len(moments) > 8
+    assert Analyse in kinds
     for moment in moments:
         monkeypatch.setenv("WHEREFIX_CACHE", str(tmp_path / f"cache-{moment}"))
         mortals = Mortals(lambda number, *_, moment=moment: victims if number == moment else (), **options)
         assert ask(coordinator_of(mortals), shop) == expected, kinds[moment]
+
+
+@pytest.mark.parametrize("kind", [Confirm, GetStructures], ids=lambda kind: kind.__name__)
+def test_a_death_at_a_request_that_few_queries_make_changes_nothing(shop, kind):
+    def doom(_, __, request):
+        return doomed.pop() if doomed and isinstance(request, kind) else ()
+
+    def replies(coordinator):
+        snapshot = coordinator.indexer.snapshot(shop.path, None)
+        outlines = coordinator.indexer.run(snapshot, lambda index: index.pool.structures(index.pool.paths()))
+        return pack(outlines), ask(coordinator, shop, Question(issue="", diff_base="HEAD~"))
+
+    doomed = [[0, 1, 2]]
+    assert replies(coordinator_of(nodes(doom))) == replies(coordinator_of(nodes()))
+    assert not doomed
 
 
 def test_a_domain_that_kills_every_worker_is_reported_and_the_rest_are_searched(shop):
@@ -125,6 +143,60 @@ def test_a_query_that_kills_every_worker_ends_in_one_line(shop):
     mortals = Mortals(lambda _, worker, request: [worker] if isinstance(request, Search) else [])
     with pytest.raises(WherefixError, match="workers kept dying"):
         ask(coordinator_of(mortals), shop)
+
+
+def test_a_worker_lost_while_outlining_ahead_of_time_leaves_nothing_undone(shop):
+    def doom(_, worker, request):
+        is_second = sum(isinstance(earlier, Analyse) for _, earlier in mortals.requests) == 1
+        return [worker] if is_second and isinstance(request, Analyse) else []
+
+    mortals, later = Mortals(doom), coordinator_of(Mortals(lambda *_: ()))
+    assert prepare(coordinator_of(mortals), shop).all_warnings() == []
+    assert prepare(later, shop).pool.outlined == 0
+    assert ask(later, shop) == local_answer(shop)
+
+
+def killed_by(is_fatal):
+    def doom(_, worker, request):
+        files = request.files if isinstance(request, Analyse) else []
+        return [worker] if any(is_fatal(f.path) and f.path not in request.fatal for f in files) else []
+
+    return doom
+
+
+@pytest.mark.parametrize("shares_filesystem", [True, False], ids=["one machine", "nodes"])
+def test_files_whose_parsing_kills_workers_are_searched_as_text(shop, shares_filesystem):
+    fatal = ["billing/totals.py", "storage/ledger.py", "storage/part_1.py"]
+    warnings = [f"{path} was not outlined: parsing it kills workers" for path in fatal]
+
+    def new_coordinator():
+        return coordinator_of(Mortals(killed_by(fatal.__contains__), shares_filesystem=shares_filesystem))
+
+    answer = ask(coordinator := new_coordinator(), shop)
+    result = json.loads(answer)
+    assert (result["warnings"], len(result["skipped"])) == (warnings, 1)
+    assert set(fatal[:2]) <= {file["path"] for file in result["files"]}
+    assert ask(coordinator, shop) == answer
+    assert prepare(new_coordinator(), shop).all_warnings() == warnings
+    assert ask(coordinator_of(Mortals(lambda *_: ())), shop) == local_answer(shop)
+
+
+def test_workers_that_die_of_every_file_end_in_one_line(shop):
+    with pytest.raises(WherefixError, match="workers kept dying"):
+        prepare(coordinator_of(Mortals(killed_by(lambda _: True))), shop)
+
+
+def test_a_lost_shard_is_built_from_its_own_files_after_it_has_moved_in_the_plan(shop, cache_folder):
+    def doom(_, worker, request):
+        return doomed.pop() if doomed and isinstance(request, Load) else ()
+
+    doomed, mortals = [], nodes(doom)
+    mortals.workers = [0]
+    ask(coordinator := coordinator_of(mortals), shop)
+    shutil.rmtree(cache_folder)
+    shop.write({"billing/new.py": "invoice = 1\n"})
+    doomed.append([0])
+    assert ask(coordinator, shop) == local_answer(shop)
 
 
 def test_losing_every_machine_ends_in_one_line(shop):
@@ -179,29 +251,52 @@ def test_ending_the_caller_leaves_no_process_and_keeps_the_finished_work(
 
     with closing(Coordinator(Settings(executor="local"))) as coordinator:
         assert ask(coordinator, shop) == local_answer(shop)
-        assert coordinator.indexer._pool.analysed == 0
+        assert coordinator.indexer._pool.read == 0
 
 
 def nodes(doom=lambda *_: ()):
     return Mortals(doom, shares_filesystem=False)
 
 
-def sent_by(executor):
-    """The text of each file that was sent, by path."""
-    loads = (request for _, request in executor.requests if isinstance(request, Load))
-    return {path: content for request in loads for path, content in request.contents.items()}
+def sent_by(executor, kinds=Load | Analyse):
+    """Return the text of each file that was sent, by path."""
+    supplies = (request.supplied for _, request in executor.requests if isinstance(request, kinds))
+    return {path: content for supplied in supplies for path, content in supplied.contents.items()}
 
 
-def test_a_machine_is_sent_each_file_once(shop):
+def test_a_machine_is_sent_no_file_that_it_has_indexed(shop):
     first, second, third = nodes(), nodes(), nodes()
     assert ask(coordinator_of(first), shop) == local_answer(shop)
     assert "billing/totals.py" in sent_by(first)
     ask(coordinator_of(second), shop)
-    assert {type(request) for _, request in second.requests}.isdisjoint({Load, CopyGraphs})
+    assert Load not in {type(request) for _, request in second.requests}
+    assert sent_by(second) == {}
     shop.commit("Round a part", {"billing/part_0.py": "def rounded(): pass"})
     shop.write({"web/part_0.py": "def edited(): pass"})
     assert ask(coordinator_of(third), shop) == local_answer(shop)
-    assert sent_by(third).keys() == {"billing/part_0.py", "web/part_0.py"}
+    assert sent_by(third).keys() == sent_by(third, Load).keys() == {"billing/part_0.py", "web/part_0.py"}
+
+
+def test_a_machine_whose_cache_is_emptied_at_any_request_asks_for_the_files_again(shop, cache_folder):
+    def empty_at_the_moment(number, *_):
+        assert number < 200, "the node keeps asking"
+        if number == moment:
+            shutil.rmtree(cache_folder)
+        return ()
+
+    moment = None
+    ask(coordinator_of(nodes()), shop)
+    filled = shutil.copytree(cache_folder, shop.path.parent / "filled")
+    shop.write({"billing/part_0.py": "def refund(invoice): pass"})
+    expected, calm = local_answer(shop), nodes()
+    ask(coordinator_of(calm), shop)
+    steps = [(type(one), bool(getattr(one, "supplied", Supplied()).contents)) for _, one in calm.requests]
+    assert {(Load, True), (Analyse, True)} <= set(steps)
+    for step in dict.fromkeys(steps):
+        moment = steps.index(step)
+        shutil.rmtree(cache_folder, ignore_errors=True)
+        shutil.copytree(filled, cache_folder)
+        assert ask(coordinator_of(nodes(empty_at_the_moment)), shop) == expected, step
 
 
 def test_a_machine_gets_nothing_but_the_masked_text_of_the_searched_files(shop):
@@ -216,6 +311,6 @@ def test_a_machine_gets_nothing_but_the_masked_text_of_the_searched_files(shop):
     cluster = nodes()
     ask(coordinator_of(cluster), shop)
     kinds = {type(request).__name__ for _, request in cluster.requests}
-    assert kinds == {"Recall", "Open", "Load", "CountKeys", "Search", "Inspect", "Explain"}
+    assert {"Load", "Analyse"} <= kinds and "ReadCommits" not in kinds
     assert sent_by(cluster)["web/login.py"] == b"# ghp_********"
     assert not any(b"private" in pack(request) for _, request in cluster.requests)

@@ -6,6 +6,7 @@ The tests share one cluster, and the last one kills its second node.
 import ctypes
 import os
 import secrets
+import shutil
 import socket
 import subprocess
 import sys
@@ -29,6 +30,7 @@ from tests.coordinator.cluster.ray_support import (
     local_answer,
     make_shop,
     named,
+    prepare,
     require_namespaces,
     wait_until,
 )
@@ -149,7 +151,8 @@ def test_a_closed_port_fails_a_query_and_a_whole_batch(tmp_path):
             next(locate_all(settings, [Job(tmp_path, QUESTION)]))
 
 
-def test_a_silent_port_times_out():
+def test_a_silent_port_times_out(monkeypatch):
+    monkeypatch.setattr("coordinator.cluster.executors.address._SECONDS", 0.1)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         assert "timed out" in refusal(Settings(ray_address=f"127.0.0.1:{silent.getsockname()[1]}"))
 
@@ -186,6 +189,9 @@ def test_nodes_give_the_local_bytes_through_deaths_and_wrong_installations(clust
     with closing(Coordinator(ON_CLUSTER)) as coordinator:
         assert ask(coordinator, shop) == expected
         assert ask(coordinator, shop) == expected
+        outlined = coordinator.indexer._pool.outlined
+        assert prepare(coordinator, shop).pool.outlined > outlined  # so the caches were partial
+        assert ask(coordinator, shop) == expected
         for member in cluster:
             assert len(named("ray::Actor", member.process)) == 1
             assert list(member.home.glob("cache/*/records.sqlite"))
@@ -198,6 +204,7 @@ def test_nodes_give_the_local_bytes_through_deaths_and_wrong_installations(clust
         with pytest.raises(WherefixError, match=f"node {SECOND} has another version of wherefix"):
             ask(coordinator, shop)
         second.run("umount", package)
+        shutil.rmtree(second.home / "cache")
         assert ask(coordinator, shop) == expected
 
         # It may hold them all, if the other worker was still reading the history.

@@ -11,6 +11,7 @@ from concurrent.futures import wait
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 
@@ -19,7 +20,7 @@ from coordinator.cluster.executors.cores import usable_cores
 from coordinator.cluster.executors.ray_pool import WorkerFailed
 from coordinator.session import Coordinator
 from coordinator.settings import Settings
-from domain_workers.protocol import CopyGraphs, ReadCommits, Source
+from domain_workers.protocol import FindFiles, ReadCommits, Source
 from io_bounded.errors import WherefixError
 from tests.coordinator.cluster.ray_support import (
     ISSUE,
@@ -29,9 +30,12 @@ from tests.coordinator.cluster.ray_support import (
     local_answer,
     make_shop,
     named,
+    prepare,
     require_namespaces,
     wait_until,
 )
+
+NO_KEYS = np.zeros(0, np.uint32)
 
 
 class Started:
@@ -78,9 +82,12 @@ def test_two_workers_give_the_local_bytes_cold_warm_and_after_an_edit(two, shop)
     expected = fresh(shop, "cold")
     assert json.loads(expected)["files"][0]["path"] in ("billing/totals.py", "storage/ledger.py")
     assert ask(two.coordinator, shop) == expected
-    assert two.pool.analysed > 0
+    assert two.pool.read > 0 and two.pool.outlined > 0
     assert ask(two.coordinator, shop) == expected
     assert two.pool.loads == 0
+    outlined = two.pool.outlined
+    assert prepare(two.coordinator, shop).pool.outlined > outlined  # so the cache was partial
+    assert ask(two.coordinator, shop) == expected
 
     shop.write({"web/refund.py": "def refund(invoice):\n    return 'negative amount in ledger'\n"})
     assert ask(two.coordinator, shop) == local_answer(shop) != expected
@@ -96,11 +103,11 @@ def test_a_workers_errors_arrive_as_themselves(two, tmp_path):
     with pytest.raises(WherefixError, match=r"^no such repository"):
         two.pool.executor.submit(0, ReadCommits(nowhere, ["0" * 40], False)).result()
     with pytest.raises(WorkerFailed, match=r"(?s)Traceback.*KeyError: 'not held'"):
-        two.pool.executor.submit(0, CopyGraphs(["not held"])).result()
+        two.pool.executor.submit(0, FindFiles(["not held"], NO_KEYS)).result()
 
 
 def test_messages_larger_than_ray_inlines_arrive(two):
-    futures = [two.pool.executor.submit(worker, CopyGraphs(["x" * (9 << 20)])) for worker in (0, 1)]
+    futures = [two.pool.executor.submit(worker, FindFiles(["x" * (9 << 20)], NO_KEYS)) for worker in (0, 1)]
     wait(futures)
     assert [str(future.exception()).count("x" * (9 << 20)) for future in futures] == [1, 1]
 
@@ -119,17 +126,17 @@ def test_workers_killed_while_indexing_and_during_the_query_are_replaced(two, sh
 
     executor, submit = two.pool.executor, two.pool.executor.submit
 
-    def kill_once_during_search(worker, request):
-        if type(request).__name__ == "Search" and "search" not in kills:
-            kills.append("search")
+    def kill_once_while_outlining(worker, request):
+        if type(request).__name__ == "Analyse" and "outlining" not in kills:
+            kills.append("outlining")
             named("ray::Actor", two.driver)[0].kill()
         return submit(worker, request)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(two, "on_progress", kill_once_while_indexing)
-        patch.setattr(executor, "submit", kill_once_during_search)
+        patch.setattr(executor, "submit", kill_once_while_outlining)
         assert ask(two.coordinator, shop) == expected
-    assert kills == ["indexing", "search"]
+    assert kills == ["indexing", "outlining"]
 
 
 def test_a_second_ray_leaves_the_caller_alone_and_survives_its_own_death(two, shop, monkeypatch, capfd):
@@ -145,7 +152,7 @@ def test_a_second_ray_leaves_the_caller_alone_and_survives_its_own_death(two, sh
         homes, processes = [one.driver.cwd()], [one.driver, *one.driver.children(recursive=True)]
         one.driver.kill()
         assert ask(one.coordinator, shop) == expected  # from the cache, by a new worker
-        assert one.pool.analysed == 0
+        assert one.pool.read == 0
         homes.append(one.driver.cwd())
         processes += [one.driver, *one.driver.children(recursive=True)]
     wait_until(lambda: not living(processes))

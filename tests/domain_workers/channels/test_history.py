@@ -5,10 +5,10 @@ from coordinator.explain.wording import words
 from domain_workers.channels.history import CHURN, SIMILAR, THIN_BELOW, PastCommits
 from domain_workers.channels.lexical import query_terms
 from domain_workers.history.batches import BULK_FILES
-from domain_workers.history.commits import CommitRecord, CommitRecords, cached_records, read_commit_records
+from domain_workers.history.commits import CommitRecord, cached_records, read_commit_records
 from domain_workers.history.index import build_history
 from domain_workers.text.clues import Clues
-from domain_workers.text.tokens import key_of, term_stream
+from domain_workers.text.tokens import key_of, words_and_terms
 from io_bounded.cache.store import Cache
 from io_bounded.snapshot.repository import Repository
 from tests.repos import DAY
@@ -16,14 +16,18 @@ from tests.repos import DAY
 FILLER = [("Routine upkeep", ["filler.py"])] * THIN_BELOW
 
 
+def terms_in(text):
+    return words_and_terms(text.encode())[1].tobytes()
+
+
 def past_of(commits, title, hidden=()):
     """From (message, paths, moves...), newest first. `hidden` are places in that list."""
     ids = [f"{place:02}".ljust(40, "f") for place in range(len(commits))]
     records = {
-        ids[place]: CommitRecord(-place * 30 * DAY, text, term_stream(text.encode()).tobytes(), paths, moves)
+        ids[place]: CommitRecord(-place * 30 * DAY, text, terms_in(text), paths, moves)
         for place, (text, paths, *moves) in enumerate(commits)
     }
-    index = build_history(ids, [], CommitRecords(records, {}))
+    index = build_history(ids, records)
     return PastCommits(index, query_terms(Clues(title)), [ids[place] for place in hidden])
 
 
@@ -93,4 +97,4 @@ def test_bulk_commits_and_trailers_say_nothing(repo, cache_folder):
     bulk = repo.commit("Reformat\n\nSigned-off-by: test", {f"m{n}.py": "x" for n in range(BULK_FILES + 1)})
     records = read_commit_records(Repository(repo.path), Cache(cache_folder), [bulk], True)
     assert (records.commits[bulk].paths, records.patches[bulk].functions) == ([], [])
-    assert records.commits[bulk].terms == term_stream(b"Reformat").tobytes()
+    assert records.commits[bulk].terms == terms_in("Reformat")

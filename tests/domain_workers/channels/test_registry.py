@@ -6,7 +6,7 @@ import wherefix
 from coordinator.ranking.fusion.model import SHIPPED
 from domain_workers.channels import CHANNELS
 from domain_workers.channels.channel import Channel, Scores, active_if
-from domain_workers.index.analysis import Field
+from domain_workers.index.fields import Field
 from domain_workers.query import QueryKeys, Retrieval
 from domain_workers.reasons import Reason
 from domain_workers.text.tokens import words_of
@@ -39,7 +39,7 @@ MIRROR = Channel(
     specificity=2.0,
     support=(FEATURE,),
     keys={"mirrored": backward_names},
-    retrievals=(Retrieval(FEATURE, 5, of_entities=True),),
+    retrievals=(Retrieval(FEATURE, 5),),
     score=score,
 )
 FILES = {"kitchen.py": "def desserts():\n    pass\n", "nerves.py": "def relax():\n    return 'stressed'\n"}
@@ -65,7 +65,7 @@ def test_a_registered_channel_brings_a_candidate_with_its_reason_and_status(repo
 def test_a_weight_for_its_feature_decides_the_ranking(repo, tmp_path):
     repo.commit("Start", FILES)
     weights = json.loads(SHIPPED.read_text())
-    weights["files_again"]["weights"][f"{FEATURE}/best"] = 30
+    weights["files"]["weights"][f"{FEATURE}/best"] = 30
     (tmp_path / "weights.json").write_text(json.dumps(weights))
     with CHANNELS.including(MIRROR):
         assert locate(repo).files[0].path == "nerves.py"

@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 
 from domain_workers.index.analysis import Column, Style, analyse
@@ -13,5 +12,5 @@ from domain_workers.index.analysis import Column, Style, analyse
     ],
 )
 def test_a_name_is_a_constructor_only_in_its_own_language(path, text, style):
-    rows = np.frombuffer(analyse(path, text).entity_rows, np.int32).reshape(-1, len(Column))
+    rows = analyse(path, text).structure.rows
     assert rows[-1, Column.STYLE] == style

@@ -1,7 +1,8 @@
 import pytest
 
-from domain_workers.index.analysis import analyse
 from domain_workers.index.origin import is_generated
+from domain_workers.index.words import read_words
+from partitions.roles import Role
 
 LICENCE = "/*\n" + " * Licensed to you under these terms.\n" * 60 + " */\n"
 CODE = "def total(cart):\n    return sum(cart)\n"
@@ -52,8 +53,8 @@ def test_speaking_of_generated_files_does_not(text):
     ids=["picture", "script", "table", "unparsed"],
 )
 def test_one_long_constant_does_not_hide_a_file(path, text):
-    analysis = analyse(path, text.encode())
-    assert not analysis.skipped and 0 < len(analysis.words) < 1000
+    entry = read_words(path, text.encode(), Role.SOURCE)
+    assert not entry.skipped and 0 < len(entry.words) < 1000
 
 
 @pytest.mark.parametrize(
@@ -65,5 +66,5 @@ def test_one_long_constant_does_not_hide_a_file(path, text):
     ids=["code", "data"],
 )
 def test_minified_files_are_skipped_unless_declared_hand_written(path, text):
-    assert analyse(path, text.encode()).skipped == "minified or encoded data"
-    assert not analyse(path, text.encode(), hand_written=True).skipped
+    assert read_words(path, text.encode(), Role.SOURCE).skipped == "minified or encoded data"
+    assert not read_words(path, text.encode(), Role.SOURCE, hand_written=True).skipped

@@ -2,16 +2,15 @@
 
 import json
 
-import msgspec
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from domain_workers.index.analysis import analyse
+from domain_workers.index.words import read_words
 from domain_workers.languages import language_of, outline_of
-from domain_workers.languages.outline import Entity
 from domain_workers.text.tokens import word_key
+from partitions.roles import Role
 
 PADDING = "  step();\n" * 40
 
@@ -241,10 +240,10 @@ def test_calls_and_imports_inside_rust_macros():
 
 
 def words_and_names(path, source):
-    analysis = analyse(path, source.encode())
-    assert not analysis.skipped
-    entities = msgspec.msgpack.decode(analysis.entities, type=list[Entity])
-    return set(np.frombuffer(analysis.words, np.uint32).tolist()), [one.name for one in entities]
+    entry = read_words(path, source.encode(), Role.SOURCE)
+    assert not entry.skipped
+    entities = analyse(path, source.encode()).structure.entities[1:]
+    return set(entry.words.tolist()), [one.name for one in entities]
 
 
 def test_of_inline_tests_only_the_names_are_searched():

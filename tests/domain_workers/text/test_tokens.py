@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from domain_workers.text.tokens import key_of, term_stream, terms_of, tokenize, word_key, words_of
+from domain_workers.text.tokens import key_of, terms_of, tokenize, word_key, words_and_terms, words_of
 
 pieces = st.sampled_from(
     [
@@ -21,7 +21,10 @@ def test_the_fast_tokenizer_equals_the_plain_one_line_by_line(content):
     terms = [(number, key_of(term)) for number, line in lines for term in terms_of(line)]
     assert list(zip(tokens.word_lines, tokens.words, strict=True)) == words
     assert sorted(zip(tokens.term_lines, tokens.terms, strict=True)) == sorted(terms)
-    assert term_stream(content).tolist() == tokens.terms.tolist()
+    assert [keys.tolist() for keys in words_and_terms(content)] == [
+        tokens.words.tolist(),
+        tokens.terms.tolist(),
+    ]
 
 
 @pytest.mark.parametrize(
