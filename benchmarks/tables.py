@@ -21,16 +21,13 @@ def levels(outcomes: Sequence[Shares], columns: Mapping[str, str]) -> list[str]:
 
 
 def gains(before: Sequence[Shares], after: Sequence[Shares], columns: Mapping[str, str]) -> list[str]:
-    """Return each figure's gain in points, with a 95% interval from a bootstrap that keeps the cases paired."""
+    """Return each figure's gain in points, with a 95% interval from a paired bootstrap."""
     cells = []
     for name in columns.values():
-        pairs = np.array(
-            [(old[name], new[name]) for old, new in zip(before, after, strict=True) if name in old], float
-        )
+        shares = [(old[name], new[name]) for old, new in zip(before, after, strict=True) if name in old]
+        pairs = np.array(shares, float)  # [case, before or after, part or whole]
         draws = np.random.default_rng(0).integers(len(pairs), size=(_DRAWS, len(pairs)))
-        sums = np.array(
-            [pairs.sum(axis=0), *(pairs[draw].sum(axis=0) for draw in draws)]
-        )  # [draw, side, part or whole]
+        sums = np.array([pairs.sum(axis=0), *(pairs[draw].sum(axis=0) for draw in draws)])
         gain, *drawn = 100 * np.diff(sums[:, :, 0] / sums[:, :, 1])[:, 0]
         low, high = np.percentile(drawn, [2.5, 97.5])
         cells.append(f"{gain:+.1f} ({low:+.1f} to {high:+.1f})")

@@ -31,7 +31,7 @@ def outcome(example: Example, ranking: Ranking, fusion: Fusion) -> Shares:
     )
     gold = Gold(case.gold_files, case.gold_functions, [], hunks_of(case.patch, case.gold_files))
     shares = shares_of(prediction, gold, None, _OFFERED)
-    shares["candidates"] = Share(len(set(case.gold_files) & set(features.paths)) / len(case.gold_files))
+    shares["candidates"] = Share(np.isin(case.gold_files, features.paths).mean())
     if decision.is_in_doubt:
         shown = shortlisted(ranking.file_order().tolist(), decision.change_set, SHORTLIST)
         shares["shortlisted"] = Share(any(features.paths[file] in case.gold_files for file in shown))
@@ -50,5 +50,6 @@ def _first_line(example: Example, entity: int, fusion: Fusion) -> str:
     path, number = example.features.id_of(entity)
     for edited in example.lines:
         if (edited.path, edited.entity) == (path, number):
-            return f"{path}:{edited.numbers[line_order(fusion.weights.lines.scores(edited.inputs), edited.numbers)[0]]}"
+            order = line_order(fusion.weights.lines.scores(edited.inputs), edited.numbers)
+            return f"{path}:{edited.numbers[order[0]]}"
     return f"{path}:{int(np.mean(example.features.entity_rows[entity, [Column.START, Column.END]]))}"

@@ -26,7 +26,7 @@ def missing_labels(omission: Omission) -> Floats:
 def fit_omission_models(
     omissions: Sequence[Omission], files: Model
 ) -> tuple[OmissionModels, OmissionModels] | None:
-    """Return those with an issue and without. One fit gives both orders, since few cases have issue and diff."""
+    """Return those with an issue and without. One fit gives both, since few cases have issue and diff."""
     kinds = {(found.has_issue, missing_labels(found).any()) for found in omissions}
     if len(kinds) < 4:
         return None

@@ -130,7 +130,7 @@ def _minimise(
     loss: Callable[[Floats], tuple[float, Floats]],
     curvature: Callable[[Floats], Floats],
 ) -> Model:
-    """From the rows' scores, `loss` gives its value and slopes, and `curvature` its Hessian in the weights."""
+    """From the rows' scores, `loss` gives its value and slopes, and `curvature` the weights' Hessian."""
     centre = np.array([penalty.priors.get(name, 0.0) for name in names])
     is_bias = np.array(names) == _BIAS
     known = {**start.weights, _BIAS: start.bias} if start else penalty.priors

@@ -108,7 +108,7 @@ def _fit_entities(
 
 
 def _copies(inputs: Inputs, labels: Floats) -> Floats:
-    """Return how many entities each stands for. The right ones and the promising ones stand for themselves."""
+    """Return how many entities each stands for. A right or a promising one stands for itself."""
     copies = np.where(np.arange(len(labels)) % _SAMPLING, 0.0, _SAMPLING)
     promise = Model({"prior.file_chance": 1, "lexical.mix/best": 2, "graph.reach/best": 1}).scores(inputs)
     copies[ranked(promise)[:_HARD_ROWS]] = 1

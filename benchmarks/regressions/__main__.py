@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from benchmarks.fit.regression import Listing, fit_softmax
+from benchmarks.fit.regression import Listing, Penalty, fit_softmax
 from benchmarks.regressions.mining import Regression, git, mine
 from benchmarks.tables import markdown_table
 from coordinator.session import Coordinator
@@ -62,13 +62,17 @@ def main() -> None:
 
 def _trial(coordinator: Coordinator, repo: Path, case: Regression, since: str | None) -> Trial:
     answer = coordinator.locate(repo, Question(issue=case.query, rev=case.parent, since=since))
-    if answer.lineup is None:
+    if answer.commit_candidates is None:
         return Trial({}, [], False, False)
     first = answer.result.files[0].path
     newest = git(repo, "log", "-1", "--no-merges", "--format=%H", case.parent, "--", first).strip()
     return Trial(
-        {name: values.tolist() for name, values in answer.lineup.inputs.items() if name != "named"},
-        [suspect.id in case.culprits for suspect in answer.lineup.commits],
+        {
+            name: values.tolist()
+            for name, values in answer.commit_candidates.inputs.items()
+            if name != "named"
+        },
+        [suspect.id in case.culprits for suspect in answer.commit_candidates.commits],
         newest in case.culprits,
         first in case.files,
     )
@@ -82,7 +86,7 @@ def _fit(cases: list[Trials]) -> Model:
         )
         for one in trials
     ]
-    return fit_softmax(listings, _PENALTY)
+    return fit_softmax(listings, Penalty(_PENALTY))
 
 
 def _rank(trial: Trial, model: Model) -> float:

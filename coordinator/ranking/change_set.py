@@ -64,7 +64,7 @@ def best_expected_f1(probabilities: Floats) -> Ints:
 
 
 def choose_change_set(features: FeatureTable, ranking: Ranking, members: Floats | None) -> list[int]:
-    """Return the files to change, the leader first. `members` are each one's probability of being in the fix."""
+    """Return the files to change, the leader first. `members` are their chances of being in the fix."""
     eligible, order = is_proposable(features), ranking.file_order()
     if members is None:
         chosen = order[eligible[order]][:_UNFITTED_SIZE]

@@ -33,7 +33,7 @@ class Pool(NamedTuple):
 def past_commits(
     index: Index, query: Query, clues: Clues, question: Question, suspected: Mask | None
 ) -> PastCommits | None:
-    """Match the history. It takes the query before its statistics, which drop the terms that no file holds."""
+    """Match the history, with the query before its statistics drop the terms that no file holds."""
     if isinstance(index.history, str):
         return None
     cited = cited_commits(index.history, question.issue, clues) if question.has_issue else None

@@ -4,6 +4,7 @@ A name resolves to the definition in the same file, else in a file or package th
 the same folder, else to the only one in the repository. Types are not inferred.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -12,7 +13,7 @@ import numpy as np
 
 from coordinator.cluster.pool import WorkerPool
 from coordinator.retrieval.imports import package_of
-from domain_workers.arrays import Ints, offsets, run_starts
+from domain_workers.arrays import Ints, find, offsets, run_lengths, run_starts
 from domain_workers.channels.graph import MAX_USES
 from domain_workers.graph import links
 from domain_workers.graph.edges import FileGraph, Node
@@ -35,7 +36,7 @@ class Names(NamedTuple):
 
     defined: Ints  # [definition, 2]: the key of a name and an entity of a source file, sorted
     used: Ints  # [use, 2]: a name's key with its `Field` mixed in, and an entity; sorted and distinct
-    keys: Ints  # [name]: each that is defined, sorted
+    keys: Ints  # [name]: each that is defined, and used or defined again; sorted
     definers: Ints  # [name]: how many source files of the whole repository define it
     outside: Ints  # [name]: how many of those are not among these files
     mentions: Ints  # [name]: how many files of any role spell it
@@ -49,18 +50,21 @@ def names_of(pool: WorkerPool, paths: list[str], structures: Sequence[Structure]
     defined = _sorted_pairs(rows[entities, Column.NAME], entities)
     uses = np.concatenate([structure.uses for structure in structures])
     users = uses[:, Use.ENTITY] + offsets(sizes)[:-1].repeat([len(one.uses) for one in structures])
-    firsts = run_starts(defined[:, 0])
-    keys, mentions = defined[firsts, 0], rows[defined[firsts, 1], Column.MENTION]
+    used = _sorted_pairs(uses[:, Use.NAME] ^ uses[:, Use.FIELD], users)
 
-    holders = pool.holders(keys ^ Field.DEFINES, MAX_USES, also_count=mentions)
+    by_file = defined[run_starts(defined[:, 0], files[defined[:, 1]])]  # each name once for each file
+    firsts = run_starts(by_file[:, 0])
+    here = run_lengths(firsts, len(by_file))
+    # A name that only one of these files has, and that none uses, is at no end of an edge.
+    is_linking = here > 1
+    is_linking[find(np.sort(uses[:, Use.NAME]), by_file[firsts, 0].astype(np.int32))[0]] = True
+    (keys, first_entities), here = by_file[firsts[is_linking]].T, here[is_linking]
+
+    holders = pool.holders(keys ^ Field.DEFINES, MAX_USES, also_count=rows[first_entities, Column.MENTION])
     is_inside = np.zeros(len(pool.plan.table.paths), bool)
     is_inside[list(map(pool.plan.number_of, paths))] = True
-    hinted_here = np.bincount(
-        holders.key_ids[holders.in_source & is_inside[holders.files]], minlength=len(keys)
-    )
-    outside = holders.counts[: len(keys), 1] - hinted_here
-    here = np.bincount(keys.searchsorted(defined[run_starts(defined[:, 0], files[defined[:, 1]]), 0]))
-    used = _sorted_pairs(uses[:, Use.NAME] ^ uses[:, Use.FIELD], users)
+    hinted_here = holders.key_ids[holders.in_source & is_inside[holders.files]]
+    outside = holders.counts[: len(keys), 1] - np.bincount(hinted_here, minlength=len(keys))
     return Names(defined, used, keys, here + outside, outside, holders.counts[len(keys) :, 0])
 
 
@@ -83,7 +87,7 @@ class CodeGraph:
         """The paths are sorted. `imports` has the files that each imports, in the graph or not."""
         self.paths, self.imports, self.names, self._table = paths, imports, names, table
         self._files = dict(zip(paths, map(FileGraph, paths, structures), strict=True))
-        self._entity_starts = offsets([len(structure.rows) for structure in structures])
+        self._entity_starts = offsets([len(structure.rows) for structure in structures]).tolist()
         self._is_source = (roles == Role.SOURCE).tolist()
         self._definitions: dict[int, list[EntityId]] = {}
         self._surroundings: dict[str, Surroundings] = {}
@@ -105,13 +109,15 @@ class CodeGraph:
         return self._holding(self.names.used, key)
 
     def _holding(self, pairs: Ints, key: int) -> list[EntityId]:
-        first, end = pairs[:, 0].searchsorted([key, key + 1]).tolist()
-        if first == end:
-            return []
-        entities = pairs[first:end, 1]
-        files = self._entity_starts.searchsorted(entities, side="right") - 1
-        found = zip(files.tolist(), (entities - self._entity_starts[files]).tolist(), strict=True)
-        return [EntityId(self.paths[file], number) for file, number in found if self._is_source[file]]
+        keys, entities, starts = pairs[:, 0].data, pairs[:, 1].data, self._entity_starts
+        first = bisect_left(keys, key)  # for one key, this is several times faster than numpy
+        found = entities[first : bisect_right(keys, key, first)].tolist()
+        files = [bisect_right(starts, entity) - 1 for entity in found]
+        return [
+            EntityId(self.paths[file], entity - starts[file])
+            for file, entity in zip(files, found, strict=True)
+            if self._is_source[file]
+        ]
 
     @cached_property
     def _outside(self) -> dict[int, int]:
@@ -147,7 +153,8 @@ class CodeGraph:
             (links.EXTENDS, map(key_of, node.entity.extends)),
             (links.IMPLEMENTS, map(key_of, node.entity.implements)),
         ):
-            yield from (Edge(source, link, target) for name in names for target in self._meant(name, source))
+            for known in filter(self._outside.__contains__, names):
+                yield from (Edge(source, link, target) for target in self._meant(known, source))
 
         if name := used_name(node):
             # Seen from here, a user in another file is certain only if nothing else has this name.

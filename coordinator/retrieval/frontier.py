@@ -76,7 +76,7 @@ def follow_frontier(
     for ends, link, strength in steps:
         for path in ends:
             if path not in inspection.numbers:
-                # A file that shares nothing with the clues is pruned. A base class leads on to members that may.
+                # A file that shares nothing with the clues is pruned, unless it holds a base class.
                 gate = 1.0 if link is links.EXTENDS else float(relevance[pool.plan.number_of(path)])
                 reach[path] += strength * carried(link, gate, len(ends)) if gate > 0 else 0.0
     strongest = sorted((path for path in reach if reach[path]), key=lambda path: (-reach[path], path))

@@ -16,7 +16,7 @@ def by_specificity() -> list[Channel]:
 
 class _Declarations(dict[str, Feature]):
     def __missing__(self, name: str) -> Feature:
-        """A feature that nobody declares is of its channel's usual kind. A prior means the same in any query."""
+        """An undeclared feature is of its channel's usual kind. A prior means the same in any query."""
         if (source := channel_of(name)) in CHANNELS.names():
             self[name] = _completed(Feature(name), CHANNELS[source])
         else:

@@ -12,7 +12,7 @@ from domain_workers.reasons import Reason
 from domain_workers.text.clues import Clues
 from partitions.roles import Role
 
-# A feature enters as a share of the query's best, as it is, or not at all, where other features are made of it.
+# A feature enters as a share of the query's best, as it is, or only through others made of it.
 Transform = Literal["share", "raw", "none"]
 # Further inputs from a feature: its rank; and, for entities, their share of the best in the file, their
 # class's score, and the square root, by which any trace of a sparse feature counts.
@@ -79,6 +79,7 @@ class Activity(NamedTuple):
     is_shallow: bool
     encoder: str | None
     embedded: int  # entities
+    partial_patches: int = 0  # of the commits whose patches were read, those that lack some objects
 
 
 class Channel(NamedTuple):

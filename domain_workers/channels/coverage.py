@@ -74,7 +74,7 @@ def _score(scope: Scope, query: Query) -> Scores:
 
 
 def _derive(features: Mapping[str, Floats]) -> dict[str, Floats]:
-    """Return one input, since few cases have failing tests: apart, Ochiai's score could count against a file."""
+    """Return one input for both: with so few cases, Ochiai's score alone could get a negative weight."""
     return {_SUSPICION: (share_of_best(features[OCHIAI]) + features[RAN]) / 2}
 
 

@@ -244,7 +244,7 @@ class PastCommits:
         return features
 
     def editing(self, functions: Mapping[tuple[str, int], float]) -> Floats:
-        """Return, for each commit whose patch was read, how much of these weighted functions it edited."""
+        """Return, for each commit with a known patch, how much of these weighted functions it edited."""
         commits, edited = self._edits.T
         weights = np.zeros(len(self._focus))
         for key, weight in zip(self._functions(list(functions)).tolist(), functions.values(), strict=True):
@@ -262,7 +262,7 @@ class PastCommits:
         return together / (total_by(rows, shares, len(given))[:, None] + (1 if weights is None else 0.3))
 
     def co_changes(self, paths: Sequence[str]) -> dict[str, Floats]:
-        """Return how these files changed with each other: ever, and in the commits that are like the issue."""
+        """Return how these files changed with each other: ever, in commits like the issue, and lately."""
         return {
             "history.co_change": self.co_change(paths, paths),
             "history.co_change_alike": self.co_change(paths, paths, self._commit_weights[SIMILAR]),
@@ -345,6 +345,8 @@ def _status(activity: Activity) -> Status:
         cure += (
             f"; the files of {history.treeless} are unknown until `git fetch --refetch --filter=blob:none`"
         )
+    if activity.partial_patches:
+        cure += f"; the clone lacks objects for {activity.partial_patches} of the patches that were read"
     if len(history.times) < THIN_BELOW:
         return "thin", f"fewer than {THIN_BELOW} commits are too few to learn from{cure}"
     return "active", f"{len(history.times)} commits{cure}"

@@ -194,9 +194,9 @@ def _score(scope: Scope, query: Query) -> Scores:
     if scope.wants(_SCARCE, True):
         entities[_SCARCE] = text.total(scarce, len(rows))
         for ending, hits in (("_local", text), ("_name_local", names)):
-            earned = _within_file(scope, hits) * np.sqrt(rare).take(hits.key_ids)
+            telling = _within_file(scope, hits) * np.sqrt(rare).take(hits.key_ids)
             for view in short_views:
-                scores = earned * terms.views[view].take(hits.key_ids)
+                scores = telling * terms.views[view].take(hits.key_ids)
                 entities[view + ending] = total_by(hits.places, scores, len(rows))
         entities |= _shapes(scope)
 

@@ -73,6 +73,14 @@ class Structure(Struct, array_like=True, dict=True):
         return [module, *msgspec.msgpack.decode(self.packed_entities, type=list[Entity])]
 
     @cached_property
+    def named(self) -> dict[int, list[int]]:
+        """The entities that have each name, by its key."""
+        named: dict[int, list[int]] = {}
+        for number, name in enumerate(self.rows[:, Column.NAME].tolist()):
+            named.setdefault(name, []).append(number)
+        return named
+
+    @cached_property
     def imports(self) -> list[Import]:
         return msgspec.msgpack.decode(self.packed_imports, type=list[Import])
 
@@ -84,7 +92,8 @@ class Analysis(Struct, array_like=True):
 
     def owners_of(self, lines: Ints) -> Ints:
         """Return the entity that owns each of these lines, which count from 1."""
-        return self.stretches[self.stretches[:, 0].searchsorted(np.maximum(lines, 1)) - 1, 2]
+        owners: Ints = self.stretches[self.stretches[:, 0].searchsorted(np.maximum(lines, 1)) - 1, 2]
+        return owners
 
 
 def analysis_key(path: str, blob: str, hand_written: bool = False) -> str:

@@ -74,7 +74,7 @@ class Scope:
     def path_of(self, file: int) -> str:
         place = bisect_right(self._file_starts, file) - 1
         shard, _, files = self._parts[place]
-        return shard.paths[files[file - self._file_starts[place]]]
+        return shard.paths[int(files[file - self._file_starts[place]])]
 
     def number_of(self, path: str) -> int | None:
         for part, numbers in zip(self._parts, self._renumbered, strict=True):

@@ -1,4 +1,4 @@
-"""One file's entry in the word index: its terms, its path's, its words in order, and hints of its definitions."""
+"""One file's entry in the word index: its terms, its path's, its words in order, and its hints."""
 
 from typing import NamedTuple
 

@@ -6,6 +6,7 @@ Words that hyphens join give a whole too, so `date-picker`, `date_picker` and `d
 """
 
 import re
+import struct
 import zlib
 from array import array
 from functools import cache, lru_cache
@@ -35,7 +36,8 @@ _HYPHENATED = re.compile(r"(?<!\w)[A-Za-z]\w*+(?:-[A-Za-z]\w*+)++", re.ASCII)
 # The languages whose names are a letter and a sign, as file and package names spell them.
 _SIGNED_NAME = re.compile(r"(?<![\w+#])(?:[Cc]\+\+(?![A-Za-z+])|[CcFf]#(?![\w#]))", re.ASCII)
 _PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[^\WA-Z\d_]+|\d+")
-_ASCII_PARTS = re.compile(_PARTS.pattern.replace(r"[^\WA-Z\d_]", "[a-z]"), re.ASCII)
+_ASCII_PARTS = re.compile(_PARTS.pattern.replace(r"[^\WA-Z\d_]", "[a-z]").encode())
+_pack_key = struct.Struct("=I").pack
 _STOP_TEXT = """
 a about after all also am an and any are as at be because been but by can cls could def did do does
 for from had has have he here how i if in into is it its just me my no not of on or our self should
@@ -51,7 +53,7 @@ def key_of(text: str) -> int:
 
 
 def word_key(word: str) -> int:
-    return key_of(word.lower()) | _WORD_BIT
+    return zlib.crc32(word.lower().encode(errors="replace")) | _WORD_BIT
 
 
 def words_of(text: str) -> list[str]:
@@ -117,24 +119,22 @@ def spellings_of(word: str) -> set[str]:
 
 @lru_cache(maxsize=1 << 16)
 def term_keys(name: str) -> tuple[int, ...]:
-    """The term keys of a short text that recurs, such as a name or one part of a path."""
-    is_word = name.isascii() and name.isidentifier() and len(name) <= _LONGEST_WORD
-    return tuple(_keys_of_name(name) if is_word else map(key_of, terms_of(name)))
+    """Return the term keys of a short text that recurs, such as a name or one part of a path."""
+    if name.isascii() and name.isidentifier() and len(name) <= _LONGEST_WORD:
+        return tuple(memoryview(_packed_keys[name.encode()]).cast("I")[1:])
+    return tuple(map(key_of, terms_of(name)))
 
 
-@lru_cache(maxsize=1 << 16)
-def _key_of_part(part: str) -> int:
-    """0 for a part that is no term."""
-    return key_of(stem) if (stem := _stem(part.lower())) else 0
+class _PackedParts(dict[bytes, bytes]):
+    """Maps one part of a word in ASCII to its packed term key, or to nothing if it is no term."""
+
+    def __missing__(self, part: bytes) -> bytes:
+        stem = _stem(part.lower().decode())
+        packed = self[part] = _pack_key(key_of(stem)) if stem else b""
+        return packed
 
 
-def _keys_of_name(name: str) -> list[int]:
-    """Those of `terms_of_word`, in half the time, for a word in ASCII."""
-    parts = _ASCII_PARTS.findall(name)
-    keys = list(filter(None, map(_key_of_part, parts)))
-    if len(parts) > 1:
-        keys.append(key_of("".join(parts).lower()))
-    return keys
+_packed_parts = _PackedParts()
 
 
 class _PackedKeys(dict[bytes, bytes]):
@@ -143,10 +143,19 @@ class _PackedKeys(dict[bytes, bytes]):
     def __missing__(self, run: bytes) -> bytes:
         if len(self) > _MEMO_LIMIT:
             self.clear()
-        text = run.decode(errors="replace")
-        if run.isascii() and text.isidentifier() and len(run) <= _LONGEST_WORD:  # nearly every run
-            packed = self[run] = array("I", (word_key(text), *_keys_of_name(text))).tobytes()
+            _packed_parts.clear()
+        whole = (lowered := run.lower()).replace(b"_", b"")
+        if whole.isalnum() and len(run) <= _LONGEST_WORD:
+            # Nearly every run is one word in ASCII. This gives `word_key` and `terms_of_word` much sooner.
+            packed = _pack_key(zlib.crc32(lowered) | _WORD_BIT)
+            if len(parts := _ASCII_PARTS.findall(run)) == 1:
+                packed += _packed_parts[parts[0]]
+            else:
+                packed += b"".join(map(_packed_parts.__getitem__, parts))
+                packed += _pack_key(zlib.crc32(whole) & (_WORD_BIT - 1) or 1)
+            self[run] = packed
             return packed
+        text = run.decode(errors="replace")
         pieces = run.translate(_SIGNS_TO_SPACES)
         if pieces == run or _SIGNED_NAME.search(text):
             keys, packed = array("I", [0] if run == _NEWLINE else []), b""
@@ -183,7 +192,7 @@ def words_and_terms(content: bytes) -> tuple[Keys, Keys]:
     """Return the words and the terms of `tokenize`, without their lines."""
     stream = _stream(content.translate(_SEPARATORS_TO_SPACES).split())
     is_word = stream >= _WORD_BIT
-    return stream.compress(is_word), stream.compress(~is_word)
+    return stream.take(is_word.nonzero()[0]), stream.take((~is_word).nonzero()[0])
 
 
 def tokenize(content: bytes) -> Tokens:

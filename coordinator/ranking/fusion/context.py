@@ -27,7 +27,7 @@ _ROUGH = Model(
 
 
 def neighbour_inputs(features: FeatureTable, entities: Ints, own_inputs: Inputs) -> Inputs:
-    """Return, for each ranked entity, the probability held by its callers, callees, namesakes and siblings."""
+    """Return the probability that each ranked entity's callers, callees, namesakes and siblings hold."""
     own, count = softmax(_ROUGH.scores(own_inputs)), len(entities)
     files, parents = features.entity_files[entities], entities.searchsorted(features.parents[entities])
     names, groups = np.unique(features.entity_rows[entities, Column.NAME], return_inverse=True)

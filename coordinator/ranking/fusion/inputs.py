@@ -127,7 +127,7 @@ def _entering(features: Mapping[str, Floats], transform: Transform) -> list[str]
 
 
 def _relative_features(features: FeatureTable) -> tuple[list[tuple[str, str]], Floats]:
-    """Return each one's name and form, and [feature, file]. The form is a file's score or its best entity's."""
+    """Return names with their forms, and [feature, file]. A form is a file's score or its best entity's."""
     forms = {"best": features.file_columns, "entity": features.best_entities}
     labels = [(name, form) for form, columns in forms.items() for name in _entering(columns, "share")]
     return labels, np.array([forms[form][name] for name, form in labels], float).reshape(
@@ -161,7 +161,7 @@ def _opinions(support: dict[str, Floats]) -> Inputs:
 
 
 def _share(raw: Floats, reference: Floats) -> Floats:
-    """Divide each row by its best score where `reference` is 1, so that docs do not set the scale for code."""
+    """Divide each row by its best score where `reference` is 1, so that docs do not set the scale."""
     best, overall = (raw * reference).max(axis=-1, keepdims=True), raw.max(axis=-1, keepdims=True)
     share: Floats = np.minimum(raw / np.where(best, best, np.where(overall, overall, 1)), _MOST_SHARE)
     return share
