@@ -204,7 +204,7 @@ def _in_module(index: Index, name: str, ids_of: dict[str, list[EntityId]]) -> li
 
 
 def find_text(index: Index, text: str, is_wanted: Callable[[str], bool]) -> Iterator[Occurrence]:
-    """Source first. Only the files that hold its terms are read, so half a word is not found."""
+    """Yield the lines with a text, source first. Files are chosen by terms, so half a word is not found."""
     if not 0 < len(text.strip()) <= MAX_NAME_CHARS or "\n" in text:
         raise WherefixError(f"cannot search for that text: give one line of 1 to {MAX_NAME_CHARS} characters")
     paths = list(filter(is_wanted, _files_with(index, text)))
@@ -220,7 +220,7 @@ def find_text(index: Index, text: str, is_wanted: Callable[[str], bool]) -> Iter
 
 
 def neighbourhoods(index: Index, path: str, name: str, links: Callable[[Link], bool]) -> list[Neighbourhood]:
-    """One for each entity of this name in the file, since overloads share theirs."""
+    """Return one for each entity of this name in the file, since overloads share theirs."""
     if not index.pool.has(path):
         reason = index.skipped.get(path, "no such file")
         raise WherefixError(f"{path!r} is not indexed ({reason}): search for the entity's name first")

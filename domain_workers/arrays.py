@@ -11,7 +11,7 @@ Mask = NDArray[np.bool_]
 
 
 def offsets(sizes: Ints | Mask | list[int]) -> Ints:
-    """Where each of several runs starts when they are laid end to end, then where the last one ends."""
+    """Return where each of several runs starts when they are laid end to end, and where the last ends."""
     starts = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=starts[1:])
     return starts
@@ -25,7 +25,7 @@ def spans(starts: Ints, sizes: Ints) -> Ints:
 
 
 def run_starts(*columns: Ints) -> Ints:
-    """The rows that differ from the row before in any column."""
+    """Return the rows that differ from the row before in any column."""
     changed = np.empty(len(columns[0]), bool)
     changed[:1] = True
     np.not_equal(columns[0][1:], columns[0][:-1], out=changed[1:])
@@ -40,7 +40,7 @@ def run_lengths(starts: Ints, size: int) -> Ints:
 
 
 def find(sorted_keys: Ints, wanted: Ints) -> tuple[Ints, Ints]:
-    """Which of `wanted` are present, and where."""
+    """Return the places in `wanted` of those that are present, and their places in `sorted_keys`."""
     if not len(sorted_keys):
         return np.zeros(0, np.int64), np.zeros(0, np.int64)
     places = sorted_keys.searchsorted(wanted)
@@ -49,12 +49,12 @@ def find(sorted_keys: Ints, wanted: Ints) -> tuple[Ints, Ints]:
 
 
 def total_by(groups: Ints, values: Floats, size: int) -> Floats:
-    """The sum of each group's values, added in the order given."""
+    """Return the sum of each group's values, added in the order given."""
     return np.bincount(groups, values, size).astype(np.float64, copy=False)
 
 
 def best(scores: Floats, limit: int) -> Ints:
-    """The rows of the highest positive scores, best first. Ties keep their order."""
+    """Return the rows of the highest positive scores, best first. Ties keep their order."""
     positive = (scores > 0).nonzero()[0]
     if 0 < 4 * limit < len(positive):  # sorting is slow, so first drop what cannot make the cut
         positive = positive[scores[positive] >= np.partition(scores[positive], -limit)[-limit]]
@@ -67,7 +67,7 @@ def share_of_best(scores: Floats) -> Floats:
 
 
 def nearby(scores: Floats) -> Floats:
-    """For each row, the scores of the three rows on either side, halved at each step."""
+    """Return, for each row, the scores of the three rows on either side, halved at each step."""
     return np.convolve(scores, [0.25, 0.5, 1, 0, 1, 0.5, 0.25])[3:-3]
 
 

@@ -39,7 +39,7 @@ class QueryKeys(Struct, frozen=True):
         routing: tuple[str, ...] = (),
         dtype: type[np.integer] = np.uint32,
     ) -> "QueryKeys":
-        """From the label of each key and each view's weight for it, before any file is counted."""
+        """Build the keys from their labels and each view's weights, before any file is counted."""
         keys = sorted(labels)
         return cls(
             keys=np.array(keys, dtype),

@@ -42,7 +42,7 @@ _FEWEST_CASES = 20  # for a language to get a row
 
 
 def folds_of(corpus: Corpus, folds: int) -> dict[str, int]:
-    """By repository. Those of one owner share code, and so a fold."""
+    """Return each repository's fold. Those of one owner share code, and so a fold."""
     repos = [example.case.repo for example in corpus.examples]
     sizes, fold_of = [0] * folds, {}
     for owner, size in Counter(repo.split("/")[0] for repo in repos).most_common():

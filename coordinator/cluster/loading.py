@@ -55,7 +55,7 @@ def _recall(pool: WorkerPool, source: Source, shards: list[Shard]) -> dict[str, 
 
 
 def _open(pool: WorkerPool, source: Source, shards: list[Shard], homes: Homes) -> None:
-    """Largest first, each to the worker with the fewest files, so that they share a query evenly."""
+    """Give each shard, largest first, to the worker with the fewest files, so that they share queries."""
     workers, sizes = pool.executor.workers, _files_held(pool)
     requests = {worker: Open(source, [], []) for worker in workers}
     for name, held in pool.held.items():
@@ -73,7 +73,7 @@ def _open(pool: WorkerPool, source: Source, shards: list[Shard], homes: Homes) -
 def _build(
     pool: WorkerPool, source: Source, keep: bool, tasks: list[Task], homes: Homes, progress: Progress
 ) -> list[CommitRecords]:
-    """Costliest first, each to the next free worker, so that workers finish together."""
+    """Give each task, costliest first, to the next free worker, so that workers finish together."""
     executor, queue = pool.executor, deque(sorted(tasks, key=_cost, reverse=True))
     total, done = sum(map(_cost, tasks)), 0
     running: dict[Future[Any], tuple[int, Task, Request[Any]]] = {}

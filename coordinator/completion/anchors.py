@@ -142,7 +142,7 @@ def _diff_probes(path: str, runs: Sequence[Run], resigned: list[Entity]) -> Prob
 
 
 def _edited_lines(runs: Sequence[Run], lines: list[str]) -> set[int]:
-    """In the snapshot's file, to which the diff may or may not be applied already."""
+    """Return their numbers in the snapshot's file, to which the diff may be applied already."""
 
     def stands(first: int, expected: tuple[str, ...]) -> bool:
         return bool(expected) and tuple(lines[first - 1 : first - 1 + len(expected)]) == expected

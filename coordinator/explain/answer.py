@@ -132,7 +132,7 @@ def _completion(changes: Changes | None, omissions: Omissions | None) -> Complet
 
 
 def _overview(index: Index, activity: Activity, span: Range, scores: dict[str, float]) -> Result:
-    """What each channel and domain had to go on, without any place."""
+    """Return a result that says what each channel and domain had to go on, and names no place."""
     pool, query, plan = index.pool, activity.query, index.plan
     suspicion: dict[str, float] = defaultdict(float)
     for path, score in scores.items():

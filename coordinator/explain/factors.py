@@ -14,7 +14,7 @@ _FACTS = ("issue", "repository")
 
 
 def factors_of(basis: Basis | None, rows: Sequence[int]) -> list[dict[str, float]]:
-    """For each row, against the mean of all. Two rows' factors differ by their log-odds' difference."""
+    """Return each row's factors, against the mean of all rows. They differ as the rows' log-odds do."""
     if basis is None:
         return [{} for _ in rows]
     model, inputs, shifts = basis

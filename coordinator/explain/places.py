@@ -139,7 +139,7 @@ class Describer:
         return Place(path, line, "", *paragraph_around(self.index.lines(path), line))
 
     def _likeliest_place(self, file: int) -> Place:
-        """Of a file without a leading entity. Scoring its lines would cost more than it tells."""
+        """Return the place of a file without a leading entity. Its lines are not worth scoring."""
         node = self.evidence.code.nodes(self.decision.leading_entities(file, 1))[0]
         path, entity = node.id.path, node.entity
         if not node.id.number:

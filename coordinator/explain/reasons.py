@@ -58,7 +58,7 @@ def find_reasons(
 
 
 def route_to(entity: EntityId, expansion: graph.Expansion) -> tuple[Edge, ...]:
-    """From a symptom that shows more plainly than the entity itself does. Empty if there is none."""
+    """Return the route from a symptom that shows more plainly than the entity itself, if there is one."""
     route = expansion.routes.get(entity, ())
     if not 0 < len(route) <= _LONGEST_ROUTE:
         return ()

@@ -97,7 +97,7 @@ def _entry(heading: str, source: list[str], focus: list[tuple[int, int]], tokens
 
 
 def _within(text: str, tokens: int) -> str:
-    """At most so many, and nothing that a chat template would take for one of its own."""
+    """Cut a text to so many tokens, and defuse what a chat template would take for its own."""
     size = max(tokens, 0) * BYTES_PER_TOKEN
     plain = re.sub(
         r"<(?=[|\uff5c]|/?(?:s|think|(?:start|end)_of_turn)>)|\[(?=/?INST])", r"\g<0> ", text[:size]

@@ -24,7 +24,7 @@ _TOPICAL = {"lexical", "symbol"}
 
 
 def _breadth(features: FeatureTable) -> dict[str, float]:
-    """The sizes of the issue's parts, and of the repository."""
+    """Return the sizes of the issue's parts, and of the repository."""
     sizes = {
         f"prior.{name}": np.log1p(features.issue[name]) / 3
         for name in ("prose", "code", "mentions", "frames")
@@ -36,14 +36,14 @@ def _breadth(features: FeatureTable) -> dict[str, float]:
 
 
 def _known(features: FeatureTable) -> dict[str, float]:
-    """How much of the issue the repository knows."""
+    """Return how much of the issue the repository knows."""
     return {
         name: np.log1p(v) / 2 if name.endswith("_limit") else v for name, v in features.vocabulary.items()
     }
 
 
 def _matched(features: FeatureTable, leader: int) -> dict[str, float]:
-    """How much of the issue the leader matches, and how rare those matches are."""
+    """Return how much of the issue the leader matches, and how rare those matches are."""
     facts, absolute = {}, [feature.name for feature in declared_features() if feature.is_absolute]
     for form, columns in (("raw", features.file_features), ("raw_entity", features.best_entities)):
         for name, scores in ((name, columns[name]) for name in absolute if name in columns):
@@ -54,7 +54,7 @@ def _matched(features: FeatureTable, leader: int) -> dict[str, float]:
 
 
 def topic_inputs(features: FeatureTable) -> Inputs:
-    """How well any file matches the issue's words and names. Empty if either channel is off.
+    """Return how well any file matches the issue's words and names. Empty if either channel is off.
 
     Also empty if the repository's own tests fail, which settles the matter. The history and the graph are
     left out, since a repository may have neither.
@@ -84,7 +84,7 @@ def _row(values: dict[str, float]) -> Inputs:
 
 
 def backers(support: dict[str, Floats], leader: int, is_sure: bool) -> tuple[list[str], list[str]]:
-    """The channels that back the leader, and those that contradict it."""
+    """Return the channels that back the leader, and those that contradict it."""
     against = [] if is_sure else [name for name, own in support.items() if own[leader] < 1]
     return [name for name, own in support.items() if own[leader] >= _BACKS and name not in against], against
 

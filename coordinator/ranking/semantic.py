@@ -32,7 +32,7 @@ def shortlist(ranking: Ranking) -> Ints:
 def compare_shortlist(
     index: Index, encoder: Encoder, clues: Clues, code: CodeGraph, features: FeatureTable, ranking: Ranking
 ) -> Floats:
-    """The cosine of each entity, from the worker that holds it."""
+    """Return the cosine of each entity, from the worker that holds it."""
     ids = list(map(features.id_of, ranking.entities[shortlist(ranking)].tolist()))
     nodes, issue = code.nodes(ids), encoder.issue_vector(clues)
     passages = {n.id: passage_of(features, n.id, n.entity.name, index.lines(n.id.path)) for n in nodes}
@@ -56,7 +56,7 @@ def passage_of(features: FeatureTable, entity: EntityId, name: str, source: Sequ
 def weigh_meaning(
     features: FeatureTable, ranking: Ranking, cosines: Floats, strength: float = 1.0
 ) -> tuple[FeatureTable, Ranking]:
-    """The table with the channel's feature, and the new probabilities."""
+    """Return the table with the channel's feature, and the new probabilities."""
     rows, files, entities = shortlist(ranking), ranking.file_probabilities, ranking.entity_probabilities
     # Models differ in the range of their cosines, so the weights suit them only after this.
     scores = (cosines - cosines.mean()) / max(cosines.std(), 1e-6)
@@ -81,7 +81,7 @@ def _shifted(probabilities: Floats, rows: Ints, log_odds: Floats) -> Floats:
 
 
 def semantic_reasons(features: FeatureTable, entities: slice) -> list[Reason]:
-    """For one entity or for a file's. Only those above the shortlist's mean have one."""
+    """Return the reason for one entity or a file's. Only those above the shortlist's mean have one."""
     scores = features.entity_features.get(SIMILARITY)
     if scores is None or not (own := scores[entities].max()):
         return []

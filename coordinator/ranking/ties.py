@@ -7,7 +7,7 @@ from domain_workers.arrays import Floats, share_of_best
 
 
 def _shares(ties: Floats) -> Floats:
-    """Of each anchor's strongest."""
+    """Return each tie as a share of its anchor's strongest."""
     shares: Floats = ties / np.maximum(ties.max(axis=1, keepdims=True), 1e-9)
     return shares
 

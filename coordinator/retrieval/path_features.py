@@ -34,7 +34,7 @@ def _spellings(text: str) -> set[str]:
 
 
 def _longest_run(folders: list[str], packages: set[tuple[str, ...]]) -> int:
-    """How many folders in a row spell one of `packages`, which holds the beginnings of each too."""
+    """Return how many folders in a row spell one of `packages`, which holds the beginnings of each too."""
     longest = 0
     for start in range(len(folders)):
         while start + longest < len(folders) and tuple(folders[start : start + longest + 1]) in packages:
@@ -43,7 +43,7 @@ def _longest_run(folders: list[str], packages: set[tuple[str, ...]]) -> int:
 
 
 def _names_member(package: Package | None, text: str) -> bool:
-    """By its own name or its folder's, in a text without case and separators."""
+    """Tell whether a text without case and separators names the package or its folder."""
     names = (package.name.rpartition(":")[2], package.folder.rpartition("/")[2]) if package else ()
     return any(len(name) >= _SHORTEST_MEMBER and loosely(name) in text for name in names)
 
@@ -92,7 +92,7 @@ def _naming(clues: Clues, table: PathTable) -> PathRow:
 
 
 def _weighing(query: Query, clues: Clues, table: PathTable) -> PathRow:
-    """How much of the issue a file's own name and its nearest folders carry, and how early it is named."""
+    """Weigh how much of the issue a file's name and nearest folders carry, and how early it is named."""
     terms = query.keys[TERMS]
     rare = idf(terms.files[:, 0], query.totals.files)
     whole, title = (

@@ -84,7 +84,7 @@ def _count(pool: WorkerPool, query: Query, domains: list[str]) -> dict[str, _Cou
 
 
 def _route(query: Query, counts: dict[str, _Counts], files: int, chosen: Mask) -> Mask:
-    """Of the domains, with those that are `chosen` already."""
+    """Return the domains to search, including those already chosen."""
     terms = counts[TERMS]
     for view in (MAIN, TITLE):
         # The weight of the terms that a domain holds at all bounds the BM25 score of its files.

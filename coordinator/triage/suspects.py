@@ -185,7 +185,7 @@ def _overlaps(
 
 
 def _line_keys(index: Index, entity: EntityCandidate) -> dict[int, int]:
-    """With each one's line. A module's or a class's lines are scattered, so the suspect ones stand in."""
+    """Return each key's line. A module's or a class's lines are scattered, so suspect ones stand in."""
     source = index.lines(entity.path)
     last = min(entity.end_line, entity.start_line + _MAX_ENTITY_LINES)
     body = range(entity.start_line, last + 1) if entity.kind not in ("module", "class") else ()

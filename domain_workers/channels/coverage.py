@@ -28,7 +28,7 @@ _IMPORT_TIME_SHARE = 0.1  # whichever test imports a module first runs all its t
 
 
 def ochiai(spectrum: FileSpectrum, failing: int) -> Floats:
-    """For each of `spectrum.lines`, the cosine between "this test ran the line" and "this test failed"."""
+    """Return, for each line, the cosine between "this test ran the line" and "this test failed"."""
     failed = np.array(spectrum.failed, float)
     norm = np.sqrt(failing * (failed + spectrum.passed))
     scores: Floats = np.divide(failed, norm, out=np.zeros_like(failed), where=norm > 0)

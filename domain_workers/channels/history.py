@@ -128,7 +128,7 @@ class PastCommits:
         )[0]
 
     def title_overlap(self) -> tuple[Floats, Floats]:
-        """For each commit's message: the share of the issue's title that it has, by idf, and that idf."""
+        """Return the share of the issue's title that each commit's message has, by idf, and that idf."""
         keys = self._terms.keys[self._terms.views[TITLE] > 0]
         key_ids, commits, _ = self.index.messages.lookup(keys)
         rare = idf(np.bincount(key_ids, minlength=len(keys)), len(self.known))
@@ -171,14 +171,14 @@ class PastCommits:
         return [self.index.paths[path] for path in best(scores, limit).tolist()]
 
     def _by_path(self, weights: Floats) -> Floats:
-        """For every path of the history, the sum of its commits' weights."""
+        """Return, for every path of the history, the sum of its commits' weights."""
         commits = weights.nonzero()[0]
         sizes = self._sizes[commits]
         paths = self._paths[spans(self.index.change_starts[commits], sizes)]
         return total_by(paths, weights[commits].repeat(sizes), len(self.index.paths))
 
     def suspected_files(self, limit: int) -> list[str]:
-        """Those of the suspected commits, the likest to the issue first."""
+        """Return the files of the suspected commits, those most like the issue first."""
         if self.suspected is None:
             return []
         likeness = share_of_best(self.matches.message) + _ANY_SUSPECT
@@ -270,7 +270,7 @@ class PastCommits:
         }
 
     def ties(self, path: str, functions: Sequence[int], neighbours: Sequence[str]) -> dict[str, Floats]:
-        """For every path of the history: how it changed with this file, its functions or its neighbours."""
+        """Return how every path of the history changed with this file, its functions or its neighbours."""
         weights = self._commit_weights
 
         def touching(paths: Sequence[str]) -> Floats:
@@ -307,12 +307,12 @@ class PastCommits:
         return {self.index.paths[path]: float(shares[path]) for path in best(shares, 200).tolist()}
 
     def recent_fixes(self, limit: int) -> list[list[str]]:
-        """The paths of the latest commits that changed tests."""
+        """Return the paths of the latest commits that changed tests."""
         commits = np.flatnonzero(self.index.has_tests * self._visible)[:limit]
         return list(map(self.index.paths_of, commits.tolist()))
 
     def reasons(self, path: str, name: int | None = None) -> list[Reason]:
-        """For a file, or for the function in it whose name has this key."""
+        """Return the reasons for a file, or for the function in it whose name has this key."""
         if name is None:
             commits = self._commits[self._paths == self._numbers([path])[0]]
         else:

@@ -122,7 +122,7 @@ def query_terms(clues: Clues) -> QueryKeys:
 
 
 def vocabulary(query: Query, clues: Clues) -> dict[str, float]:
-    """The share of the issue's terms that the repository holds, and the most that a file could score."""
+    """Return the share of the issue's terms that the repository holds, and the best possible score."""
     terms = query.keys[TERMS]
     rare, known = idf(terms.files[:, 0], query.totals.files), set(terms.keys.tolist())
     facts = {f"{view}_limit": float(terms.views[view] @ rare) for view in _SHORT_FIELD_VIEWS}
@@ -219,7 +219,7 @@ def _within_file(scope: Scope, hits: Hits) -> Floats:
 
 
 def _shapes(scope: Scope) -> dict[str, Floats]:
-    """Whether an entity decides things or only documents them, from a few words that every language has."""
+    """Tell whether an entity decides or only documents, from a few words that every language has."""
     groups = [(shape, key) for shape, words in _SHAPES.items() for key in term_keys(words)]
     hits = scope.lookup(np.array([key for _, key in groups], np.uint32))
     shapes = np.array([shape for shape, _ in groups])[hits.key_ids]

@@ -79,12 +79,12 @@ def query_phrases(clues: Clues) -> QueryKeys:
 
 
 def pair_starts(keys: Ints, words: Ints) -> Ints:
-    """Where in `words` one of the pairs among `keys` starts."""
+    """Return where in `words` one of the pairs among `keys` starts."""
     return find(keys, _pair_keys(words[:-1], words[1:]))[0]
 
 
 def phrase_starts(keys: Ints, words: Ints, starts: Ints | None = None) -> tuple[Ints, Ints]:
-    """Where in `words` a phrase starts, of all places or of `starts`, and its place in `keys`."""
+    """Return where in `words` a phrase starts, of all places or of `starts`, and its place in `keys`."""
     starts = np.arange(max(len(words) - 1, 0)) if starts is None else starts
     pairs = _pair_keys(words[starts], words[starts + 1])
     fits = starts + 3 < len(words)

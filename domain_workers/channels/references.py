@@ -70,7 +70,7 @@ def _landing(scope: Scope, file: int, reference: Reference) -> tuple[int, float]
 
 
 def _named_entities(entities: Ints, function: str) -> list[int]:
-    """The entities that a frame's function may be, innermost name first: a closure counts as its owner."""
+    """Return the entities that a frame's function may be. A closure counts as its owner."""
     parts = list(map(last_name, function.split(".")))
     for place in reversed(range(len(parts))):
         named = np.flatnonzero(entities[:, Column.NAME] == key_of(parts[place]))

@@ -95,7 +95,7 @@ def _weighted(own: list[_OwnFrame], with_frames: bool = False) -> list[Reference
 
 
 def _defined_name(frame: Frame) -> str:
-    """The name that the index knows the function by, or "" if it would say too little."""
+    """Return the name that the index knows the function by, or "" if it would say too little."""
     owner, name = ["", *frame.function.split(".")][-2:]
     name = last_name(name)
     if owner[:1].isupper() and len(owner) > _MINIFIED:

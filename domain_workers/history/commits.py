@@ -84,7 +84,7 @@ class CommitRecords(Struct):
     error: str = ""  # why git could not read the commits
 
     def current(self, packs: str) -> "CommitRecords":
-        """Without the records that a fetch may have overtaken."""
+        """Return the records that no fetch can have overtaken."""
         return CommitRecords(
             {commit: record for commit, record in self.commits.items() if record.packs in ("", packs)},
             {commit: record for commit, record in self.patches.items() if record.packs in ("", packs)},
@@ -207,7 +207,7 @@ def _patch_record(files: Mapping[str, _FilePatch]) -> PatchRecord:
 
 
 def _changed_names(hunk: bytes) -> list[bytes]:
-    """The definitions that a hunk opens, and the one above it unless the hunk starts with its own."""
+    """Return the definitions that a hunk opens, and the one above it unless the hunk starts with its own."""
     header = hunk.partition(b"\n")[0]
     matches = list(re.compile(_CHANGED_DEFINITION).finditer(hunk, len(header)))
     lead_in = _LEAD_IN.match(hunk, len(header))

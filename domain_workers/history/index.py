@@ -26,7 +26,7 @@ class Corpus(Struct):
 
     @classmethod
     def of(cls, texts: Sequence[bytes]) -> "Corpus":
-        """From each commit's term keys."""
+        """Build a corpus from each commit's term keys."""
         lengths = np.array([len(text) // 4 for text in texts], np.int32)
         keys = np.frombuffer(b"".join(texts), np.uint32)
         return cls(count_postings(keys, np.arange(len(texts)).repeat(lengths)), lengths)

@@ -69,7 +69,7 @@ def is_minified(content: bytes, language: Language) -> bool:
 
 
 def _is_literal(line: bytes) -> bool:
-    """One string, with at most a declaration before it."""
+    """Tell whether a line is one string, with at most a declaration before it."""
     return bool(re.fullmatch(rb"""[^"'`;]{0,160}+("{3}|["'`])(?:(?!\1)[^\\]|\\.)*+\1[\s;,)]*+""", line))
 
 
@@ -79,7 +79,7 @@ def _without_huge_lines(content: bytes) -> bytes:
 
 
 def is_generated(content: bytes) -> bool:
-    """By a notice in the comments that open the file, or by a bundler's preamble."""
+    """Tell whether a file opens with a generator's notice or a bundler's preamble."""
     opening = re.match(_HEADER, content[:_HEADER_BYTES])
     header = opening[0] if opening else b""
     if re.search(_BUNDLE, content[: len(header) + _BUNDLE_OPENING]):

@@ -13,7 +13,7 @@ MAX_COUNT = (1 << COUNT_BITS) - 1
 
 
 def count_postings(keys: Keys, documents: Ints) -> Ints:
-    """One sorted posting for each distinct pair of a key and a document."""
+    """Return one sorted posting for each distinct pair of a key and a document."""
     pairs = keys.astype(np.uint64) << KEY_SHIFT | documents.astype(np.uint64) << COUNT_BITS
     pairs.sort()
     firsts = run_starts(pairs)

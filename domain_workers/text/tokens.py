@@ -48,7 +48,7 @@ STOP_WORDS = frozenset(_STOP_TEXT.split())
 
 
 def key_of(text: str) -> int:
-    """The key of a term or an exact name. Never 0, which marks a line break."""
+    """Return the key of a term or an exact name. Never 0, which marks a line break."""
     return zlib.crc32(text.encode(errors="replace")) & (_WORD_BIT - 1) or 1
 
 
@@ -78,7 +78,7 @@ def _stemmer() -> Stemmer.Stemmer:
 
 @lru_cache(maxsize=1 << 16)
 def _stem(part: str) -> str:
-    """Empty for a part that is no term."""
+    """Return the stem, or nothing for a part that is no term."""
     return _stemmer().stemWord(part) if len(part) > 1 and part not in STOP_WORDS else ""
 
 
@@ -107,7 +107,7 @@ def terms_of(text: str) -> list[str]:
 
 
 def spellings_of(word: str) -> set[str]:
-    """The terms that files may hold for a word, however they divide it: `filename` or `fileName`.
+    """Return the terms that files may hold for a word, however they divide it: `filename` or `fileName`.
 
     A plain word is stemmed and a compound's whole is not, so a query asks for both.
     """

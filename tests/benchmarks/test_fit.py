@@ -23,7 +23,7 @@ from io_bounded.errors import WherefixError
 from io_bounded.packing import unpack
 from tests import depot
 from tests.domain_workers.channels.test_registry import FEATURE, MIRROR
-from tests.sample_project import LABELS, MONEY, TAX, TRACE_ISSUE, locate
+from tests.sample_project import MONEY, TAX, TRACE_ISSUE, locate
 from wherefix import Locator
 
 ROUNDING = "Amounts are rounded to the wrong number of cents"
@@ -83,11 +83,11 @@ def test_columns_from_a_frozen_case_are_those_of_its_search(sample, tmp_path, pl
 
 
 def test_a_new_channel_that_retrieves_has_the_cases_searched_again(sample, tmp_path, places):
-    write_cases(sample, tmp_path, [("mirror", "Total: dap", f"{LABELS}:pad")])
-    assert LABELS not in gathered(tmp_path)[1][0].features.paths
+    write_cases(sample, tmp_path, [("mirror", "Total: egdab", "web/badge.ts:badge")])
+    assert "web/badge.ts" not in gathered(tmp_path)[1][0].features.paths
     with CHANNELS.including(MIRROR):
         features = gathered(tmp_path)[1][0].features
-    assert features.file_features[FEATURE][features.paths.index(LABELS)] == 1
+    assert features.file_features[FEATURE][features.paths.index("web/badge.ts")] == 1
 
 
 def test_commits_teach_what_else_must_change_and_folds_report_on_it(tmp_path):

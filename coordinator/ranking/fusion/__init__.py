@@ -40,7 +40,7 @@ class Ranking(NamedTuple):
         return self._replace(file_probabilities=files, file_basis=basis)
 
     def led_by_first_file(self, entity_files: Ints) -> "Ranking":
-        """One place to open: the first file's best entity is raised to just above any other."""
+        """Raise the first file's best entity to just above any other, so that there is one place to open."""
         shares = self.entity_probabilities.copy()
         own = np.flatnonzero(entity_files[self.entities] == self.file_order()[0])
         if not len(own) or (best := own[shares[own].argmax()]) == shares.argmax():

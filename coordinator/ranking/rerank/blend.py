@@ -36,7 +36,7 @@ def log_odds(probabilities: Floats) -> Floats:
 
 
 def confidence_of(leaders: Floats, trust: Trust) -> Floats:
-    """From the blended probabilities of first files."""
+    """Return the confidence that goes with each blended probability of a first file."""
     confidences: Floats = 1 / (1 + np.exp(-trust.slope * log_odds(leaders) - trust.bias))
     return confidences
 
