@@ -9,6 +9,7 @@ from benchmarks.fit.examples import Columns, Example, Frozen, LabelledCase, stor
 from benchmarks.fit.folders import Folders
 from benchmarks.fit.gathering import OFF_TOPIC
 from benchmarks.fit.omissions import Omission
+from io_bounded.packing import unpack
 
 
 class Corpus(NamedTuple):
@@ -38,7 +39,8 @@ def load_corpus(
     def examples(ending: str) -> Iterator[Example]:
         for name in (case.instance_id + ending for case in cases):
             if (folders.frozen / name).exists():
-                groups = [stored(folder / name, Columns) for folder in folders.groups.values()]
+                # These are read, since a map for each would pass the usual limit on open files.
+                groups = [unpack((path / name).read_bytes(), Columns) for path in folders.groups.values()]
                 example = joined(stored(folders.frozen / name, Frozen), groups)
                 yield example._replace(features=example.features.without(without))
 

@@ -1,7 +1,7 @@
 """Penalised linear models: a softmax over each list, or a logistic for each row."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +36,10 @@ class Listing:
         kept = np.flatnonzero(copies)
         rows = np.array(list(inputs.values()), np.float32)[:, kept].T
         return cls(tuple(inputs), rows, labels[kept], weight, np.log(copies[kept]))
+
+    def with_inputs(self, inputs: Inputs) -> "Listing":
+        rows = np.hstack([self.rows, np.array(list(inputs.values()), np.float32).T])
+        return replace(self, names=self.names + tuple(inputs), rows=rows)
 
     def scores(self, model: Model) -> Floats:
         scores: Floats = (

@@ -14,9 +14,9 @@ from benchmarks.fit.labels import entity_labels, file_labels, file_shares
 from benchmarks.fit.regression import Listing, Penalty, fit_logistic, fit_softmax
 from coordinator.ranking.change_set import change_inputs
 from coordinator.ranking.fusion import Ranking
-from coordinator.ranking.fusion.fitted import all_entity_inputs
-from coordinator.ranking.fusion.inputs import file_inputs, surviving_entities
+from coordinator.ranking.fusion.inputs import entity_inputs, file_inputs, surviving_entities
 from coordinator.ranking.fusion.model import WEIGHTS_VERSION, Weights, priors, shipped_weights
+from coordinator.ranking.fusion.related import related_inputs
 from coordinator.ranking.fusion.support import role_share
 from coordinator.ranking.gate import confidence_inputs, topic_inputs
 from domain_workers.arrays import Floats
@@ -56,9 +56,13 @@ def fit_weights(corpus: Corpus, listings: Mapping[str, Listing] | None = None) -
         replace(listings[e.case.instance_id], weight=w) for e, w in zip(examples, weights, strict=True)
     ]
     files = fit_softmax(of_files, Penalty(PENALTY, SPREAD, priors("file")), start.files)
-    entities, rankings = _fit_entities(
-        examples, [softmax(listing.scores(files)) for listing in of_files], start
-    )
+    of_files = [
+        listing.with_inputs(related_inputs(example.features, softmax(listing.scores(files))))
+        for example, listing in zip(examples, of_files, strict=True)
+    ]
+    files_again = fit_softmax(of_files, Penalty(PENALTY, SPREAD, priors("file")), files)
+    chances = [softmax(listing.scores(files_again)) for listing in of_files]
+    entities, rankings = _fit_entities(examples, chances, start)
 
     of_members = [
         Listing.of(
@@ -79,9 +83,8 @@ def fit_weights(corpus: Corpus, listings: Mapping[str, Listing] | None = None) -
         of_leaders.append(Listing.of(inputs, listing.labels[[leader]], 1))
     confidence = fit_logistic(of_leaders, Penalty(4 * PENALTY))
 
-    fitted = Weights(
-        WEIGHTS_VERSION, files, entities, _fit_lines(examples), change, confidence, _fit_topic(corpus)
-    )
+    lines, on_topic = _fit_lines(examples), _fit_topic(corpus)
+    fitted = Weights(WEIGHTS_VERSION, files, files_again, entities, lines, change, confidence, on_topic)
     joins, joins_alone = fit_omission_models(corpus.omissions, files) or (start.joins, start.joins_alone)
     return structs.replace(fitted, joins=joins, joins_alone=joins_alone)
 
@@ -94,7 +97,7 @@ def _fit_entities(
     for example, chances, weight in zip(examples, files, case_weights(examples), strict=True):
         survivors.append(entities := surviving_entities(example.features, chances))
         inputs, labels = (
-            all_entity_inputs(example.features, chances, entities),
+            entity_inputs(example.features, chances, entities),
             entity_labels(example)[entities],
         )
         whole.append(Listing.of(inputs, labels, weight))

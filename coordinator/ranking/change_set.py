@@ -3,8 +3,8 @@
 import numpy as np
 
 from coordinator.ranking.fusion import Ranking
-from coordinator.ranking.fusion.context import related_inputs
 from coordinator.ranking.fusion.inputs import plain_file_inputs, ranks
+from coordinator.ranking.fusion.related import related_inputs
 from coordinator.ranking.fusion.support import best_of_file, source_share
 from coordinator.retrieval.features import FeatureTable
 from domain_workers.arrays import Floats, Ints, Mask, share_of_best

@@ -35,7 +35,7 @@ _SHAPE = re.compile("|".join(f"({pattern})" for pattern in _SHAPES.values()))
 
 
 def own_lines(source: Sequence[str], rows: Ints, entity: int) -> list[int]:
-    """Return the numbers of an entity's lines, without its members' and the blank ones. `rows` are its file's."""
+    """Return an entity's line numbers, without its members' and blank lines. `rows` are its file's."""
     start, end = rows[entity, Column.START], min(rows[entity, Column.END], len(source))
     owned = np.ones(len(source) + 1, bool)
     for inner in np.flatnonzero(rows[1:, Column.PARENT] == entity) + 1:

@@ -25,6 +25,7 @@ _FACTORS = {
     "coverage": "failing tests",
     "semantic": "closeness in meaning",
     "prior": "size and kind of file",
+    "ties": "ties to the other leaders",
     "range": "changes since the last good revision",
     "reranker": "the reranker's choice",
 }

@@ -32,6 +32,7 @@ class _Versioned(Struct, frozen=True):
 
 class Weights(_Versioned, frozen=True):
     files: Model
+    files_again: Model  # given the probabilities that `files` gives to the linked files
     entities: Model
     lines: Model
     change: Model  # each file's probability of being in the fix
@@ -47,10 +48,9 @@ class Weights(_Versioned, frozen=True):
 
 
 class _Version1(Weights, frozen=True, kw_only=True):
-    """Files, entities and the change set each had two passes, and coverage was added afterwards."""
+    """Entities and the change set had two passes each, and coverage was added afterwards."""
 
     neighbours: Model
-    files_again: Model
     rrf_confidence: Model
     covered_files: Model = Model({})
     covered_entities: Model = Model({})
@@ -88,13 +88,15 @@ def load_weights(path: Path | None = None) -> tuple[Weights, list[str]]:
 
 def _migrated(old: _Version1) -> tuple[Weights, list[str]]:
     """Return the weights in today's form, and the stages that have no successor."""
-    # The first pass entered the second as a third of its log-probability, so the two are one weighted sum.
-    files = dict(old.files_again.weights)
-    share = files.pop("prior.first_chance", 0.0) / 3
-    for model, factor in ((old.files, share), (old.covered_files, 1.0)):
-        for name, weight in model.weights.items():
-            files[name] = files.get(name, 0.0) + factor * weight
+    # The first pass entered the second as a third of its log-probability, which is a weighted sum itself.
+    again = dict(old.files_again.weights)
+    share = again.pop("prior.first_chance", 0.0) / 3
+    for name, weight in old.files.weights.items():
+        again[name] = again.get(name, 0.0) + share * weight
     # The priors take the place of the rules that followed every version 1 ranking.
+    files = [
+        Model(priors("file") | stage | old.covered_files.weights) for stage in (old.files.weights, again)
+    ]
     entities = priors("entity") | old.neighbours.weights | old.covered_entities.weights
     kept = old.lines, old.change, old.confidence, old.on_topic, old.joins, old.joins_alone
     dropped = {
@@ -102,7 +104,7 @@ def _migrated(old: _Version1) -> tuple[Weights, list[str]]:
         "rrf_confidence": old.rrf_confidence,
         "change_again": old.change_again,
     }
-    weights = Weights(WEIGHTS_VERSION, Model(priors("file") | files), Model(entities), *kept)
+    weights = Weights(WEIGHTS_VERSION, files[0], files[1], Model(entities), *kept)
     return weights, [f"stage {name}" for name, model in dropped.items() if model and model.weights]
 
 
