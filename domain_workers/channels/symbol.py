@@ -36,7 +36,9 @@ from partitions.roles import Role
 SYMBOLS, LITERALS = "symbols", "literals"
 TABLE, ROW = "symbol.table", "symbol.table_row"  # where a table's row leads, and the row itself
 LITERAL = "symbol.literal"
+# What a row leads to: a file, from a quoted text or from a route or code; and an entity, from either.
 _BEHIND_TEXT, _BEHIND_LITERAL = "symbol.behind_text", "symbol.behind_literal"
+_BEHIND_ROW = "symbol.behind_row"
 # Where the rows may be: the files that hold the words of a route or a code, or a text of the issue.
 LITERAL_TABLES = Retrieval(LITERAL, 10, roles=(Role.SOURCE, Role.CONFIG))
 TEXT_TABLES = Retrieval("lexical.runs", 3, roles=(Role.CONFIG,))
@@ -218,11 +220,14 @@ def _score(scope: Scope, query: Query) -> Scores:
 def _derive(features: Mapping[str, Floats]) -> dict[str, Floats]:
     """A table holds more of the issue's words than the code that its row leads to, so it passes them on."""
     is_row, ends = features[ROW] > 0, features[TABLE]
-    if LITERAL not in features:  # entities
-        return {}
+    if LITERAL not in features:  # they are of entities
+        return {_BEHIND_ROW: ends}
     quoted = share_of_best(features["lexical.runs"]) if "lexical.runs" in features else 1.0
     is_listed = ((features[ROW] >= 1) & (features[LITERAL] > 0)).any()
-    return {_BEHIND_TEXT: ends * (is_row * quoted).max(), _BEHIND_LITERAL: (ends >= 1) * float(is_listed)}
+    return {
+        _BEHIND_TEXT: (ends * (is_row * quoted).max()) ** 2,
+        _BEHIND_LITERAL: (ends >= 1) * float(is_listed),
+    }
 
 
 def _score_lines(lines: Lines, query: Query) -> LineScores:
@@ -284,10 +289,12 @@ CHANNEL = Channel(
         Feature("symbol.qualified", is_absolute=True),
         Feature("symbol.path", is_absolute=True, points_at_place=True),
         Feature("symbol.stem_title", is_absolute=True, names_place=True),
-        Feature(TABLE, "raw"),
+        Feature(TABLE, "none"),
+        Feature(_BEHIND_ROW, "raw"),
         Feature(ROW, "raw", file_prior=-1.0),
-        Feature(_BEHIND_TEXT, "raw", file_prior=3.0),
-        Feature(_BEHIND_LITERAL, "raw", file_prior=3.0),
+        # The code behind a table seldom has any other evidence, so these must lift it from the last places.
+        Feature(_BEHIND_TEXT, "raw", file_prior=4.8),
+        Feature(_BEHIND_LITERAL, "raw", file_prior=4.8),
     ),
     derive=_derive,
     symptoms=(

@@ -180,7 +180,11 @@ CHANNEL = Channel(
     specificity=1.5,
     support=(DEPTH,),
     transform="raw",
-    features=(Feature(DEPTH, points_at_place=True), Feature(_THROWER, file_prior=1.6)),
+    features=(
+        Feature(DEPTH, points_at_place=True),
+        Feature(_THROWER, file_prior=3.0),
+        Feature("trace.innermost", file_prior=0.9),
+    ),
     keys={_FUNCTIONS: _query_functions},
     references=trace_references,
     retrievals=(Retrieval(DEPTH, 8),),

@@ -94,9 +94,8 @@ def _migrated(old: _Version1) -> tuple[Weights, list[str]]:
     for name, weight in old.files.weights.items():
         again[name] = again.get(name, 0.0) + share * weight
     # The priors take the place of the rules that followed every version 1 ranking.
-    files = [
-        Model(priors("file") | stage | old.covered_files.weights) for stage in (old.files.weights, again)
-    ]
+    added = priors("file") | old.covered_files.weights
+    files, files_again = Model(added | old.files.weights), Model(added | again)
     entities = priors("entity") | old.neighbours.weights | old.covered_entities.weights
     kept = old.lines, old.change, old.confidence, old.on_topic, old.joins, old.joins_alone
     dropped = {
@@ -104,7 +103,7 @@ def _migrated(old: _Version1) -> tuple[Weights, list[str]]:
         "rrf_confidence": old.rrf_confidence,
         "change_again": old.change_again,
     }
-    weights = Weights(WEIGHTS_VERSION, files[0], files[1], Model(entities), *kept)
+    weights = Weights(WEIGHTS_VERSION, files, files_again, Model(entities), *kept)
     return weights, [f"stage {name}" for name, model in dropped.items() if model and model.weights]
 
 
