@@ -25,6 +25,9 @@ def gains(before: Sequence[Shares], after: Sequence[Shares], columns: Mapping[st
     cells = []
     for name in columns.values():
         shares = [(old[name], new[name]) for old, new in zip(before, after, strict=True) if name in old]
+        if not shares:
+            cells.append("")
+            continue
         pairs = np.array(shares, float)  # [case, before or after, part or whole]
         draws = np.random.default_rng(0).integers(len(pairs), size=(_DRAWS, len(pairs)))
         sums = np.array([pairs.sum(axis=0), *(pairs[draw].sum(axis=0) for draw in draws)])

@@ -18,6 +18,7 @@ from benchmarks.fit.examples import Frozen, LabelledCase, store, stored
 from benchmarks.fit.folders import Folders
 from benchmarks.fit.freezing import SETTINGS, freeze, steering_of
 from coordinator.cluster.indexer import Index, Indexer
+from domain_workers.channels import CHANNELS
 from io_bounded.errors import WherefixError
 from io_bounded.snapshot.repository import Repository
 from wherefix.evaluation.cases import repository_of
@@ -81,6 +82,8 @@ def _is_current(name: str, folders: Folders, scorer: Scorer) -> bool:
     if not lacking or not (folders.frozen / name).exists():
         return True
     frozen = stored(folders.frozen / name, Frozen)
+    if any(keys not in frozen.query.keys for channel in CHANNELS for keys in channel.keys):
+        return False
     groups = scorer.columns(frozen)
     features = joined(frozen, list(groups.values())).features
     if steering_of(frozen.clues, features.file_features, features.entity_features) != frozen.steering:

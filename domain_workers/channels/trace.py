@@ -5,11 +5,12 @@ once the keys are counted, so the workers place such frames, and count the depth
 """
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from msgspec import structs
 
-from domain_workers.arrays import nearby
+from domain_workers.arrays import Floats, nearby
 from domain_workers.channels.channel import (
     Activity,
     Channel,
@@ -142,6 +143,11 @@ def _score(scope: Scope, query: Query) -> Scores:
     return score_references(scope, _weighted(own), _FEATURES)
 
 
+def _derive(features: Mapping[str, Floats]) -> dict[str, Floats]:
+    """Mark all files of a trace that has a thrower, so that the thrower's prior only orders those files."""
+    return {"trace.beside_thrower": features["trace.present"] * features[_THROWER].any()}
+
+
 def _in_words(function: str, _: int, depth: int, beyond_own: int = 0) -> str:
     """Only the repository's own frames are counted. The reporter's line may be another here."""
     place = function or "this file"
@@ -180,6 +186,7 @@ CHANNEL = Channel(
     specificity=1.5,
     support=(DEPTH,),
     transform="raw",
+    derive=_derive,
     features=(
         Feature(DEPTH, points_at_place=True),
         Feature(_THROWER, file_prior=3.0),

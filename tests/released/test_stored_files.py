@@ -17,6 +17,7 @@ SAMPLES = Path(__file__).with_name("samples")
 PREDICTIONS = SAMPLES / "predictions-1.jsonl"
 # The stages of each sample of weights that have no successor, since their inputs or their passes are gone.
 RETIRED = {"weights-1.json": ["entities", "rrf_confidence"], "weights-2.json": []}
+RETIRED_INPUTS = {"weights-1.json": ["prior.adjacent_chance"], "weights-2.json": []}
 
 
 def ask(shop, weights=None):
@@ -31,7 +32,7 @@ def test_stored_weights_decide_the_ranking_and_a_warning_names_what_is_not_used(
     assert result.files[0].path == "docs/guide.md"  # the samples favour documents
 
     named = [name for warning in result.warnings for name in re.findall(r"'(.+?)'", warning)]
-    assert named == [f"stage {stage}" for stage in RETIRED[sample_name]]
+    assert named == [f"stage {stage}" for stage in RETIRED[sample_name]] + RETIRED_INPUTS[sample_name]
     assert all("python -m benchmarks.fit" in warning for warning in result.warnings)
 
 
@@ -62,7 +63,8 @@ def test_every_stored_weight_counts(shop, tmp_path, sample_name):
         whole = answer(stored)
         assert answer(stored) == whole, "unless answers repeat, a difference shows nothing"
         for zeroed, document in variants(stored, RETIRED[sample_name]):
-            assert answer(document) != whole, f"{zeroed} counts for nothing"
+            if zeroed.partition(": ")[2] not in RETIRED_INPUTS[sample_name]:
+                assert answer(document) != whole, f"{zeroed} counts for nothing"
 
 
 def test_every_key_and_role_of_a_stored_configuration_counts(repo):

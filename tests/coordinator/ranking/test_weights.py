@@ -49,7 +49,7 @@ def test_a_file_that_cannot_be_used_is_refused_with_the_cause(tmp_path, text, ca
 
 def test_a_misspelt_input_is_named_in_a_warning(sample, tmp_path):
     warnings = []
-    empty = {stage: {"weights": {}} for stage in ("entities", "lines", "change", "confidence")}
+    empty = {stage: {"weights": {}} for stage in ("files_again", "entities", "lines", "change", "confidence")}
     for name in ("trace.opinion", "trace.opinoin"):
         document = {"version": 2, "files": {"weights": {name: 1}}, **empty}
         (tmp_path / "weights.json").write_text(json.dumps(document))
@@ -65,7 +65,7 @@ def test_the_inputs_of_version_1_that_are_gone_are_named_and_the_others_are_kept
     second_pass = {"weights": dict.fromkeys([*gone, "prior.docs"], 1.0)}
     (tmp_path / "weights.json").write_text(json.dumps(version_1(1) | {"files_again": second_pass}))
     weights, unused = load_weights(tmp_path / "weights.json")
-    assert weights.files.weights["prior.docs"] == 1.0 and "prior.docs" not in unused
+    assert weights.files_again.weights["prior.docs"] == 1.0 and "prior.docs" not in unused
     assert set(gone) <= set(unused)
 
 

@@ -65,7 +65,7 @@ def test_a_registered_channel_brings_a_candidate_with_its_reason_and_status(repo
 def test_a_weight_for_its_feature_decides_the_ranking(repo, tmp_path):
     repo.commit("Start", FILES)
     weights = json.loads(SHIPPED.read_text())
-    weights["files"]["weights"][f"{FEATURE}/best"] = 30
+    weights["files_again"]["weights"][f"{FEATURE}/best"] = 30
     (tmp_path / "weights.json").write_text(json.dumps(weights))
     with CHANNELS.including(MIRROR):
         assert locate(repo).files[0].path == "nerves.py"
