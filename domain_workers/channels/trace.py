@@ -189,8 +189,8 @@ CHANNEL = Channel(
     derive=_derive,
     features=(
         Feature(DEPTH, points_at_place=True),
-        Feature(_THROWER, file_prior=3.0),
-        Feature("trace.innermost", file_prior=0.9),
+        Feature(_THROWER, file_prior=2.8),
+        Feature("trace.innermost", file_prior=1.4),
     ),
     keys={_FUNCTIONS: _query_functions},
     references=trace_references,
