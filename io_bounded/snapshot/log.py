@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from posixpath import basename, commonprefix
 from typing import NamedTuple
 
@@ -17,6 +18,12 @@ _TAGS = "refs/tags/"
 class Author(NamedTuple):
     name: str
     address: str
+
+
+@lru_cache(maxsize=1024)
+def _masked_name(raw: bytes) -> str:
+    """Mask an author's name or address. A few people make most of a file's commits."""
+    return masked(raw).decode(errors="replace")
 
 
 class Log:
@@ -48,7 +55,7 @@ class Log:
         try:
             found = self._commit(commit)
             raw = (found.author.raw_name, found.author.raw_email) if found else (b"", b"")
-            return Author(*aliases.resolve(*(masked(part).decode(errors="replace") for part in raw)))
+            return Author(*aliases.resolve(*map(_masked_name, raw)))
         except GIT_ERRORS:
             return Author("", "")
 
