@@ -66,7 +66,7 @@ def route_to(entity: EntityId, expansion: graph.Expansion) -> tuple[Edge, ...]:
 
 
 def name_of(node: Node) -> str:
-    """In a sentence, a file's path stands for the code outside its definitions."""
+    """Return what a sentence calls an entity: its name, or the file's path for top-level code."""
     return node.entity.name if node.id.number else node.id.path
 
 

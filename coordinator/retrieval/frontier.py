@@ -42,7 +42,7 @@ def find_symptoms(inspection: Inspection, query: Query, rank_tests: bool) -> dic
     for feature, limit, strength, roles in (one for channel in by_specificity() for one in channel.symptoms):
         if channel_of(feature) not in query.without:
             top = inspection.leading(feature, limit, (*roles, Role.TEST) if rank_tests else roles)
-            highest = max(1.0, *top.values(), 0.0)
+            highest = max([1.0, *top.values()])
             for entity, score in top.items():
                 strengths[entity] += strength * score / highest
     return dict(strengths)

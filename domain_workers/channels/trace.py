@@ -35,7 +35,7 @@ from domain_workers.text.clues import Clues, Frame
 from partitions.roles import FOREIGN_ROLES, Role
 
 DEPTH = "trace.depth"
-# The innermost frame, outside Python. There it is mostly a helper that rejects what its caller passed.
+# The innermost frame, outside Python. In Python it is mostly a helper that rejects what its caller passed.
 _THROWER = "trace.thrower"
 _FEATURES = (DEPTH, "trace.present", "trace.innermost", "trace.entry", "trace.last", _THROWER)
 _FUNCTIONS = "functions"
