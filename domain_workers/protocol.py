@@ -124,12 +124,12 @@ class CountKeys(Request[Ints]):
     phrases: Ints
 
 
-class Holders(Struct):
+class HeldKeys(Struct):
     counts: Ints  # [key, 2]: how many files hold it, and how many of those are source
     hits: Ints  # [hit, 4]: a key's place, a shard's, a file's in the shard, and 1 if that is source
 
 
-class FindHolders(Request[Holders]):
+class FindHolders(Request[HeldKeys]):
     """Find the files, tests apart, that hold each key. A key that over `limit` source files hold has none."""
 
     shards: list[str]
@@ -164,32 +164,40 @@ class Search(Request[Found]):
     allowed: list[str] | None = None  # the only files to retrieve, tests as evidence apart
 
 
-class Analysed(Struct):
-    missing: list[str]  # paths whose content the worker needs
-    parsed: int  # files that the cache did not hold
+class Analysed(Struct, Generic[Reply]):
+    missing: list[str]  # paths whose content the worker needs; there is no answer until it has it
+    parsed: int = 0  # files that the cache did not hold
     unoutlined: dict[str, str] = {}  # by path: why a file counts as one entity this time
     cache_trouble: str = ""
+    answer: Reply | None = None
 
 
-class Analyse(Request[Analysed]):
-    """Have the analyses of these files ready, for the next request and in the cache.
+class AboutFiles(Request[Analysed[Reply]], Generic[Reply], kw_only=True):
+    """A request for which the worker first analyses some files, unless it has done so before.
 
-    A request about files lists them shard by shard, each in path order, and at most `MAX_SHARD_FILES`.
+    They are listed shard by shard, each in path order, and are at most `MAX_SHARD_FILES`.
     """
 
     files: list[File]
     supplied: Supplied = Supplied()
     fatal: list[str] = []  # the paths of those that are not to be parsed, since that kills a worker
 
+    @classmethod
+    def reply_type(cls) -> Any:
+        return Analysed[super().reply_type()]  # type: ignore[misc]
 
-class GetStructures(Request[list[Structure]]):
-    files: list[File]
+
+class Analyse(AboutFiles[None]):
+    """Only have the analyses in the cache."""
 
 
-class Confirm(Request[Ints]):
+class GetStructures(AboutFiles[list[Structure]]):
+    """Reply with each file's outline."""
+
+
+class Confirm(AboutFiles[Ints]):
     """Reply [hit, 2]: the places of a key and of a file whose analysis holds it."""
 
-    files: list[File]
     keys: Ints
 
 
@@ -204,9 +212,8 @@ class Features(Struct):
     entities: Floats  # [feature, entity]
 
 
-class Inspect(Request[Features]):
+class Inspect(AboutFiles[Features]):
     query: Query
-    files: list[File]
 
 
 class Compare(Request[list[tuple[EntityId, float]]]):
@@ -229,17 +236,17 @@ class Explained(Struct):
     lines: list[tuple[EntityId, list[SuspectLine]]]
 
 
-class Explain(Request[Explained]):
-    """Give the reasons for some files and entities, and rank the lines of some entities."""
+class Explain(AboutFiles[Explained]):
+    """Give the reasons for the files and for some of their entities, and rank some entities' lines."""
 
     query: Query
-    files: list[File]  # with those of the entities
     ids: list[EntityId]
     lines_of: list[EntityId]
     sources: dict[str, list[str]]  # the lines of their files
     line_model: Model
 
 
-_Loading = Recall | Open | Load | ReadCommits | Analyse
+_Loading = Recall | Open | Load | ReadCommits
 _ByWords = CountKeys | FindHolders | FindFiles | Search
-AnyRequest = _Loading | _ByWords | GetStructures | Confirm | Inspect | Compare | Explain
+_ByOutlines = Analyse | GetStructures | Confirm | Inspect | Explain
+AnyRequest = _Loading | _ByWords | _ByOutlines | Compare

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from msgspec import structs
@@ -18,6 +18,7 @@ from domain_workers.arrays import Ints, Mask
 from domain_workers.index.analysis import Structure
 from domain_workers.index.shard import MAX_SHARD_FILES
 from domain_workers.protocol import (
+    AboutFiles,
     Analyse,
     Analysed,
     File,
@@ -133,18 +134,21 @@ class WorkerPool:
         """Return the outlines of any number of searched files, sorted by path."""
         wanted, found = sorted(set(paths)), dict[str, Structure]()
         for start in range(0, len(wanted), MAX_SHARD_FILES):
-            for asked, reply in self.ask_files(wanted[start : start + MAX_SHARD_FILES], GetStructures):
+            batch = wanted[start : start + MAX_SHARD_FILES]
+            for asked, reply in self.ask_files(batch, lambda files: GetStructures(files=files)):
                 found.update(zip(asked, reply, strict=True))
         return {path: found[path] for path in wanted}
 
     def outline_all(self, progress: Progress) -> None:
         """Have the analysis of every searched file in its worker's cache."""
         paths = self.paths()
-        batches = {
-            worker: deque(files[n : n + _FILES_PER_BATCH] for n in range(0, len(files), _FILES_PER_BATCH))
-            for worker, files in self._by_worker(paths).items()
-        }
-        for done in self._analyse(batches):
+        batches: dict[int, deque[AboutFiles[None]]] = defaultdict(deque)
+        for worker, files in self._by_worker(paths).items():
+            for start in range(0, len(files), _FILES_PER_BATCH):
+                batches[worker].append(Analyse(files=files[start : start + _FILES_PER_BATCH]))
+        done = 0
+        for _, request, _ in self._answers(batches):
+            done += len(request.files)
             progress("outlining", done, len(paths))
 
     def ask_shards(
@@ -158,17 +162,13 @@ class WorkerPool:
         return list(zip(shares.values(), replies, strict=True))
 
     def ask_files(
-        self, paths: Iterable[str], make: Callable[[list[File]], Request[Reply]]
+        self, paths: Iterable[str], make: Callable[[list[File]], AboutFiles[Reply]]
     ) -> list[tuple[list[str], Reply]]:
-        """Have each worker analyse its share of the files, and ask it. Each reply comes with its paths."""
+        """Ask each worker about its share of the files. Each answer comes with its paths."""
         shares = self._by_worker(paths)
-        for _ in self._analyse({worker: deque([files]) for worker, files in shares.items()}):
-            pass
-        replies = self._ask({worker: make(files) for worker, files in shares.items()})
-        return [
-            ([file.path for file in files], reply)
-            for files, reply in zip(shares.values(), replies, strict=True)
-        ]
+        requests = {worker: deque([make(files)]) for worker, files in shares.items()}
+        answers = {worker: answer for worker, _, answer in self._answers(requests)}
+        return [([file.path for file in files], answers[worker]) for worker, files in shares.items()]
 
     def ask_living(self, requests: Mapping[int, Request[Reply]]) -> dict[int, Reply]:
         """Return the replies by worker. One that is lost is replaced, and gives no reply."""
@@ -187,28 +187,30 @@ class WorkerPool:
             shares[self.held[file.shard].worker].append(file)
         return shares
 
-    def _analyse(self, batches: Mapping[int, deque[list[File]]]) -> Iterator[int]:
-        """Give each worker its batches in turn, with any content that it lacks. Yield the count so far.
+    def _answers(
+        self, queues: Mapping[int, deque[AboutFiles[Reply]]]
+    ) -> Iterator[tuple[int, AboutFiles[Reply], Reply]]:
+        """Give each worker its requests in turn, with any content that it lacks, and yield the answers.
 
-        The files of a batch that has killed a worker first go one by one, which finds any that is to blame.
+        The files of a request that has killed a worker first go one by one, which finds any that is to blame.
         """
-        running: dict[Future[Analysed], tuple[int, Analyse, bool]] = {}  # the flag marks a suspect's trial
+        running: dict[Future[Analysed[Any]], tuple[int, AboutFiles[Any], bool]] = {}
 
-        def submit(worker: int, request: Analyse, is_trial: bool) -> None:
+        def submit(worker: int, request: AboutFiles[Any], is_trial: bool) -> None:
             running[self.executor.submit(worker, request)] = worker, request, is_trial
 
         def start_next(worker: int) -> None:
-            if suspect := next(filter(self._suspects.__contains__, batches[worker][0]), None):
-                submit(worker, Analyse([suspect]), True)
+            files = queues[worker][0].files
+            if suspect := next(filter(self._suspects.__contains__, files), None):
+                submit(worker, Analyse(files=[suspect]), is_trial=True)
             else:
-                files = batches[worker].popleft()
-                submit(worker, Analyse(files, fatal=[one.path for one in files if one in self.fatal]), False)
+                fatal = [file.path for file in files if file in self.fatal]
+                submit(worker, structs.replace(queues[worker].popleft(), fatal=fatal), is_trial=False)
 
-        if not batches:
+        if not queues:
             return
-        with self._waiting_for(Analyse):
-            done = 0
-            for worker in batches:
+        with self._waiting_for(type(next(iter(queues.values()))[0])):
+            for worker in queues:
                 start_next(worker)
             while running:
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
@@ -228,8 +230,8 @@ class WorkerPool:
                         self._suspects.difference_update(request.files)
                     else:
                         self.unoutlined |= reply.unoutlined
-                        yield (done := done + len(request.files))
-                    if batches[worker]:
+                        yield worker, request, cast(Reply, reply.answer)
+                    if queues[worker]:
                         start_next(worker)
 
     def _blame(self, files: list[File], is_trial: bool) -> None:

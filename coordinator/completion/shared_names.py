@@ -99,7 +99,7 @@ def confirmed(names: SharedNames, pool: WorkerPool, candidates: list[str]) -> Sh
     """Return the same, with what the candidates' outlines hold in place of what the word index suggested."""
     rare, outlined = np.flatnonzero(names.is_rare), set(candidates)
     hits = [hit for hit in names.hits if hit[1] not in outlined]
-    for paths, held in pool.ask_files(candidates, lambda files: Confirm(files, names.keys[rare])):
+    for paths, held in pool.ask_files(candidates, lambda files: Confirm(names.keys[rare], files=files)):
         hits += zip(rare[held[:, 0]].tolist(), map(paths.__getitem__, held[:, 1].tolist()), strict=True)
     return SharedNames(names.anchors, names.keys, names.is_rare, hits)
 

@@ -39,7 +39,8 @@ def find_reasons(
     def request(files: list[File]) -> Explain:
         held = {file.path for file in files}
         named, lined = ([entity for entity in among if entity.path in held] for among in (ids, lines_of))
-        return Explain(query, files, named, lined, {path: index.lines(path) for path, _ in lined}, line_model)
+        sources = {path: index.lines(path) for path, _ in lined}
+        return Explain(query, named, lined, sources, line_model, files=files)
 
     replies = [
         reply for _, reply in index.pool.ask_files([*paths, *(path for path, _ in ids + lines_of)], request)

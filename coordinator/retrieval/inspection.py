@@ -94,7 +94,9 @@ NOTHING = Inspection([], Features([], np.zeros(0, np.uint8), [], np.zeros((0, 0)
 def inspect(pool: WorkerPool, query: Query, paths: Iterable[str], known: Inspection = NOTHING) -> Inspection:
     """Return what is `known` already, together with these files."""
     unknown, lean = set(paths).difference(known.paths), query.without_labels()
-    parts = [Inspection(*asked) for asked in pool.ask_files(unknown, lambda files: Inspect(lean, files))]
+    parts = [
+        Inspection(*asked) for asked in pool.ask_files(unknown, lambda files: Inspect(lean, files=files))
+    ]
     if not parts:
         return known
     parts += [known] if known.paths else []

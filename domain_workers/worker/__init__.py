@@ -3,12 +3,14 @@
 The same class runs in the calling process and inside a Ray actor.
 """
 
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+from msgspec import structs
 
 from domain_workers import protocol as m
 from domain_workers.arrays import Ints, Mask
@@ -54,15 +56,25 @@ class Worker:
             m.FindHolders: self._find_holders,
             m.FindFiles: self._find_files,
             m.Search: self._search,
-            m.Analyse: self._analyse,
+            m.Analyse: lambda _: None,
             m.GetStructures: self._get_structures,
             m.Confirm: self._confirm,
             m.Inspect: self._inspect,
             m.Compare: self._compare,
             m.Explain: self._explain,
         }
-        reply: Reply = handlers[type(request)](request)
+        handler = handlers[type(request)]
+        if isinstance(request, m.AboutFiles):
+            handler = partial(self._once_analysed, handler)
+        reply: Reply = handler(request)
         return reply
+
+    def _once_analysed(
+        self, answer: Callable[[Any], Reply], request: m.AboutFiles[Reply]
+    ) -> m.Analysed[Reply]:
+        reader = Reader(self._repository(self._source), request.supplied)
+        analysed = self._analyses.prepare(request.files, _cache(self._source), reader, request.fatal)
+        return analysed if analysed.missing else structs.replace(analysed, answer=answer(request))
 
     def _recall(self, request: m.Recall) -> list[str]:
         known = _cache(request.source).load_records(list(map(latest_key, request.shards)), str)
@@ -113,9 +125,11 @@ class Worker:
         places = np.arange(len(sizes)).repeat(sizes)
         return np.column_stack([places, np.concatenate(key_ids), np.concatenate(files)]).astype(np.int32)
 
-    def _find_holders(self, request: m.FindHolders) -> m.Holders:
+    def _find_holders(self, request: m.FindHolders) -> m.HeldKeys:
         indexes = list(map(self._indexes.__getitem__, request.shards))
-        counted = [index.count_files(request.keys) for index in indexes]
+        order = request.keys.argsort()  # neighbouring searches share their pages
+        found = (index.count_files(request.keys[order]) for index in indexes)
+        counted = [(order[present], files) for present, files in found]
         counts = np.zeros((len(request.keys), 2), np.int64)
         for present, files in counted:
             counts[present] += files
@@ -128,7 +142,7 @@ class Worker:
                     [rare[key_ids], np.full(len(files), place), files, index.is_source[files]]
                 )
                 hits.append(rows[index.roles[files] != Role.TEST])
-        return m.Holders(counts, np.concatenate(hits, dtype=np.int32))
+        return m.HeldKeys(counts, np.concatenate(hits, dtype=np.int32))
 
     def _find_files(self, request: m.FindFiles) -> list[str]:
         paths: list[str] = []
@@ -187,10 +201,6 @@ class Worker:
             Part(index, self._finder.occurrences(index), numbers)
             for index, numbers in zip(indexes, files.values(), strict=True)
         ]
-
-    def _analyse(self, request: m.Analyse) -> m.Analysed:
-        reader = Reader(self._repository(self._source), request.supplied)
-        return self._analyses.prepare(request.files, _cache(self._source), reader, request.fatal)
 
     def _outlined(self, files: list[m.File], query: Query, wanted: Set[str] | None = None) -> Scope:
         numbers = {

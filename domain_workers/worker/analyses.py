@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from itertools import islice
+from typing import Any
 
 from domain_workers.index.analysis import Analysis, analyse, analysis_key
 from domain_workers.protocol import Analysed, File
@@ -20,7 +21,7 @@ class Analyses:
 
     def prepare(
         self, files: Sequence[File], cache: Cache, reader: Reader, fatal: Collection[str] = ()
-    ) -> Analysed:
+    ) -> Analysed[Any]:
         """Hold the analyses of these files until the next call, unless some must be supplied first.
 
         A file that cannot be read counts as empty, and one that cannot be parsed as plain text. Neither is
@@ -29,7 +30,7 @@ class Analyses:
         self._recall([_key(file) for file in files], cache)
         unknown = [file for file in files if _key(file) not in self._held]
         if missing := reader.missing(unknown):
-            return Analysed(missing, 0)
+            return Analysed(missing)
         fresh: dict[str, Analysis] = {}
         failures: dict[File, tuple[str, bytes]] = {}  # the reason, and the text that is known
         for file in unknown:

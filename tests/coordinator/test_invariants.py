@@ -127,7 +127,7 @@ def test_a_query_makes_at_most_twelve_requests_in_turn(sample):
         for issue in ISSUES:
             before = pool.rounds
             assert running.locate(sample.path, Question(issue=issue)).result.files
-            assert 4 <= pool.rounds - before <= 12
+            assert 4 <= pool.rounds - before <= 9
 
 
 def test_cold_warm_and_long_lived_agree_through_changes(project, repo, tmp_path, monkeypatch):

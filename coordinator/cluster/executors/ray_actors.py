@@ -7,7 +7,7 @@ from functools import partial
 from coordinator.cluster.executors import Reply
 from coordinator.cluster.executors.ray_pool import ActorPool
 from domain_workers.actor import AS_IT_IS, serve_worker
-from domain_workers.protocol import Analyse, Load, Request
+from domain_workers.protocol import AboutFiles, Load, Request
 from io_bounded.packing import pack, unpack
 
 
@@ -39,7 +39,8 @@ class RayExecutor:
         message = pack(request)
         if not self.shares_filesystem:
             # Compressing whole files would make this machine the limit of a cold index.
-            message = AS_IT_IS + message if isinstance(request, Load | Analyse) else zlib.compress(message, 1)
+            has_files = isinstance(request, Load | AboutFiles) and request.supplied.contents
+            message = AS_IT_IS + message if has_files else zlib.compress(message, 1)
         self._sent += len(message)
         return message
 

@@ -19,7 +19,17 @@ from coordinator.cluster.pool import WorkerPool
 from coordinator.cluster.shards import make_plan
 from coordinator.session import Coordinator
 from coordinator.settings import Question, Settings
-from domain_workers.protocol import Analyse, Confirm, GetStructures, Load, ReadCommits, Search, Supplied
+from domain_workers.protocol import (
+    AboutFiles,
+    Analyse,
+    Confirm,
+    GetStructures,
+    Inspect,
+    Load,
+    ReadCommits,
+    Search,
+    Supplied,
+)
 from domain_workers.worker import Worker
 from io_bounded.errors import WherefixError
 from io_bounded.packing import pack
@@ -91,7 +101,7 @@ def test_a_death_at_any_request_leaves_the_answer_unchanged(shop, tmp_path, monk
     kinds = [type(request) for _, request in calm.requests]
     moments = [n for n, kind in enumerate(kinds) if kind is Load or kind not in kinds[:n]]
     assert len(moments) > 8
-    assert Analyse in kinds
+    assert Inspect in kinds
     for moment in moments:
         monkeypatch.setenv("WHEREFIX_CACHE", str(tmp_path / f"cache-{moment}"))
         mortals = Mortals(lambda number, *_, moment=moment: victims if number == moment else (), **options)
@@ -158,7 +168,7 @@ def test_a_worker_lost_while_outlining_ahead_of_time_leaves_nothing_undone(shop)
 
 def killed_by(is_fatal):
     def doom(_, worker, request):
-        files = request.files if isinstance(request, Analyse) else []
+        files = request.files if isinstance(request, AboutFiles) else []
         return [worker] if any(is_fatal(f.path) and f.path not in request.fatal for f in files) else []
 
     return doom
@@ -258,7 +268,7 @@ def nodes(doom=lambda *_: ()):
     return Mortals(doom, shares_filesystem=False)
 
 
-def sent_by(executor, kinds=Load | Analyse):
+def sent_by(executor, kinds=Load | AboutFiles):
     """Return the text of each file that was sent, by path."""
     supplies = (request.supplied for _, request in executor.requests if isinstance(request, kinds))
     return {path: content for supplied in supplies for path, content in supplied.contents.items()}
@@ -291,7 +301,7 @@ def test_a_machine_whose_cache_is_emptied_at_any_request_asks_for_the_files_agai
     expected, calm = local_answer(shop), nodes()
     ask(coordinator_of(calm), shop)
     steps = [(type(one), bool(getattr(one, "supplied", Supplied()).contents)) for _, one in calm.requests]
-    assert {(Load, True), (Analyse, True)} <= set(steps)
+    assert {(Load, True), (Inspect, True)} <= set(steps)
     for step in dict.fromkeys(steps):
         moment = steps.index(step)
         shutil.rmtree(cache_folder, ignore_errors=True)
@@ -311,6 +321,6 @@ def test_a_machine_gets_nothing_but_the_masked_text_of_the_searched_files(shop):
     cluster = nodes()
     ask(coordinator_of(cluster), shop)
     kinds = {type(request).__name__ for _, request in cluster.requests}
-    assert {"Load", "Analyse"} <= kinds and "ReadCommits" not in kinds
+    assert {"Load", "Inspect"} <= kinds and "ReadCommits" not in kinds
     assert sent_by(cluster)["web/login.py"] == b"# ghp_********"
     assert not any(b"private" in pack(request) for _, request in cluster.requests)

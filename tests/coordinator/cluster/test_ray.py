@@ -127,7 +127,7 @@ def test_workers_killed_while_indexing_and_during_the_query_are_replaced(two, sh
     executor, submit = two.pool.executor, two.pool.executor.submit
 
     def kill_once_while_outlining(worker, request):
-        if type(request).__name__ == "Analyse" and "outlining" not in kills:
+        if type(request).__name__ == "Inspect" and "outlining" not in kills:
             kills.append("outlining")
             named("ray::Actor", two.driver)[0].kill()
         return submit(worker, request)
