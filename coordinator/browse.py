@@ -14,7 +14,7 @@ import numpy as np
 
 from coordinator.cluster.indexer import Index
 from coordinator.retrieval.code_graph import CodeGraph, Surroundings, graph_of, used_name
-from coordinator.retrieval.imports import package_of, resolve_imports
+from coordinator.retrieval.imports import import_name, resolve_imports
 from domain_workers.channels.graph import MAX_USES
 from domain_workers.graph.edges import FileGraph, Node
 from domain_workers.graph.links import CALLED_BY, CALLS, EXTENDS, IMPLEMENTS, IMPORTED_BY, USES, Link
@@ -70,7 +70,7 @@ def graph_around(index: Index, ids: Sequence[EntityId], also: Iterable[str] = ()
             paths.update(definers if len(definers) < 2 else near.nearest(definers))
         if not node.id.number:
             paths.update(
-                imports[path], *pool.source_holders([mention_key(_import_name(index, path))], MAX_USES)
+                imports[path], *pool.source_holders([mention_key(import_name(path, table))], MAX_USES)
             )
         elif name := used_name(node):
             definers, users = pool.source_holders([Field.DEFINES.key(name), mention_key(name)], MAX_USES)
@@ -86,11 +86,6 @@ def _definition_keys(node: Node) -> list[int]:
     """Return the keys that the files hold which define the entity's callees and bases."""
     bases = map(key_of, node.entity.extends + node.entity.implements)
     return [name ^ Field.DEFINES for name in (*node.foreign_calls, *bases)]
-
-
-def _import_name(index: Index, path: str) -> str:
-    """Return the last part of the name by which a file is imported."""
-    return package_of(path, index.plan.table).rpartition("/")[2]
 
 
 def _possible_definers(index: Index, node: Node) -> set[str]:
@@ -115,7 +110,7 @@ def _possible_users(index: Index, node: Node) -> set[str]:
     path, table, is_source = node.id.path, index.plan.table, partial(_is_source, index)
     if node.id.number:
         return set(_files_spelling(index, name, is_source)) if (name := used_name(node)) else set()
-    paths = _files_with(index, _import_name(index, path))
+    paths = _files_with(index, import_name(path, table))
     if table.module_of(path) == (folder := path.rpartition("/")[0]):  # dots alone import it from within
         paths += filter(index.pool.has, table.files_under(folder))
     if table.system_of(path).barrel_stems:  # an import through a barrel names a definition, and not its file

@@ -16,7 +16,7 @@ from coordinator.ranking.fusion.methods import Fusion
 from coordinator.ranking.rerank.blend import with_reading
 from coordinator.ranking.rerank.call import RerankCall
 from coordinator.ranking.semantic import compare_shortlist, weigh_meaning
-from coordinator.records import Asked, Evidence
+from coordinator.records import Asked, CandidateEvidence
 from coordinator.retrieval.bridges import find_bridges
 from coordinator.retrieval.candidates import choose_pool, past_commits
 from coordinator.retrieval.code_graph import graph_of
@@ -24,6 +24,7 @@ from coordinator.retrieval.features import feature_table
 from coordinator.retrieval.frontier import find_symptoms, follow_frontier
 from coordinator.retrieval.imports import resolve_imports
 from coordinator.retrieval.inspection import inspect
+from coordinator.retrieval.patches import latest_commits, telling_commits
 from coordinator.retrieval.query import build_query, with_statistics
 from coordinator.retrieval.search import eligibility, retrieve
 from coordinator.retrieval.tables.hop import follow_tables
@@ -90,7 +91,7 @@ def search(
     question: Question,
     changes: Changes | None = None,
     suspected: Mask | None = None,
-) -> tuple[Asked, Evidence | None]:
+) -> tuple[Asked, CandidateEvidence | None]:
     """Find the candidates and their features. No weight has a say, so the fit sees what a query sees."""
     workers, table, snapshot = index.pool, index.plan.table, index.plan.snapshot
     clues = without_project_name(clues, table.workspace)
@@ -117,7 +118,7 @@ def search(
         paths.update(filter(is_eligible, bridges.leaders(past)))
     relatives = None
     if changes:
-        past = past and with_patches(snapshot, past, past.latest_changing(changes.anchored()))
+        past = past and with_patches(snapshot, past, latest_commits(past, changes.anchored()))
         relatives = find_relatives(index, query, changes, inspection, past, is_eligible)
         paths = (paths | relatives.paths).difference(changes.patches)
     if not (candidates := sorted(paths)):
@@ -127,7 +128,7 @@ def search(
     # The beam walks among all the files that are now outlined.
     code = graph_of(workers, inspection.structures(inspection.paths), inspection.features.roles, imports)
     expansion = graph.walk(code.edges, symptoms, inspection.relevance_of)
-    past = past and with_patches(snapshot, past, past.worth_reading(candidates))
+    past = past and with_patches(snapshot, past, telling_commits(past, candidates))
     tests = [path for path in pool.unasked_tests if path in paths]
     features = feature_table(
         query, clues, inspection.of(candidates), tests, code, expansion, bridges, past, table
@@ -135,10 +136,12 @@ def search(
     shared_names = None
     if relatives:
         features, shared_names = with_ties(features, relatives, index, query, code)
-    return Asked(question, clues, query, past), Evidence(features, code, expansion, bridges, shared_names)
+    return Asked(question, clues, query, past), CandidateEvidence(
+        features, code, expansion, bridges, shared_names
+    )
 
 
-def _decide(index: Index, asked: Asked, evidence: Evidence, models: Models) -> Decision:
+def _decide(index: Index, asked: Asked, evidence: CandidateEvidence, models: Models) -> Decision:
     features, past = evidence.features, asked.past
     ranking = models.fusion.rank(features)
     if models.encoder:

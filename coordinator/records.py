@@ -22,7 +22,7 @@ class Asked(NamedTuple):
     past: PastCommits | None
 
 
-class Evidence(NamedTuple):
+class CandidateEvidence(NamedTuple):
     """The candidates with their features, and how they were reached, which their reasons draw on."""
 
     features: FeatureTable

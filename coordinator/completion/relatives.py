@@ -11,6 +11,7 @@ from msgspec import structs
 from coordinator.cluster.indexer import Index
 from coordinator.completion.anchors import Anchor, anchors_of
 from coordinator.completion.changes import Changes
+from coordinator.completion.co_change import history_ties
 from coordinator.completion.likeness import lookalikes, path_ties
 from coordinator.completion.shared_names import SharedNames, confirmed, find_shared_names
 from coordinator.retrieval.code_graph import CodeGraph
@@ -71,10 +72,8 @@ def find_relatives(
         return path not in changes.patches and is_eligible(path)
 
     anchors = anchors_of(index, inspection, {path: changes.patches[path] for path in changes.anchored()})
-    names, limit = (
-        find_shared_names(index.pool, anchors),
-        max(_RELATIVES // (len(anchors) + 1), _FEWEST_PER_ANCHOR),
-    )
+    names = find_shared_names(index.pool, anchors)
+    limit = max(_RELATIVES // (len(anchors) + 1), _FEWEST_PER_ANCHOR)
     by_history = [_by_history(index, past, anchor) for anchor in anchors]
     paths: set[str] = set()
     for place, anchor in enumerate(anchors):
@@ -115,4 +114,5 @@ def _by_history(index: Index, past: PastCommits | None, anchor: Anchor) -> _Tied
         return _Tied([], {}, {})
     functions = [key_of(last_name(entity.name)) for entity in anchor.focus]
     neighbours = index.plan.table.files_in(anchor.path.rpartition("/")[0])[:_MAX_NEIGHBOURS]
-    return _Tied(past.index.paths, past.index.path_numbers, past.ties(anchor.path, functions, neighbours))
+    ties = history_ties(past, anchor.path, functions, neighbours)
+    return _Tied(past.index.paths, past.index.path_numbers, ties)

@@ -19,7 +19,7 @@ from coordinator.ranking.decision import Decision
 from coordinator.ranking.omissions import USUALLY_WHOLE, Omissions
 from coordinator.ranking.rerank.prompt import Shortlist
 from coordinator.ranking.semantic import shortlist
-from coordinator.records import Asked, Evidence
+from coordinator.records import Asked, CandidateEvidence
 from coordinator.result import (
     CausalGraph,
     ChannelStatus,
@@ -53,14 +53,16 @@ class Answer(NamedTuple):
 
 
 def explain(
-    index: Index, asked: Asked, evidence: Evidence, decision: Decision, changes: Changes | None, span: Range
+    index: Index,
+    asked: Asked,
+    evidence: CandidateEvidence,
+    decision: Decision,
+    changes: Changes | None,
+    span: Range,
 ) -> Answer:
     (question, clues, _, past), features = asked, decision.features
-    evidence, paths, has_issue = (
-        evidence._replace(features=features),
-        features.paths,
-        not changes or question.has_issue,
-    )
+    evidence = evidence._replace(features=features)
+    paths, has_issue = features.paths, not changes or question.has_issue
     decision = decision._replace(ranking=decision.ranking.led_by_first_file(features.entity_files))
     ranking, top, count = decision.ranking, question.top, max(question.top, PLACES)
     order: list[int] = ranking.file_order().tolist()

@@ -7,7 +7,7 @@ import numpy as np
 from coordinator.explain.reasons import Reasons, route_to
 from coordinator.explain.wording import evidence_of
 from coordinator.ranking.fusion import Ranking
-from coordinator.records import Evidence
+from coordinator.records import CandidateEvidence
 from coordinator.result import CausalEdge, CausalGraph, CausalNode
 from coordinator.retrieval.features import FeatureTable
 from domain_workers.channels import CHANNELS, graph
@@ -43,7 +43,7 @@ def find_grounds(
 
 
 def causal_graph(
-    clues: Clues, evidence: Evidence, causes: list[EntityId], grounds: list[Ground], reasons: Reasons
+    clues: Clues, evidence: CandidateEvidence, causes: list[EntityId], grounds: list[Ground], reasons: Reasons
 ) -> CausalGraph:
     symptoms = list(dict.fromkeys(symptom for _, symptom in grounds))
     steps = [edge for cause in causes for edge in route_to(cause, evidence.expansion)]

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from coordinator.cluster.indexer import Index
 from coordinator.cluster.shards import Plan
 from coordinator.explain.wording import words
-from coordinator.records import Evidence
+from coordinator.records import CandidateEvidence
 from coordinator.result import Change, Place
 from domain_workers.channels.history import PastCommits
 from domain_workers.index.analysis import Structure
@@ -30,7 +30,11 @@ _RUN_BY_FOLDER = r"\.(?:rs|tcl|t|phpt)$|(?:^|/)(?:__tests__|tests?|spec)/.*\.(?:
 
 
 def tests_to_update(
-    index: Index, evidence: Evidence, past: PastCommits | None, changed: list[str], has_issue: bool = True
+    index: Index,
+    evidence: CandidateEvidence,
+    past: PastCommits | None,
+    changed: list[str],
+    has_issue: bool = True,
 ) -> list[Change]:
     plan, table, matching = index.plan, index.plan.table, evidence.bridges.tests if has_issue else {}
     companions = past.companions(changed[:1]) if past else {}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from coordinator.records import Evidence
+from coordinator.records import CandidateEvidence
 from coordinator.retrieval import links
 from coordinator.retrieval.code_graph import CodeGraph
 from domain_workers.arrays import find
@@ -18,12 +18,12 @@ _TOLD = 3  # names in a reason
 _BASES = (Field.EXTENDS, Field.IMPLEMENTS)
 
 
-def link_reason(evidence: Evidence, file: int, earlier: Sequence[int]) -> Reason | None:
+def link_reason(evidence: CandidateEvidence, file: int, earlier: Sequence[int]) -> Reason | None:
     """Return the reason, unless no link is worth telling."""
     return next(_reasons(evidence, file, earlier), None) if earlier else None
 
 
-def _reasons(evidence: Evidence, file: int, earlier: Sequence[int]) -> Iterator[Reason]:
+def _reasons(evidence: CandidateEvidence, file: int, earlier: Sequence[int]) -> Iterator[Reason]:
     """Yield them in the order of how much they tell."""
     features, code = evidence.features, evidence.code
     path, absent = features.paths[file], np.zeros((len(features.paths),) * 2)

@@ -18,7 +18,7 @@ from coordinator.explain.ties import TieReasons, without_issue
 from coordinator.explain.wording import evidence_of, line_words, story_of, words
 from coordinator.ranking.decision import Decision
 from coordinator.ranking.fusion.support import entity_support, file_support
-from coordinator.records import Evidence
+from coordinator.records import CandidateEvidence
 from coordinator.result import Change, EntityCandidate, FileCandidate, Passage, Place, Statement
 from domain_workers.arrays import Floats
 from domain_workers.graph.edges import Node
@@ -37,7 +37,7 @@ _Found = TypeVar("_Found", FileCandidate, EntityCandidate)
 @dataclass
 class Describer:
     index: Index
-    evidence: Evidence
+    evidence: CandidateEvidence
     decision: Decision
     reasons: Reasons
     ties: TieReasons | None  # if a part of the change was given

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from coordinator.cluster.indexer import Index
 from coordinator.ranking.semantic import semantic_reasons
-from coordinator.records import Asked, Evidence
+from coordinator.records import Asked, CandidateEvidence
 from domain_workers.channels import graph
 from domain_workers.channels.history import PastCommits
 from domain_workers.graph.edges import Node
@@ -27,7 +27,7 @@ class Reasons(NamedTuple):
 def find_reasons(
     index: Index,
     asked: Asked,
-    evidence: Evidence,
+    evidence: CandidateEvidence,
     line_model: Model,
     paths: list[str],
     ids: list[EntityId],
@@ -71,7 +71,7 @@ def name_of(node: Node) -> str:
     return node.entity.name if node.id.number else node.id.path
 
 
-def _of_file(path: str, evidence: Evidence, past: PastCommits | None) -> list[Reason]:
+def _of_file(path: str, evidence: CandidateEvidence, past: PastCommits | None) -> list[Reason]:
     features = evidence.features
     file, expansion, own = features.paths.index(path), evidence.expansion, features.file_features
     entered = [end for end, route in expansion.routes.items() if end.path == path != route[0].source.path]
@@ -83,7 +83,7 @@ def _of_file(path: str, evidence: Evidence, past: PastCommits | None) -> list[Re
     ]
 
 
-def _of_entity(entity: EntityId, evidence: Evidence, past: PastCommits | None) -> list[Reason]:
+def _of_entity(entity: EntityId, evidence: CandidateEvidence, past: PastCommits | None) -> list[Reason]:
     features = evidence.features
     row, own = features.row_of(entity), features.entity_features
     key = int(features.entity_rows[row, Column.NAME])
@@ -94,7 +94,7 @@ def _of_entity(entity: EntityId, evidence: Evidence, past: PastCommits | None) -
     ]
 
 
-def _link(ends: list[EntityId], evidence: Evidence, bridges: list[str]) -> list[Reason]:
+def _link(ends: list[EntityId], evidence: CandidateEvidence, bridges: list[str]) -> list[Reason]:
     """The route to the first end that has one, or else the first bridge. Membership alone is no news."""
     for end in ends:
         route = route_to(end, evidence.expansion)

@@ -7,7 +7,7 @@ from coordinator.explain.reasons import find_reasons
 from coordinator.explain.wording import evidence_of
 from coordinator.ranking.decision import Decision
 from coordinator.ranking.rerank.prompt import BYTES_PER_TOKEN, OPENING, QUESTION, Shortlist, tokens_in
-from coordinator.records import Asked, Evidence
+from coordinator.records import Asked, CandidateEvidence
 from domain_workers.channels import CHANNELS
 from domain_workers.languages.outline import Entity
 from domain_workers.protocol import SuspectLine
@@ -30,7 +30,7 @@ def shortlisted(order: list[int], change_set: list[int], limit: int) -> list[int
 
 
 def shortlist_of(
-    index: Index, asked: Asked, evidence: Evidence, decision: Decision, tokens: int
+    index: Index, asked: Asked, evidence: CandidateEvidence, decision: Decision, tokens: int
 ) -> Shortlist:
     features, ranking = decision.features, decision.ranking
     room = tokens - tokens_in(OPENING + QUESTION)

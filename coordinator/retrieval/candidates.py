@@ -16,7 +16,7 @@ from domain_workers.reasons import channel_of
 from domain_workers.text.clues import Clues
 from partitions.roles import Role
 
-# Each source adds about as many files as a retrieval does; chosen on `dev`.
+# Each source adds about as many files as a retrieval does.
 _COMPANIONS, _LEADERS_FOR_COMPANIONS = 10, 3
 _SUSPECTED = 10  # files that changed after the last good revision
 _REFERENCED = 100  # files that the issue points at; a list of more is no pointer

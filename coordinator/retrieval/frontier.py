@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from coordinator.cluster.pool import WorkerPool
 from coordinator.retrieval.code_graph import Surroundings, used_name
-from coordinator.retrieval.imports import package_of
+from coordinator.retrieval.imports import import_name
 from coordinator.retrieval.inspection import Inspection
 from domain_workers.arrays import Floats
 from domain_workers.channels import by_specificity
@@ -113,5 +113,4 @@ def _leads(node: Node, strength: float, pool: WorkerPool) -> Iterator[_Lead]:
     if used := used_name(node):
         yield _Lead(path, links.CALLED_BY, mention_key(used), strength)
     elif not node.id.number:
-        stem = package_of(path, pool.plan.table).rpartition("/")[2]
-        yield _Lead(path, links.IMPORTED_BY, mention_key(stem), strength)
+        yield _Lead(path, links.IMPORTED_BY, mention_key(import_name(path, pool.plan.table)), strength)

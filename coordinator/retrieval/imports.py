@@ -29,6 +29,11 @@ def resolve_imports(pool: WorkerPool, structures: Mapping[str, Structure]) -> di
     }
 
 
+def import_name(path: str, table: PathTable) -> str:
+    """Return the last part of the name by which a file is imported."""
+    return package_of(path, table).rpartition("/")[2]
+
+
 def package_of(path: str, table: PathTable) -> str:
     """Return what an import of this file names."""
     return path.rpartition("/")[0] if table.system_of(path).imports_folders else table.module_of(path)

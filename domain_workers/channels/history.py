@@ -14,22 +14,22 @@ from domain_workers.arrays import Floats, Ints, Mask, best, overlaps, share_of_b
 from domain_workers.channels.channel import Activity, Channel, Feature, Status
 from domain_workers.channels.lexical import MAIN, TITLE
 from domain_workers.history.commits import PatchRecord
-from domain_workers.history.index import ID_LENGTH, PATCH_DEPTH, SHORT_ID_LENGTH, Corpus, HistoryIndex
+from domain_workers.history.edits import Edits, Function, function_keys
+from domain_workers.history.index import ID_LENGTH, SHORT_ID_LENGTH, Corpus, HistoryIndex
 from domain_workers.query import QueryKeys
 from domain_workers.reasons import Reason
 from domain_workers.text.bm25 import idf
 from domain_workers.text.tokens import term_keys
 
 THIN_BELOW = 20  # commits; with fewer, counts are noise, so every score is flat
-SIMILAR = "history.similar_100"
-CHURN, RECENT = "history.churn", "history.year"
-_CLOSEST, _CITED = "history.similar_10", "history.cited"
+CLOSEST, SIMILAR = "history.similar_10", "history.similar_100"
+_SIMILAR_TITLE, SIMILAR_RECENT = "history.similar_title", "history.similar_recent"
+CHURN, RECENT, MONTH, LATEST = "history.churn", "history.year", "history.month", "history.latest"
+CITED = "history.cited"
 _IN_RANGE = "range.changed"  # after the last good revision; an answer tells its weight apart
 # How many candidates each feature brings in. Recent activity comes last, since it only adds to others.
-RETRIEVED = {SIMILAR: 15, "history.similar_recent": 12, "history.similar_title": 8, _CITED: 6, RECENT: 8}
-# The patches that one query reads, to tell which functions changed. Each costs a few milliseconds, once.
-_PATCHES = {SIMILAR: 20, "history.similar_recent": 10, "history.latest": 20, _CITED: 6, _IN_RANGE: 48}
-_PATCHES_OF_ANCHORS = 60
+RETRIEVED = {SIMILAR: 15, SIMILAR_RECENT: 12, _SIMILAR_TITLE: 8, CITED: 6, RECENT: 8}
+_OF_ENTITIES = (CLOSEST, SIMILAR, _SIMILAR_TITLE, SIMILAR_RECENT, LATEST, CITED)
 _REPAIR_WORDS = "fix bug crash regression error exception"
 _DAY = 86_400
 _ANY_SUSPECT = 0.01  # so that a short range brings in its files, whatever its words
@@ -58,62 +58,25 @@ class PastCommits:
         self._terms = terms
         count = len(index.times)
         self.known = np.ones(count, bool)
-        self.known[[place // ID_LENGTH for commit in hidden if (place := index.ids.find(commit)) >= 0]] = (
-            False
-        )
+        places = (index.ids.find(commit) for commit in hidden)
+        self.known[[place // ID_LENGTH for place in places if place >= 0]] = False
         self.suspected = None if suspected is None else suspected & self.known
         self.cited = np.zeros(count, bool) if cited is None else cited & self.known
         self._visible = self.known * float(count >= THIN_BELOW)
         # Indexing by a strided column of narrow integers would convert it every time.
         self._commits, self._paths = np.ascontiguousarray(index.changes.T, np.intp)
         self.patches: dict[int, PatchRecord] = {}  # those that the query has read, by commit
-        self._edits: Ints = np.zeros(
-            (0, 2), np.int64
-        )  # [edit, 2]: its commit, and its function's `_functions` key
+        self._edits = Edits.of(index, {})
         self._changes: dict[tuple[str, ...], tuple[Ints, Ints]] = {}
         self._sizes = np.diff(index.change_starts)
         # A commit's evidence is shared among its files.
         self._focus = self._visible / np.sqrt(np.maximum(self._sizes, 1))
 
-    def _numbers(self, paths: Sequence[str]) -> Ints:
-        """Return each path's number in the history. One without history gets the number after the last."""
-        numbers, unknown = self.index.path_numbers, len(self.index.paths)
-        return np.array([numbers.get(path, unknown) for path in paths], np.int64)
-
-    def _functions(self, functions: Sequence[tuple[str, int]]) -> Ints:
-        """Return one integer for each function, which the history knows by its path and its name's key."""
-        names = np.array([name for _, name in functions], np.int64)
-        return self._numbers([path for path, _ in functions]) << 32 | names
-
-    def worth_reading(self, paths: Sequence[str]) -> list[int]:
-        """Return the commits whose patches say most about which functions of these files must change."""
-        touches = np.zeros(len(self.known), bool)
-        touches[self.changes_to(paths)[0]] = True
-        is_recent = np.arange(len(touches)) < PATCH_DEPTH
-        weights = dict(self._commit_weights)
-        if self.suspected is not None:
-            weights[_IN_RANGE] = self.suspected * (share_of_best(self.matches.message) + _ANY_SUSPECT)
-        return [
-            commit
-            for name, limit in _PATCHES.items()
-            if name in weights
-            for commit in best(weights[name] * (touches & (is_recent | (name == _IN_RANGE))), limit).tolist()
-        ]
-
-    def latest_changing(self, paths: Sequence[str]) -> list[int]:
-        commits = np.unique(self.changes_to(paths)[0])
-        latest: list[int] = commits[commits < PATCH_DEPTH][:_PATCHES_OF_ANCHORS].tolist()
-        return latest
-
     def knowing(self, patches: Mapping[int, PatchRecord]) -> "PastCommits":
         """Return the same history, with the functions that these further commits changed."""
         past = copy(self)
         past.patches = dict(sorted({**self.patches, **patches}.items()))
-        commits = [commit for commit, patch in past.patches.items() for _ in patch.functions]
-        functions = self._functions(
-            [function for patch in past.patches.values() for function in patch.functions]
-        )
-        past._edits = np.stack([np.array(commits, np.int64), functions], axis=1)
+        past._edits = Edits.of(self.index, past.patches)
         return past
 
     @cached_property
@@ -140,7 +103,8 @@ class PastCommits:
         return days
 
     @cached_property
-    def _commit_weights(self) -> dict[str, Floats]:
+    def commit_weights(self) -> dict[str, Floats]:
+        """What each commit adds to its files' features."""
         index, (message, title), days = self.index, self.matches, self.days_old()
         repairs = np.zeros(len(days))
         repairs[index.messages.lookup(np.array(term_keys(_REPAIR_WORDS), np.uint32))[1]] = 1
@@ -153,46 +117,50 @@ class PastCommits:
             return weights
 
         return {
-            _CLOSEST: nearest(message, 10),
+            CLOSEST: nearest(message, 10),
             SIMILAR: nearest(message, 100),
-            "history.similar_title": nearest(title, 30),
+            _SIMILAR_TITLE: nearest(title, 30),
             CHURN: self._focus,
             "history.fixes": self._focus * index.has_tests,
-            "history.similar_recent": nearest(message * (1 + days / 90) ** -0.25, 20),
+            SIMILAR_RECENT: nearest(message * (1 + days / 90) ** -0.25, 20),
             "history.repairs": self._focus * repairs * 0.5 ** (days / 180),
-            "history.latest": self._focus * 0.5 ** (np.arange(len(days)) / 15),
-            "history.month": self._focus * 0.5 ** (days / 30),
+            LATEST: self._focus * 0.5 ** (np.arange(len(days)) / 15),
+            MONTH: self._focus * 0.5 ** (days / 30),
             RECENT: self._focus * 0.5 ** (days / 365),
-            _CITED: 1.0 * self.cited,
+            CITED: 1.0 * self.cited,
         }
 
     def leaders(self, feature: str, limit: int) -> list[str]:
-        scores = self._by_path(self._commit_weights[feature])
+        scores = self.by_path(self.commit_weights[feature])
         return [self.index.paths[path] for path in best(scores, limit).tolist()]
 
-    def _by_path(self, weights: Floats) -> Floats:
+    def by_path(self, weights: Floats) -> Floats:
         """Return, for every path of the history, the sum of its commits' weights."""
         commits = weights.nonzero()[0]
         sizes = self._sizes[commits]
         paths = self._paths[spans(self.index.change_starts[commits], sizes)]
         return total_by(paths, weights[commits].repeat(sizes), len(self.index.paths))
 
+    def suspicion(self) -> Floats:
+        """Return how like the issue each suspected commit is. Any other commit gets 0."""
+        assert self.suspected is not None
+        return self.suspected * (share_of_best(self.matches.message) + _ANY_SUSPECT)
+
     def suspected_files(self, limit: int) -> list[str]:
         """Return the files of the suspected commits, those most like the issue first."""
         if self.suspected is None:
             return []
-        likeness = share_of_best(self.matches.message) + _ANY_SUSPECT
         scores = np.zeros(len(self.index.paths))
-        np.maximum.at(scores, self._paths, (likeness * self.suspected)[self._commits])
+        np.maximum.at(scores, self._paths, self.suspicion()[self._commits])
         return [self.index.paths[path] for path in best(scores, limit).tolist()]
 
     def file_features(self, paths: Sequence[str]) -> dict[str, Floats]:
         commits, places = self.changes_to(paths)
         features = {
             name: total_by(places, weights[commits], len(paths))
-            for name, weights in self._commit_weights.items()
+            for name, weights in self.commit_weights.items()
         }
-        features[_CITED] = np.minimum(features[_CITED], 1)
+        features[CITED] = np.minimum(features[CITED], 1)
         if self.suspected is not None:
             features[_IN_RANGE] = np.minimum(total_by(places, 1.0 * self.suspected[commits], len(paths)), 1)
         return features | self._vocabulary(commits, places, len(paths))
@@ -201,7 +169,7 @@ class PastCommits:
         """Return each change to one of these distinct paths: its commit, and the path's place among them."""
         if (key := tuple(paths)) not in self._changes:
             places = np.full(len(self.index.paths) + 1, -1)
-            places[self._numbers(paths)] = np.arange(len(paths))
+            places[self.index.numbers_of(paths)] = np.arange(len(paths))
             rows = (places >= 0).take(self._paths).nonzero()[0]
             self._changes[key] = self._commits[rows], places[self._paths[rows]]
         return self._changes[key]
@@ -223,34 +191,18 @@ class PastCommits:
 
     def entity_features(self, paths: Sequence[str], entity_files: Ints, names: Ints) -> dict[str, Floats]:
         """Score entities, given by their file's place and their name's key, by the patches that were read."""
-        commits, functions = self._edits[self._edits[:, 1].argsort(kind="stable")].T
-        keys = self._numbers(paths)[entity_files] << 32 | names
-        starts = functions.searchsorted(keys)
-        sizes = functions.searchsorted(keys, side="right") - starts
-        entities, commits = np.arange(len(keys)).repeat(sizes), commits[spans(starts, sizes)]
+        entities, commits = self._edits.to(self.index.numbers_of(paths)[entity_files] << 32 | names)
         features = {
-            name: total_by(entities, self._commit_weights[name][commits], len(keys))
-            for name in (
-                _CLOSEST,
-                SIMILAR,
-                "history.similar_title",
-                "history.similar_recent",
-                "history.latest",
-                _CITED,
-            )
+            name: total_by(entities, self.commit_weights[name][commits], len(names)) for name in _OF_ENTITIES
         }
         if self.suspected is not None:
-            features[_IN_RANGE] = np.minimum(total_by(entities, 1.0 * self.suspected[commits], len(keys)), 1)
+            features[_IN_RANGE] = np.minimum(total_by(entities, 1.0 * self.suspected[commits], len(names)), 1)
         return features
 
-    def editing(self, functions: Mapping[tuple[str, int], float]) -> Floats:
+    def editing(self, functions: Mapping[Function, float]) -> Floats:
         """Return, for each commit with a known patch, how much of these weighted functions it edited."""
-        commits, edited = self._edits.T
-        weights = np.zeros(len(self._focus))
-        for key, weight in zip(self._functions(list(functions)).tolist(), functions.values(), strict=True):
-            editors = commits[edited == key]
-            weights[editors] += weight / max(len(editors), 1) ** 0.5
-        return weights * self._focus
+        keys, weights = function_keys(self.index, list(functions)), np.array(list(functions.values()))
+        return self._edits.by_commit(keys, weights, len(self.known)) * self._focus
 
     def co_change(self, given: Sequence[str], paths: Sequence[str], weights: Floats | None = None) -> Floats:
         """Return [given, path]: the share of one file's commits that also changed the other."""
@@ -265,45 +217,16 @@ class PastCommits:
         """Return how these files changed with each other: ever, in commits like the issue, and lately."""
         return {
             "history.co_change": self.co_change(paths, paths),
-            "history.co_change_alike": self.co_change(paths, paths, self._commit_weights[SIMILAR]),
-            "history.co_change_lately": self.co_change(paths, paths, self._commit_weights["history.month"]),
+            "history.co_change_alike": self.co_change(paths, paths, self.commit_weights[SIMILAR]),
+            "history.co_change_lately": self.co_change(paths, paths, self.commit_weights[MONTH]),
         }
-
-    def ties(self, path: str, functions: Sequence[int], neighbours: Sequence[str]) -> dict[str, Floats]:
-        """Return how every path of the history changed with this file, its functions or its neighbours."""
-        weights = self._commit_weights
-
-        def touching(paths: Sequence[str]) -> Floats:
-            touched = np.zeros(len(self._focus))
-            touched[self.changes_to(paths)[0]] = 1
-            return touched
-
-        def share(commits: Floats, doubt: float = 1.0) -> Floats:
-            return self._by_path(commits) / float(commits.sum() + doubt)
-
-        own = touching([path])
-        together = self._by_path(own * self._focus)
-        return {
-            "history.with_it": share(own * self._focus),
-            "history.only_with_it": together / (self._churn + 1),
-            "history.often_with_it": together,
-            "history.lately_with_it": share(own * weights[RECENT], 0.5),
-            "history.just_with_it": share(own * weights["history.month"], 0.5),
-            "history.alike_with_it": share(own * (weights[SIMILAR] + weights[_CLOSEST]), 0.3),
-            "history.with_its_functions": share(self.editing({(path, name): 1.0 for name in functions}), 0.5),
-            "history.with_its_folder": share(touching(neighbours) * weights[RECENT]),
-        }
-
-    @cached_property
-    def _churn(self) -> Floats:
-        return self._by_path(self._focus)
 
     def companions(self, given: Sequence[str]) -> dict[str, float]:
-        """Every file that changed with any of `given`, and the share of their commits in which it did."""
+        """Return the files that changed with any of `given`, each with its share of their commits."""
         weights = np.zeros(len(self._focus))
         commits = self.changes_to(given)[0]
         weights[commits] = self._focus[commits]
-        shares = self._by_path(weights) / (weights.sum() + 1)
+        shares = self.by_path(weights) / (weights.sum() + 1)
         return {self.index.paths[path]: float(shares[path]) for path in best(shares, 200).tolist()}
 
     def recent_fixes(self, limit: int) -> list[list[str]]:
@@ -314,24 +237,22 @@ class PastCommits:
     def reasons(self, path: str, name: int | None = None) -> list[Reason]:
         """Return the reasons for a file, or for the function in it whose name has this key."""
         if name is None:
-            commits = self._commits[self._paths == self._numbers([path])[0]]
+            commits = self._commits[self._paths == self.index.numbers_of([path])[0]]
         else:
-            commits = self._edits[self._edits[:, 1] == self._functions([(path, name)])[0], 0]
+            commits = self._edits.to(function_keys(self.index, [(path, name)]))[1]
         if len(cited := commits[self.cited[commits]]):
-            return [Reason(_CITED, self._label(int(cited[0])))]
+            return [Reason(CITED, self._label(int(cited[0])))]
         if self.suspected is not None and self.suspected[commits].any():
             return [Reason("history.suspected")]  # the suspect commits say by which
         commits = commits[self._visible[commits] > 0]
-        weights = self._commit_weights
-        similarity = weights[_CLOSEST][commits] + weights[SIMILAR][commits]
+        weights = self.commit_weights
+        similarity = weights[CLOSEST][commits] + weights[SIMILAR][commits]
         if similarity.max(initial=0) > 0:
             return [Reason("history.similar", self._label(int(commits[similarity.argmax()])))]
         # Only some patches were read, so a function's commits cannot be counted.
-        return (
-            [Reason(CHURN, (len(commits), len(self.index.times)))]
-            if name is None and len(commits) > 1
-            else []
-        )
+        if name is not None or len(commits) < 2:
+            return []
+        return [Reason(CHURN, (len(commits), len(self.index.times)))]
 
     def _label(self, commit: int) -> tuple[str, str]:
         return self.index.id_of(commit)[:SHORT_ID_LENGTH], self.index.subjects[commit]
@@ -357,17 +278,17 @@ CHANNEL = Channel(
     _status,
     wording={
         "history.similar": 'changed by a similar commit, {} "{}"'.format,
-        _CITED: 'changed by a commit that the issue cites, {} "{}"'.format,
+        CITED: 'changed by a commit that the issue cites, {} "{}"'.format,
         "history.suspected": "changed after the last good revision".format,
         CHURN: "changed in {} of the last {} commits".format,
     },
     predicate="has changed before",
     specificity=0.7,
-    support=(SIMILAR, "history.similar_recent"),
+    support=(SIMILAR, SIMILAR_RECENT),
     features=(
         Feature(SIMILAR, forms=("rank", "file")),
         Feature(RECENT, forms=("rank",)),
-        Feature(_CITED, "raw", file_prior=1.1),
+        Feature(CITED, "raw", file_prior=1.1),
         # Few cases have a range, and a report's versions may be wrong.
         Feature(_IN_RANGE, "raw", file_prior=1.0, entity_prior=0.7),
     ),

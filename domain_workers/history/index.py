@@ -67,6 +67,11 @@ class HistoryIndex(Struct, dict=True):
     def path_numbers(self) -> dict[str, int]:
         return {path: number for number, path in enumerate(self.paths)}
 
+    def numbers_of(self, paths: Sequence[str]) -> Ints:
+        """Return each path's number. One without history gets the number after the last."""
+        numbers, unknown = self.path_numbers, len(self.paths)
+        return np.array([numbers.get(path, unknown) for path in paths], np.int64)
+
 
 def build_history(
     ids: Sequence[str], records: Mapping[str, CommitRecord], merges: Mapping[str, str] = {}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from domain_workers.arrays import Floats, Ints, Mask, offsets, run_lengths, run_starts, total_by
+from domain_workers.arrays import Floats, Ints, Mask, find, offsets, run_lengths, run_starts, total_by
 from domain_workers.index.analysis import Analysis, Column
 from domain_workers.index.shard import ShardIndex
 from domain_workers.query import QueryKeys
@@ -106,9 +106,8 @@ class Scope:
     def phrase_hits(self, keys: Ints) -> Hits:
         """Return the entities in which these phrases, which are sorted, start."""
         found, files, words = self._joined([part.phrases for part in self._parts])
-        key_ids = keys.searchsorted(found)
-        asked = (keys.take(key_ids, mode="clip") == found) if len(keys) else np.zeros(len(found), bool)
-        pairs = np.sort(key_ids[asked] << 32 | self._entities_at(files[asked], words[asked]))
+        asked, key_ids = find(keys, found)
+        pairs = np.sort(key_ids << 32 | self._entities_at(files[asked], words[asked]))
         firsts = run_starts(pairs)
         return Hits(pairs[firsts] >> 32, pairs[firsts] & 0xFFFFFFFF, run_lengths(firsts, len(pairs)))
 
