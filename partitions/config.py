@@ -98,13 +98,13 @@ def _config(document: dict[str, object], file_name: str) -> Config:
 
 
 def _document(content: bytes) -> dict[str, object]:
-    import tomllib
+    import tomli
 
     if len(content) > MAX_CONFIG_BYTES:
         raise _Mistake(f"larger than {MAX_CONFIG_BYTES // 1024} KiB; use fewer, wider globs")
     text = re.sub(r"(?m)^```\w*$", "", decode_text(content))  # an example may be pasted with its fence
     try:
-        return tomllib.loads(text)
+        return tomli.loads(text)
     except RecursionError:
         raise _Mistake("nested too deeply; each value is a flat list of globs") from None
     except ValueError as error:

@@ -25,7 +25,7 @@ from partitions.partition import Partition, partition
 from partitions.roles import Role, purpose_of
 
 # Raise this with any change to what a survey holds, or to the rules for manifests, roles or domains.
-SURVEY_VERSION = 2
+SURVEY_VERSION = 3
 
 
 class Part(NamedTuple):

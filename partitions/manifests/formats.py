@@ -61,12 +61,12 @@ def parse_jsonc(text: str) -> Table:
 
 
 def parse_toml(text: str) -> Table:
-    import tomllib
+    import tomli
 
     # The parser's time is the square of the number of parts in a key.
     if re.search(r"(?m)^(?:[^.\n=]*+\.){200}", text) or re.search(r"[{,](?:[^.\n={,]*+\.){200}", text):
         raise ValueError("nested too deeply")
-    return tomllib.loads(text)
+    return tomli.loads(text)
 
 
 def parse_yaml(text: str) -> Table:

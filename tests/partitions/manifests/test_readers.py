@@ -126,6 +126,21 @@ def test_paths_start_at_the_base_url_of_another_file_and_a_circle_of_extends_end
     assert package.roots == (("~", "src/x"), ("*", "src/*"))
 
 
+def test_toml_may_have_inline_tables_over_several_lines_with_trailing_commas():
+    text = """[package]
+name = "cart"
+[dependencies]
+money = {
+    package = "cents",  # renamed
+    version = "1",
+}
+"""
+    found = read({"cart/Cargo.toml": text})
+    assert found.packages == (
+        Package("cargo", "cart", "cart", (), (), ("cents",), "", (("money", "cents"),)),
+    )
+
+
 LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
 
 
