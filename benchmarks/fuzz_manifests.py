@@ -66,10 +66,19 @@ SAMPLES = {
     "ex/mix.exs": 'defmodule All.MixProject do\n  def project, do: [apps_path: "apps"]\nend\n',
     "ex/apps/web/mix.exs": "defmodule ShopWeb.MixProject do\n  @app :shop_web\n"
     "  def project, do: [app: @app, deps: [{:shop, in_umbrella: true}]]\nend\n",
+    "sc/build.sbt": 'lazy val root = (project in file(".")).aggregate(db) // val no = project\n'
+    "lazy val db = project\n  .in(file(\"modules/store\"))\n  .settings(mark := '(')\n",
+    "da/pubspec.yaml": "name: all\nworkspace:\n  - cart\n",
+    "da/cart/pubspec.yaml": "name: shop_cart # the basket\nenvironment: {sdk: ^3.6.0}\n",
+    "nx/nx.json": "{}",
+    "nx/pay/project.json": '{"name": "shop-pay", // ours\n"targets": {}}',
+    "bz/BUILD.bazel": '"""Don\'t ("""\ncc_library(name = "a]", srcs = glob([\'*.cc\']))  # :)\n',
+    "cm/CMakeLists.txt": '#[[ (\n]]\nadd_library(a "b\n)" [=[ ( ]=] \\( it\'s) # :)\n',
 }
 SOURCES = (
     *("jvm/app/src/main/kotlin/A.kt", "jvm/libs/db/Db.java", "py/src/shop/a.py", "net/Checks/A.fs"),
     *("rb/cart/lib/shop/cart.rb", "ios/Sources/Cart/A.swift", "ios/Checks/A.swift", "rs/cart/src/cart.rs"),
+    *("sc/modules/store/A.scala", "bz/a.cc", "bz/b.cc", "bz/c.cc", "cm/a.c", "cm/b.c", "cm/c.c"),
 )
 
 

@@ -2,7 +2,8 @@
 
 Each sizeable package of the workspace is one. From the top down, a folder is also divided among its
 subfolders when it holds much of the source, and a large flat one by the stems of its files' names. Tests,
-docs, examples and templates do not count as source, so their trees stay whole.
+docs, examples and templates do not count as source, so their trees stay whole. A small project that is no
+workspace is divided where its source branches.
 Decisions compare sizes with coarse thresholds, so that one more file seldom moves any other.
 """
 
@@ -14,6 +15,7 @@ from dataclasses import dataclass, field
 TOP = "."
 MIN_DOMAIN_FILES = 10  # a query pays a little for each domain, so smaller folders stay with their parent
 MIN_MEMBER_FILES = 3  # where packages are few, a manifest marks even a small folder as a subsystem
+MIN_BRANCHES = 3  # one or two subfolders are more often helpers than the project's plan
 MIN_STEM_FILES = 4  # two pairs of a C file and its header
 MIN_DIVIDED_SOURCES = 100  # fewer are searched in no time, and taken in at a glance
 MAX_SUBDOMAINS = 24  # of one folder, besides its sizeable packages: about a screen of them
@@ -53,6 +55,8 @@ def divide(
     rounded_sources = 1 << tree[""].sources.bit_length()
     large = max(MIN_DIVIDED_SOURCES, (rounded_sources * 0.75) ** LARGE_EXPONENT)
     roots = _domain_roots(tree, members, large)
+    if len(members) <= 1:
+        roots.update(_branches(tree, large))
     domains: defaultdict[str, list[str]] = defaultdict(list)
     names: dict[str, str] = {}
     for folder in tree:
@@ -106,6 +110,17 @@ def _domain_roots(tree: dict[str, _Folder], members: Set[str], large: float) -> 
         if not is_body and folder.own_files - sum(tree[p].own_files for p in parts) >= MIN_DOMAIN_FILES:
             roots.add(path)
     return roots
+
+
+def _branches(tree: dict[str, _Folder], large: float) -> list[str]:
+    """Return the subfolders that share most of a small project's source, such as its sub-packages."""
+    half, trunk = tree[""].sources / 2, tree[""]
+    while heavy := [tree[path] for path in trunk.children if tree[path].sources > half]:
+        trunk = heavy[0]
+    sizes = {path: tree[path].sources for path in trunk.children if path[0] != "."}
+    branches = _largest(sizes, MIN_MEMBER_FILES)
+    holds_most = sum(sizes[path] for path in branches) > half
+    return branches if holds_most and len(branches) >= MIN_BRANCHES and trunk.sources <= large else []
 
 
 def _subdomains(tree: dict[str, _Folder], children: Iterable[str], members: Set[str]) -> list[str]:

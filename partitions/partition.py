@@ -4,11 +4,14 @@
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from msgspec import Struct
 
 from partitions.config import Config, idle_globs, matcher
 from partitions.domains import divide
+from partitions.globs import starting_with
+from partitions.manifests.build_files import built_folders
 from partitions.manifests.reader import Files, folder_of
 from partitions.manifests.workspace import Workspace
 from partitions.roles import FOREIGN_ROLES, Conventions, is_media, origin_of
@@ -25,8 +28,18 @@ class Partition(Struct, frozen=True):
     warnings: list[str]
 
 
-def partition(files: Files, config: Config, conventions: Conventions, workspace: Workspace) -> Partition:
-    folders = judge_folders(files, workspace, conventions)
+def partition(
+    files: Files,
+    config: Config,
+    conventions: Conventions,
+    workspace: Workspace,
+    submodules: Sequence[str] = (),
+) -> Partition:
+    """The folders in `submodules` hold vendored code, and each is a domain."""
+    folders = judge_folders(files, workspace, conventions, submodules)
+    submodule_of = {
+        path: folder for folder in submodules for path in starting_with(files.paths, f"{folder}/")
+    }
     marks, warnings = read_attributes(files)
     is_excluded = matcher(config.exclude)
     role_rules = [(role, matcher(globs)) for role, globs in reversed(config.roles)]
@@ -55,13 +68,16 @@ def partition(files: Files, config: Config, conventions: Conventions, workspace:
         if is_declared:
             hand_written.append(path)
         name = next((name for name, matches in domain_rules if matches(path)), None) if domain_rules else None
+        if submodule_of and not name and role in FOREIGN_ROLES:
+            name = submodule_of.get(path)
         (domains[name] if name else undivided).append(path)
 
     packages, gathered = _packages(workspace, folders)
     sources = {path for path in undivided if roles[path] is Role.SOURCE}
-    for name, paths in divide(undivided, sources, packages, gathered).items():
+    built, broken = built_folders(files, folders, sources, packages | gathered)
+    for name, paths in divide(undivided, sources, packages | built, gathered).items():
         domains[name] += paths
-    warnings = [*idle_globs(config, files.paths), *workspace.warnings, *warnings]
+    warnings = [*idle_globs(config, files.paths), *workspace.warnings, *broken, *warnings]
     in_order = {name: sorted(domains[name]) for name in sorted(domains)}
     return Partition(roles, in_order, skipped, hand_written, warnings)
 

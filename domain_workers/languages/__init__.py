@@ -29,6 +29,8 @@ from domain_workers.languages.path_index import PathIndex, Stems
 from domain_workers.languages.paths import ModuleSystem, PathTable
 from domain_workers.registry import Registry
 from io_bounded.git.command import DiffDriver
+from partitions.manifests.nx import NX
+from partitions.manifests.pub import PUB
 from partitions.manifests.reader import Reader
 from partitions.manifests.workspace import Workspace
 from partitions.roles import Conventions
@@ -109,7 +111,8 @@ def path_table(paths: Iterable[str], workspace: Workspace | None = None) -> Path
 
 
 def manifest_readers() -> list[Reader]:
-    return sorted({reader for language in LANGUAGES for reader in language.manifests})
+    """Return each language's readers, and those of Nx and Dart, which belong to no language here."""
+    return sorted({*NX, *PUB, *(reader for language in LANGUAGES for reader in language.manifests)})
 
 
 def diff_drivers() -> list[DiffDriver]:

@@ -9,6 +9,7 @@ from domain_workers.languages.language import Language
 from domain_workers.languages.syntax.grammar import queries
 from domain_workers.languages.syntax.names import MAX_NAME, Imported, original_name, text_of
 from io_bounded.git.command import DiffDriver
+from partitions.manifests.sbt import SBT
 
 
 def _read_name(node: Node) -> str:
@@ -42,6 +43,7 @@ SCALA = Language(
     interpreters="scala scala-cli amm",
     constructors="this",
     test_names=r"(.*[a-z0-9])(?:Tests?|Suite)\.scala",
+    manifests=SBT,
     diff_driver=DiffDriver(
         "scala",
         "scala",

@@ -9,8 +9,8 @@ if TYPE_CHECKING:
 Table = dict[str, object]
 
 # A string that is never closed still matches, or each of its quotes would start another scan to its end.
-_JSON_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
-_QUOTED = rf"{_JSON_STRING}|'(?:[^'\\\n]|\\.)*+'?"
+JSON_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
+QUOTED = rf"{JSON_STRING}|'(?:[^'\\\n]|\\.)*+'?"
 SLASH_COMMENTS = r"//.*|/\*(?s:.*?)(?:\*/|\Z)"
 HASH_COMMENTS = r"#.*"
 _MAX_YAML = 128 * 1024  # characters, which the parser reads in under a second
@@ -36,13 +36,26 @@ def strings(value: object) -> list[str]:
 
 
 def without_comments(text: str, comments: str) -> str:
-    return re.sub(f"({_QUOTED})|{comments}", lambda found: found[1] or " ", text)
+    return re.sub(f"({QUOTED})|{comments}", lambda found: found[1] or " ", text)
 
 
 def quoted(text: str) -> list[str]:
     """The string literals in a piece of a script, but for those that are computed."""
-    literals = (found[1:-1] for found in re.findall(_QUOTED, text))
+    literals = (found[1:-1] for found in re.findall(QUOTED, text))
     return [literal for literal in literals if not re.search(r"\$|#\{|\\\(", literal)]
+
+
+def check_brackets(script: str, text: str, pairs: str = "()[]{}") -> None:
+    """Raise `ValueError` unless the brackets pair up, outside of what the pattern `text` matches."""
+    closing = dict(zip(pairs[::2], pairs[1::2], strict=True))
+    expected = []
+    for mark in re.findall(f"[{re.escape(pairs)}]", re.sub(text, " ", script)):
+        if mark in closing:
+            expected.append(closing[mark])
+        elif not expected or expected.pop() != mark:
+            raise ValueError(f"unexpected {mark!r}")
+    if expected:
+        raise ValueError(f"{expected[-1]!r} is missing")
 
 
 def parse_json(text: str) -> Table:
@@ -57,7 +70,7 @@ def parse_json(text: str) -> Table:
 def parse_jsonc(text: str) -> Table:
     """JSON with comments and trailing commas."""
     text = without_comments(text, SLASH_COMMENTS)
-    return parse_json(re.sub(rf"({_JSON_STRING})|,(?=\s*+[\]}}])", r"\1", text).strip() or "{}")
+    return parse_json(re.sub(rf"({JSON_STRING})|,(?=\s*+[\]}}])", r"\1", text).strip() or "{}")
 
 
 def parse_toml(text: str) -> Table:

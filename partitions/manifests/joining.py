@@ -30,17 +30,20 @@ def read_workspace(
             _check_text(declared)
         except (ValueError, RecursionError) as error:
             if not purpose:  # fixtures and templates are often broken on purpose
-                warnings.append(_warning(path, error))
+                warnings.append(unreadable(path, error))
             continue
         for found in declared:
             if isinstance(found, Members):
                 lists.append(found)
             else:
                 packages.append(structs.replace(found, purpose=found.purpose or purpose))
-    if (more := len(warnings) - _MAX_WARNINGS) > 1:
-        warnings[_MAX_WARNINGS:] = [f"{more} more manifests cannot be read"]
     packages = _merged(packages)
-    return Workspace(tuple(packages), tuple(warnings), tuple(sorted(_listed(packages, lists))))
+    return Workspace(tuple(packages), tuple(within_limit(warnings)), tuple(sorted(_listed(packages, lists))))
+
+
+def within_limit(warnings: list[str]) -> list[str]:
+    more = len(warnings) - _MAX_WARNINGS
+    return [*warnings[:_MAX_WARNINGS], f"{more} more manifests cannot be read"] if more > 1 else warnings
 
 
 def _manifests(paths: Sequence[str], readers: Iterable[Reader]) -> Iterator[tuple[str, Reader]]:
@@ -58,7 +61,8 @@ def _check_text(declared: list[Package | Members]) -> None:
     msgpack.encode(declared)
 
 
-def _warning(path: str, error: Exception) -> str:
+def unreadable(path: str, error: Exception) -> str:
+    """Return the warning about a broken manifest."""
     problem = "nested too deeply" if isinstance(error, RecursionError) else " ".join(str(error).split())
     problem = problem[:_MAX_PROBLEM].encode(errors="replace").decode()
     return f"{path} cannot be read ({problem}), so domains and imports there follow the folders"

@@ -38,6 +38,9 @@ swiftpm   name     the target's. Each target is a package, in the folder of its 
           purpose  "test" for a test target
 mix       name     the application's, `my_app`, or "" for an umbrella
           roots    (the project module's prefix, "my_app/lib"), as in `MyApp`
+sbt       name     that of the project's value, or of the folder of a `build.sbt`
+pub       name     the package's
+nx        name     the project's, else its folder's
 
 In a *pattern*, `*` stands for any text, slashes included, and a pattern without it is a whole specifier.
 """
@@ -52,7 +55,7 @@ Purpose = Literal["", "test", "example", "borrowed"]  # the last is a likely cop
 
 
 class Package(Struct, frozen=True):
-    ecosystem: str  # npm, cargo, go, maven, gradle, dotnet, python, ruby, composer, swiftpm, mix, tsconfig
+    ecosystem: str  # one of those above
     folder: str
     name: str = ""  # as dependents and installers spell it: "@scope/pkg", "my-crate", "example.com/mod/v2"
     roots: tuple[tuple[str, str], ...] = ()  # an import's prefix, and a place where what follows it lies

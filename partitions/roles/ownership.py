@@ -45,17 +45,23 @@ _TEST_CODE = (
 
 
 class _Judge:
-    def __init__(self, files: Files, workspace: Workspace, conventions: Conventions) -> None:
-        self._files, self._conventions = files, conventions
+    def __init__(
+        self, files: Files, workspace: Workspace, conventions: Conventions, submodules: Sequence[str]
+    ) -> None:
+        self._files, self._conventions, self._submodules = files, conventions, set(submodules)
         packages = [package for package in workspace.packages if package.ecosystem != "tsconfig"]
         self._packages = {"", *(package.folder for package in packages)}
-        self._members = set(workspace.members)
+        # A submodule's code is vendored whatever a workspace lists, its own included.
+        borrowed = tuple(f"{folder}/" for folder in submodules)
+        self._members = {folder for folder in workspace.members if not f"{folder}/".startswith(borrowed)}
         # A folder may hold a test project beside the project that it tests.
         others = {"", *(package.folder for package in packages if package.purpose != "test")}
         self._test_projects = self._packages - others
 
     def settle(self, path: str, parent: Folder, folder: Folder) -> Folder:
         name = folder.name
+        if path in self._submodules:
+            return folder._replace(origin=LIKELY_VENDORED)
         if parent.in_main or (parent.origin and not parent.origin.is_searched):
             return folder
         if name in VENDOR_NAMES and not parent.origin:
@@ -142,14 +148,17 @@ def _has_traces(names: Sequence[str]) -> bool:
     return bool(re.search(_TRACES_OF_A_COPY, "\n".join(names)))
 
 
-def judge_folders(files: Files, workspace: Workspace, conventions: Conventions) -> dict[str, Folder]:
+def judge_folders(
+    files: Files, workspace: Workspace, conventions: Conventions, submodules: Sequence[str]
+) -> dict[str, Folder]:
     """Every folder by its path, parents first."""
-    judge = _Judge(files, workspace, conventions)
+    judge = _Judge(files, workspace, conventions, submodules)
     folders = {"": TOP_FOLDER}
-    for file in files.paths:
-        unseen, path = [], file
-        while (path := folder_of(path)) not in folders:
+    for path in dict.fromkeys(map(folder_of, files.paths)):
+        unseen = []
+        while path not in folders:
             unseen.append(path)
+            path = folder_of(path)
         for path in reversed(unseen):
             above, _, name = path.rpartition("/")
             folders[path] = judge.settle(path, folders[above], folders[above].below(name))

@@ -6,12 +6,12 @@ from partitions.partition import partition
 from partitions.roles import purpose_of
 
 
-def layout(paths=(), texts=None, config=""):
+def layout(paths=(), texts=None, config="", submodules=()):
     """The partition of empty files at `paths`, and of the files in `texts`."""
     texts = texts or {}
     files = Files(sorted({*paths, *texts}), lambda path: texts.get(path, "").encode())
     workspace = read_workspace(files, manifest_readers(), purpose_of)
-    return partition(files, parse_config(config.encode()), conventions(), workspace)
+    return partition(files, parse_config(config.encode()), conventions(), workspace, submodules)
 
 
 def verdicts(paths=(), texts=None):

@@ -1,6 +1,8 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.fuzz_manifests import SAMPLES
 from partitions.roles import Role
 from tests.partitions.layouts import layout
 
@@ -32,6 +34,56 @@ def test_source_is_divided_into_subsystems_while_tests_docs_and_examples_stay_wh
 def test_a_small_project_has_few_domains():
     assert names(files({"src/a": 12, "src/b": 12, "tests": 3})) == [".", "src"]
     assert names([]) == []
+
+
+def test_a_small_project_is_divided_where_its_source_branches():
+    parts = [f"src/shop/{name}" for name in ("auth", "cart", "pay", "search")]
+    paths = files(dict.fromkeys(parts, 3) | {"src/shop": 2, "src/shop/tiny": 1, "tests/a": 3})
+    assert names(paths) == [".", "src", *parts]
+    assert names([*paths, *files({"src/shop": 20})]) == [".", "src"]
+
+
+SCRIPTS = dict.fromkeys(["BUILD", "BUILD.bazel", "BUCK", "BUILD.pants"], SAMPLES["bz/BUILD.bazel"])
+SCRIPTS["CMakeLists.txt"] = SAMPLES["cm/CMakeLists.txt"]
+BUILT = {"libs/net": 3, "libs/net/http": 12, "libs/net/tls": 3, "libs/db": 4, "libs/tiny": 1, "apps/cli": 3}
+
+
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_the_outermost_folders_that_build_code_are_domains(name):
+    scripts = {f"{folder}/{name}": SCRIPTS[name] for folder in (*BUILT, "libs", "apps", "examples/a")}
+    found = layout(files(BUILT | {"examples/a": 4}, "cc"), scripts | {name: ""})
+    assert (list(found.domains), found.warnings) == ([".", "apps/cli", "libs/db", "libs/net"], [])
+
+
+@pytest.mark.parametrize("name", SCRIPTS)
+@pytest.mark.parametrize("damage", ["add(", ")"])
+def test_a_broken_build_file_leaves_its_folder_to_the_one_around_it(name, damage):
+    scripts = {f"{folder}/{name}": "" for folder in BUILT} | {f"libs/net/{name}": SCRIPTS[name] + damage}
+    found = layout(files(BUILT, "cc"), scripts)
+    [warning] = found.warnings
+    assert warning.startswith(f"libs/net/{name} cannot be read")
+    assert list(found.domains) == ["apps/cli", "libs", "libs/db"]
+
+
+def test_a_great_many_built_folders_give_way_to_those_that_gather_them():
+    sizes = {f"services/{service}/part{n}": 10 for service in "abc" for n in range(100)}
+    found = layout(files(sizes, "go"), {f"{folder}/BUILD": "" for folder in sizes})
+    assert list(found.domains) == ["services/a", "services/b", "services/c"]
+
+
+def test_build_files_do_not_divide_a_package():
+    texts = {f"{folder}/package.json": '{"name": "a"}' for folder in ("web", "api")}
+    texts |= {"web/src/BUILD": "", "web/src/ui/BUILD": ""}
+    assert list(layout(files({"web/src": 4, "web/src/ui": 4, "api": 4}), texts).domains) == ["api", "web"]
+
+
+@pytest.mark.parametrize("folder", ["libs/geo", "third_party/geo"])
+def test_a_submodule_is_one_domain_of_vendored_code_whatever_its_own_workspace_says(folder):
+    texts = {f"{folder}/Cargo.toml": "workspace.members = ['a']", f"{folder}/a/Cargo.toml": "[package]"}
+    sources = files({f"{folder}/a/src": 12}, "rs")
+    found = layout([*sources, f"{folder}/tests/a.rs", "main.rs"], texts, submodules=[folder])
+    assert found.domains == {".": ["main.rs"], folder: sorted(sources)}
+    assert {found.roles[path] for path in sources} == {Role.VENDORED}
 
 
 def test_members_of_a_workspace_are_domains_however_small_the_workspace():

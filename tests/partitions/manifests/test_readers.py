@@ -81,6 +81,9 @@ PACKAGES = [
     Package("swiftpm", "ios/Sources/Cart", "Cart", (("Cart", "ios/Sources/Cart"),), (), ("Db", "Log", "Tax")),
     Package("swiftpm", "ios/Checks", "CartChecks", (("CartChecks", "ios/Checks"),), purpose="test"),
     Package("mix", "ex/apps/web", "shop_web", (("ShopWeb", "ex/apps/web/lib"),), dependencies=("shop",)),
+    Package("sbt", "sc/modules/store", "db"),
+    Package("pub", "da/cart", "shop_cart"),
+    Package("nx", "nx/pay", "shop-pay"),
 ]
 
 
@@ -97,8 +100,8 @@ def test_each_manifest_gives_its_package(workspace, package):
 def test_each_kind_of_workspace_lists_its_members(workspace):
     assert workspace.warnings == ()
     assert " ".join(workspace.members) == (
-        "ex/apps/web go/api ios/Checks ios/Sources/Cart jvm/app jvm/libs/db mvn/core net/Shop py/cfg rb/cart "
-        "rs/cart web/base web/ui"
+        "da/cart ex/apps/web go/api ios/Checks ios/Sources/Cart jvm/app jvm/libs/db mvn/core net/Shop py/cfg "
+        "rb/cart rs/cart sc/modules/store web/base web/ui"
     )
 
 
@@ -141,6 +144,26 @@ money = {
     )
 
 
+@pytest.mark.parametrize(
+    "definition",
+    [
+        'lazy val db = (project in file("store"))',
+        'val db: Project = Project("id", file("./store"))',
+        'lazy val db = Project(id = "id", base = file("store"))',
+        'lazy val db =\n  crossProject(JVMPlatform, JSPlatform)\n  .in(file("store"))',
+        'lazy val store = project.settings(target := file("other"))',
+        'lazy val `store` = baseProject("store")\nlazy val other = "a project"',
+    ],
+)
+def test_each_way_to_declare_an_sbt_project(definition):
+    assert read({"build.sbt": definition, "store/A.scala": "", "other/A.scala": ""}).members == ("store",)
+
+
+def test_a_project_file_counts_only_in_an_nx_workspace():
+    assert read({"pay/project.json": "{}"}).packages == ()
+    assert read({"pay/project.json": "{}", "nx.json": "{}"}).packages == (Package("nx", "pay", "pay"),)
+
+
 LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
 
 
@@ -157,6 +180,8 @@ LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
         ("setup.cfg", "name = a", "section"),
         ("pom.xml", f'<!DOCTYPE p [<!ENTITY e0 "ha">{LAUGHS}]><project>&e9;</project>', "DOCTYPE"),
         ("A.csproj", "<Project>", "line 1"),
+        ("pubspec.yaml", "name: [a", "expected"),
+        ("build.sbt", 'lazy val a = project.in(file("a")', "')' is missing"),
     ],
 )
 def test_a_broken_manifest_gives_a_warning_unless_it_is_a_fixture_or_a_template(name, text, problem):
