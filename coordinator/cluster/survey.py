@@ -62,7 +62,7 @@ class Survey(Struct, frozen=True):
 def survey_of(snapshot: Snapshot, config: Config, previous: Survey | None, keep: bool) -> Survey:
     readers, stems = manifest_readers(), Stems(module_systems())
     rules = SURVEY_VERSION, config, [reader.names for reader in readers], conventions().fingerprint
-    key = digest(repr((rules, stems.of_packages)), snapshot.listing.paths_key)
+    key = digest(repr((rules, stems.of_packages)), snapshot.listing.paths_key, *snapshot.submodules)
     if previous and previous.holds_for(key, snapshot):
         return previous
     cache = snapshot.repository.cache
@@ -82,7 +82,7 @@ def survey_of(snapshot: Snapshot, config: Config, previous: Survey | None, keep:
 
     files = Files(list(snapshot.blobs), read)
     workspace = read_workspace(files, readers, purpose_of)
-    divided = partition(files, config, conventions(), workspace)
+    divided = partition(files, config, conventions(), workspace, snapshot.submodules)
     listed = [place for place, path in enumerate(files.paths) if path not in divided.skipped]
     paths, declared = [files.paths[place] for place in listed], set(divided.hand_written)
     numbers = {path: file for file, path in enumerate(paths)}

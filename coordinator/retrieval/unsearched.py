@@ -1,4 +1,4 @@
-"""The frames and paths of an issue that point at files which are not searched, such as a submodule's."""
+"""The frames and paths of an issue that point at files which are not searched, or only as vendored."""
 
 from collections.abc import Callable
 
@@ -9,15 +9,26 @@ from domain_workers.channels.frames import place_of
 from domain_workers.index.origin import MINIFIED
 from domain_workers.languages import path_table
 from domain_workers.languages.path_index import name_of
+from domain_workers.languages.paths import PathTable
 from domain_workers.text.clues import Clues, Frame
 from io_bounded.snapshot.inventory import NESTED_REPOSITORY, SUBMODULE
+from partitions.roles import Role
 
 _MAX_WARNINGS = 3  # the list of skipped files has the rest
 _COPIES = ("generated", "vendored", MINIFIED)  # a searched file of the same name may be the original
+_CURES = {
+    SUBMODULE: "check it out with `git submodule update --init`, or give its repository as --repo,",
+    NESTED_REPOSITORY: "give that folder as --repo",
+}
 
 
 def set_aside_unsearched(clues: Clues, index: Index) -> tuple[Clues, list[str]]:
     """Return the clues without these pointers, which would land on namesakes, and warnings that name them."""
+    clues, warnings = _without_skipped(clues, index)
+    return clues, [*warnings, *_in_searched_submodules(clues, index)][:_MAX_WARNINGS]
+
+
+def _without_skipped(clues: Clues, index: Index) -> tuple[Clues, list[str]]:
     names = _file_names(clues)
     if not names:
         return clues, []
@@ -29,28 +40,50 @@ def set_aside_unsearched(clues: Clues, index: Index) -> tuple[Clues, list[str]]:
     searched = index.plan.table
     namesakes = [path for name in names for path in searched.ending_like(name)]
     table = path_table({*reasons, *namesakes}, searched.workspace)
-    framed = {frame: place_of(frame, table).paths for frame in clues.frames}
-    named = {mention: table.ending_like(mention.path) for mention in clues.paths}
 
     def is_unsearched(paths: list[str]) -> bool:
         return bool(paths) and all(path in reasons for path in paths)
 
     def misleads(paths: list[str]) -> bool:
-        return is_unsearched(paths) and reasons[paths[0]] not in _COPIES
+        if not is_unsearched(paths):
+            return False
+        return reasons[paths[0]] not in _COPIES or bool(index.plan.snapshot.submodule_of(paths[0]))
 
-    failing = sorted((frame for frame in clues.frames if not frame.is_aside), key=lambda frame: frame.depth)
-    innermost = next(filter(None, map(framed.get, failing)), [])
-    pointed = [("the trace ends in", innermost), *(("the issue names", paths) for paths in named.values())]
     warnings: dict[str, str] = {}
-    for how, paths in pointed:
+    for how, paths in _pointed_at(clues, table):
         if is_unsearched(paths) and (len(paths) == 1 or misleads(paths)):
             warnings.setdefault(paths[0], f"{how} {paths[0]}, which was not searched: {reasons[paths[0]]}")
     remaining = structs.replace(
         clues,
-        frames=tuple(_placeless(frame) if misleads(framed[frame]) else frame for frame in clues.frames),
-        paths=tuple(mention for mention in clues.paths if not misleads(named[mention])),
+        frames=tuple(
+            _placeless(frame) if misleads(place_of(frame, table).paths) else frame for frame in clues.frames
+        ),
+        paths=tuple(mention for mention in clues.paths if not misleads(table.ending_like(mention.path))),
     )
-    return remaining, list(warnings.values())[:_MAX_WARNINGS]
+    return remaining, list(warnings.values())
+
+
+def _pointed_at(clues: Clues, table: PathTable) -> list[tuple[str, list[str]]]:
+    """Return how the trace's end and each named path are worded, with the files that they may mean."""
+    failing = sorted((frame for frame in clues.frames if not frame.is_aside), key=lambda frame: frame.depth)
+    innermost = next(filter(None, (place_of(frame, table).paths for frame in failing)), [])
+    named = (("the issue names", table.ending_like(mention.path)) for mention in clues.paths)
+    return [("the trace ends in", innermost), *named]
+
+
+def _in_searched_submodules(clues: Clues, index: Index) -> list[str]:
+    """Return a warning for each that the issue points into, since its other files keep their penalty."""
+    plan = index.plan
+    warnings: dict[str, str] = {}
+    for how, paths in _pointed_at(clues, plan.table) if plan.snapshot.submodules else ():
+        folder = plan.snapshot.submodule_of(paths[0]) if len(paths) == 1 else None
+        if folder and plan.role_of(paths[0]) is Role.VENDORED:
+            warnings.setdefault(
+                folder,
+                f"{how} {paths[0]}, in the submodule {folder}, whose other files rank lower as vendored "
+                "code; give that folder as --repo to search it in full",
+            )
+    return list(warnings.values())
 
 
 def _file_names(clues: Clues) -> set[str]:
@@ -69,11 +102,10 @@ def _in_other_repositories(clues: Clues, names: set[str], index: Index) -> dict[
     printed = [frame.path for frame in clues.frames if frame.origin in ("", "dependency")]
     printed += [mention.path for mention in clues.paths]
     for folder, kind in snapshot.skipped.items():
-        if kind in (SUBMODULE, NESTED_REPOSITORY):
+        if kind in _CURES:
             paths = [path for path in snapshot.repository.paths_in(folder) if name_of(path) in names]
             paths += _spelled_in(folder, printed, index.plan.table.has)
-            reason = f"it is in the {kind} {folder}; give that folder as --repo to search it"
-            reasons |= dict.fromkeys(paths, reason)
+            reasons |= dict.fromkeys(paths, f"it is in the {kind} {folder}; {_CURES[kind]} to search it")
     return reasons
 
 

@@ -70,11 +70,13 @@ def run_git(
     max_bytes: int,
     seconds: float,
     with_work_tree: bool = False,
+    with_reftable: bool = False,
     drivers: Sequence[DiffDriver] = (),
     trees: Sequence[bytes] = (),
 ) -> GitOutput:
     """Run a command that only reads. It sees the index and the files on disk only `with_work_tree`.
 
+    It sees the refs only `with_reftable`, in a repository that stores them so.
     `trees` are the contents of tree objects that exist for this command alone.
     """
     program = shutil.which("git")
@@ -87,6 +89,8 @@ def run_git(
             _configure(drivers, private)
             if with_work_tree:
                 environment |= _borrow_work_tree(repository, private)
+            if with_reftable:
+                environment |= _borrow_reftable(repository, private)
             if with_work_tree or trees:  # Expanding a sparse index makes git store trees too.
                 environment |= _own_objects(repository, private, trees)
             (private / "stdin").write_bytes(stdin)
@@ -186,6 +190,23 @@ def _borrow_work_tree(repository: GitFolders, private: Path) -> dict[str, str]:
     if (attributes := repository.common_dir / "info" / "attributes").is_file():
         shutil.copyfile(attributes, private / "info" / "attributes")
     return {"GIT_WORK_TREE": str(repository.root), "GIT_INDEX_FILE": str(repository.git_dir / "index")}
+
+
+def _borrow_reftable(repository: GitFolders, private: Path) -> dict[str, str]:
+    """Copy the tables of refs. A linked worktree has its HEAD in tables of its own."""
+    assert repository.git_dir is not None
+    own = private if repository.git_dir == repository.common_dir else private / "worktrees" / "own"
+    for original, copy in {repository.common_dir: private, repository.git_dir: own}.items():
+        (copy / "reftable").mkdir(parents=True)
+        for table in (original / "reftable").iterdir():
+            if table.is_file() and table.resolve() == table:
+                shutil.copyfile(table, copy / "reftable" / table.name)
+    if own != private:
+        (own / "commondir").write_bytes(b"../..\n")
+        shutil.copyfile(private / "HEAD", own / "HEAD")
+    with (private / "config").open("a") as config:
+        config.write("[core]\nrepositoryFormatVersion = 1\n[extensions]\nrefStorage = reftable\n")
+    return {"GIT_DIR": str(own)}
 
 
 def _own_objects(repository: GitFolders, private: Path, trees: Sequence[bytes]) -> dict[str, str]:

@@ -9,11 +9,15 @@ from io_bounded.snapshot.repository import Snapshot
 
 
 def patches_between(old: Snapshot, new: Snapshot) -> list[FilePatch]:
-    """A file that either snapshot skips is not known to differ. A moved file is deleted and created."""
+    """A file that either snapshot skips is not known to differ. A moved file is deleted and created.
+
+    The files of submodules are left out, as `git diff` leaves them out.
+    """
     paths = sorted(
         path
         for path in {path for path, _ in old.blobs.items() ^ new.blobs.items()}
         if path not in old.skipped and path not in new.skipped
+        if not (old.submodule_of(path) or new.submodule_of(path))
     )
     if len(paths) > MAX_PATCH_FILES:
         raise WherefixError(

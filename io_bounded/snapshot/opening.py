@@ -51,9 +51,15 @@ def open_git(folder: Path) -> tuple[Path, pygit2.Repository | None]:
     # Without a config file, libgit2 would take a bare repository's parent for its working tree.
     bare = RepositoryOpenFlag.BARE if root == git_dir else RepositoryOpenFlag(0)
     git = _open_if_trusted(root, RepositoryOpenFlag.NO_SEARCH | bare)
-    if (storage := setting(git.config, "extensions.refStorage")) not in (None, "files"):
-        raise ValueError(f"extensions.refstorage is {storage}")
     return git_dir if git.is_bare else root, git
+
+
+def has_reftable(git: pygit2.Repository) -> bool:
+    """Tell whether the refs are in a reftable instead of files. Any other storage is refused."""
+    storage = setting(git.config, "extensions.refStorage")
+    if storage not in (None, "files", "reftable"):
+        raise ValueError(f"its refs are stored as {storage!r}, which is not supported")
+    return storage == "reftable"
 
 
 def setting(config: pygit2.Config, name: str) -> str | None:
@@ -104,8 +110,6 @@ def _configure_libgit2() -> None:
 
 def explain(error: Exception) -> str:
     message = " ".join(str(error).split())
-    if "extensions.refstorage" in message:
-        return "reftable is not supported; use a copy made by `git clone --ref-format=files`"
     if "sha256" in message.rpartition(": ")[2] or "extensions.objectformat" in message:
         return "SHA-256 repositories are not supported; export the files with `git archive` and search those"
     if _NOT_OWNED in message:

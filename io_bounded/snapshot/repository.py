@@ -5,11 +5,11 @@ configuration names is run.
 """
 
 import codecs
-import os
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from pathlib import Path
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
 
 import pygit2
 
@@ -19,19 +19,30 @@ from io_bounded.credentials.masking import is_private_key, masked
 from io_bounded.decoding import decode_text
 from io_bounded.errors import WherefixError
 from io_bounded.git.command import GIT_MISSING
+from io_bounded.snapshot import reftable
 from io_bounded.snapshot.disk import Disk, blob_id
 from io_bounded.snapshot.inventory import (
     FILTERED,
     MAX_FILE_BYTES,
+    SUBMODULE,
     TOO_LARGE,
     Inventory,
+    TooManyFiles,
     Unreadable,
     printable,
 )
 from io_bounded.snapshot.listings import Blobs, Listing, is_complete, listed
 from io_bounded.snapshot.log import Log
-from io_bounded.snapshot.opening import GIT_ERRORS, common_dir_of, existing_folder, explain, open_git
+from io_bounded.snapshot.opening import (
+    GIT_ERRORS,
+    common_dir_of,
+    existing_folder,
+    explain,
+    has_reftable,
+    open_git,
+)
 from io_bounded.snapshot.preferences import HARMLESS_FILTERS
+from io_bounded.snapshot.submodules import Joined, inner_folders, joined
 from io_bounded.snapshot.trees import Trees
 from io_bounded.snapshot.work_tree import WorkTree
 
@@ -56,6 +67,8 @@ class Snapshot:
     on_disk: frozenset[str] = field(repr=False)
     """The paths whose content is read from disk, because the object store may not have it."""
     is_working_tree: bool = False
+    submodules: tuple[str, ...] = ()
+    """The folders of those whose files are among the blobs. The others are skipped."""
 
     @property
     def blobs(self) -> Mapping[str, str]:
@@ -66,6 +79,9 @@ class Snapshot:
     def skipped(self) -> dict[str, str]:
         """Path to the reason why it is not among the blobs, sorted by path."""
         return self.listing.skipped
+
+    def submodule_of(self, path: str) -> str | None:
+        return next((folder for folder in self.submodules if path.startswith(f"{folder}/")), None)
 
     def read(self, path: str) -> bytes:
         if path not in self.blobs:
@@ -87,10 +103,12 @@ class Repository:
     def __init__(self, path: Path, keeps_listings: bool = False) -> None:
         self._keeps_listings = keeps_listings
         self._last_tree: tuple[str, Listing] | None = None
-        self._inner: dict[str, Repository] = {}
+        self._last_joined: Joined | None = None
+        self._inner: dict[tuple[Path, Path], Repository] = {}
         folder = existing_folder(path)
         try:
             self.root, self._git = open_git(folder)
+            self._has_reftable = self._git is not None and has_reftable(self._git)
         except GIT_ERRORS as error:
             raise WherefixError(f"cannot open the repository at {str(path)!r}: {explain(error)}") from error
         self._disk = Disk(self.root)
@@ -125,7 +143,7 @@ class Repository:
 
     @property
     def log(self) -> Log:
-        return Log(self._git)
+        return reftable.ReftableLog(self._git, self) if self._git and self._has_reftable else Log(self._git)
 
     @property
     def is_shallow(self) -> bool:
@@ -133,6 +151,44 @@ class Repository:
 
     def snapshot(self, rev: str | None = None) -> Snapshot:
         """The files of `rev`. Without one: the working tree as git sees it, or a bare repository's HEAD."""
+        snapshot = self._own_snapshot(rev)
+        folders = [path for path, reason in snapshot.skipped.items() if reason == SUBMODULE]
+        inner = {folder: found for folder in folders if (found := self._submodule_at(folder, snapshot))}
+        if not inner:
+            return snapshot
+        listings = {folder: found.listing for folder, found in inner.items()}
+        cache = self.cache if self._keeps_listings else None
+        try:
+            last = self._last_joined = joined(snapshot.listing, listings, self._last_joined, cache)
+        except TooManyFiles:  # The repository's own files can still be searched.
+            return snapshot
+        edited = (f"{folder}/{path}" for folder, found in inner.items() for path in found.on_disk)
+        on_disk = snapshot.on_disk.union(filter(Blobs(last.listing).__contains__, edited))
+        return replace(snapshot, listing=last.listing, on_disk=on_disk, submodules=tuple(inner))
+
+    def _submodule_at(self, folder: str, outer: Snapshot) -> Snapshot | None:
+        """Return a submodule as it is checked out, or as a revision records it, if that is at hand."""
+        inner = self._inner_repository(folder)
+        with suppress(WherefixError):
+            if inner and outer.is_working_tree:
+                return inner.snapshot() if inner.work_tree else None
+            if inner and outer.commit:
+                return inner.snapshot(self.log.blob_at(outer.commit, folder))
+        return None
+
+    def _inner_repository(self, folder: str) -> "Repository | None":
+        if (found := inner_folders(self, folder)) is None:
+            return None
+        if found not in self._inner:
+            try:
+                self._inner[found] = Repository(found[0], self._keeps_listings)
+            except WherefixError:
+                return None
+        # The search for a repository passes over a damaged one, and finds the one around it.
+        inner = self._inner[found]
+        return inner if (inner.root, inner.git_dir) == found else None
+
+    def _own_snapshot(self, rev: str | None) -> Snapshot:
         if rev is not None:
             return self._snapshot_of(self._commit(rev))
         if self._git is None:
@@ -153,15 +209,10 @@ class Repository:
         return Snapshot(self, commit, listing, on_disk, True)
 
     def paths_in(self, folder: str) -> list[str]:
-        """Return the paths of a submodule or a nested repository at its HEAD, if it is checked out."""
-        root = self.root / folder
-        if not (os.path.lexists(root / ".git") and os.path.realpath(root) == str(root)):
-            return []
+        """Return the paths of a submodule or a nested repository at its HEAD, if that is at hand."""
+        inner = self._inner_repository(folder)
         try:
-            if folder not in self._inner:
-                self._inner[folder] = Repository(root, self._keeps_listings)
-            inner = self._inner[folder]
-            return [f"{folder}/{path}" for path in inner.snapshot("HEAD").blobs] if inner.root == root else []
+            return [f"{folder}/{path}" for path in inner.snapshot("HEAD").blobs] if inner else []
         except WherefixError:
             return []
 
@@ -237,6 +288,12 @@ class Repository:
                 raise Unreadable(path, TOO_LARGE, permanent=True)
             return self._objects.read(blob)[1]
         except KeyError as error:
+            for folder in map(str, reversed(PurePosixPath(path).parents[:-1])):
+                if inner := self._inner_repository(folder):
+                    try:
+                        return inner._read_object(path.removeprefix(f"{folder}/"), blob)
+                    except Unreadable as cause:
+                        raise Unreadable(path, cause.reason, cause.permanent) from cause
             raise Unreadable(path, missing) from error
         except GIT_ERRORS as error:
             raise Unreadable(path, "damaged in the object store") from error
@@ -274,20 +331,29 @@ class Repository:
     def _head(self) -> pygit2.Commit | None:
         assert self._git is not None
         try:
-            unborn = self._git.head_is_unborn
+            head = self._resolved("HEAD")
+            is_born = bool(head) if self._has_reftable else not self._git.head_is_unborn
+            if is_born:
+                return self._commit(head)
+            refs = reftable.refs(self) if self._has_reftable else self._git.references
         except GIT_ERRORS as error:
             raise WherefixError(f"cannot read HEAD: {explain(error)}") from error
-        if unborn and self.root == self.git_dir and any(self._git.references):
+        if self.root == self.git_dir and any(refs):
             raise WherefixError("HEAD names a branch that does not exist: name a revision with --rev")
-        return None if unborn else self._commit("HEAD")
+        return None
+
+    def _resolved(self, rev: str) -> str:
+        """Return `rev` in a form that libgit2 can look up."""
+        # A reader would stop at a NUL. No revision has a backslash.
+        rev = rev.replace("\0", "\\")
+        return reftable.resolve(self, rev) if self._has_reftable else rev
 
     def _commit(self, rev: str) -> pygit2.Commit:
         if self._git is None:
             cause = f"{str(self.root)!r} is not a git repository, so it has no revision {rev!r}"
             raise WherefixError(": ".join([cause, *self.warnings]))
         try:
-            # libgit2 would stop reading at a NUL. No revision has a backslash.
-            return self._git.revparse_single(rev.replace("\0", "\\")).peel(pygit2.Commit)
+            return self._git.revparse_single(self._resolved(rev)).peel(pygit2.Commit)
         except GIT_ERRORS as error:
             cure = _DEEPEN if self.is_shallow else "fetch it"
             raise WherefixError(

@@ -146,12 +146,43 @@ def works(repo, tmp_path):
     ],
 )
 def test_a_pointer_into_a_submodule_is_named_and_blames_no_namesake(works, issue):
+    works.git("submodule", "-q", "deinit", "--all")
     result = ask(works, issue)
     [warning] = result.warnings
     assert "which was not searched: it is in the submodule libs/shapes" in warning
     reasons = " ".join(one.detail for found in (*result.files, *result.entities) for one in found.evidence)
     assert "the trace ends in" not in reasons and "the issue names libs" not in reasons
     assert result.files[0].path == "app/report.py"
+
+
+@pytest.mark.parametrize("rev", [None, "HEAD"])
+def test_a_submodule_is_searched_with_a_penalty_unless_the_issue_points_at_the_file(works, rev):
+    culprit = "libs/shapes/geometry/area.py"
+
+    def chance(result):
+        return next(found.score for found in result.files if found.path == culprit)
+
+    issue = "describe crashes on a plate: density divides the mass by an area of zero"
+    unnamed, named = ask(works, issue, rev=rev), ask(works, f"{issue}, in {culprit}:2", rev=rev)
+    assert (unnamed.files[0].path, unnamed.warnings) == ("app/report.py", [])
+    assert named.files[0].path == culprit
+    traced = ask(works, TRACE.format(f"/srv/works/{culprit}"), rev=rev)
+    assert chance(traced) > 3 * chance(unnamed)
+    [warning] = traced.warnings
+    assert warning.startswith(f"the trace ends in {culprit}, in the submodule libs/shapes")
+
+
+def test_a_submodule_may_be_declared_source(works):
+    works.commit("Own the shapes", {"wherefix.toml": "roles.source = ['libs/shapes/']"})
+    result = ask(works, "density divides the mass by an area of zero, in geometry/area.py")
+    assert (result.files[0].path, result.warnings) == ("libs/shapes/geometry/area.py", [])
+
+
+def test_a_branch_does_not_change_the_files_of_a_submodule(works):
+    works.write({"app/area.py": "def of(plate):\n    return 2\n", "libs/shapes/geometry/area.py": "x = 1"})
+    assert ask(works, diff_base="HEAD").completion.changed == ["app/area.py"]
+    works.git("submodule", "-q", "deinit", "--all", "--force")
+    assert ask(works, diff_base="HEAD").completion.changed == ["app/area.py"]
 
 
 def test_a_submodule_need_not_be_checked_out_and_a_checkout_may_bear_its_name(works):

@@ -113,12 +113,12 @@ def test_sha256_is_refused(tmp_path):
         Repository(Repo(tmp_path / "new", "--object-format=sha256").path)
 
 
-def test_reftable_is_refused(repo):
+def test_an_unknown_storage_of_refs_is_refused(repo):
     (repo.path / ".git/config").write_text(
-        "[core]\nrepositoryformatversion = 1\n[extensions]\nrefStorage = reftable\n"
+        "[core]\nrepositoryformatversion = 1\n[extensions]\nrefStorage = abacus\n"
     )
     (repo.path / ".git/HEAD").write_text("ref: refs/heads/.invalid\n")
-    with pytest.raises(WherefixError, match="reftable is not supported"):
+    with pytest.raises(WherefixError, match="stored as 'abacus', which is not supported"):
         Repository(repo.path)
 
 

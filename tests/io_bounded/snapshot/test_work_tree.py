@@ -162,10 +162,10 @@ def test_odd_entries_work_or_are_reported(repo, tmp_path, kind):
     if kind == "plain":
         shutil.rmtree(repo.path / ".git")
     snapshot = Repository(repo.path).snapshot("HEAD" if kind == "revision" else None)
-    assert contents(snapshot) == odd
+    assert contents(snapshot) == odd | ({"inner/inner.py": "x"} if committed else {})
     assert snapshot.skipped == dict.fromkeys(links, "symbolic link") | {
         "caf\\xe9.py": "name is not UTF-8",
-        "inner": "submodule" if committed else "nested repository",
+        **({} if committed else {"inner": "nested repository"}),
     }
 
 

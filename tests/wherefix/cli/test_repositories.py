@@ -40,6 +40,10 @@ def test_a_submodule(shop, tmp_path):
     library.commit("Start", {"prices.py": SHOP[CULPRIT]})
     shop.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(library.path), "library")
     answer = located(shop.path)
+    assert (paths(answer)[0], skipped(answer)) == (CULPRIT, {})
+    assert "library/prices.py" in paths(answer)
+    shop.git("submodule", "-q", "deinit", "--all", "--force")
+    answer = located(shop.path)
     assert (paths(answer)[0], skipped(answer)) == (CULPRIT, {"library": "submodule"})
 
 
@@ -121,8 +125,8 @@ def test_a_sha256_repository(tmp_path):
     assert "SHA-256" in error_line(wherefix("locate", "--text", ISSUE, cwd=repo.path))
 
 
-def test_a_reftable_repository(shop):
-    # Declared by hand, since only git 2.45 and later can make one.
+def test_a_reftable_that_git_cannot_read(shop):
+    # Declared by hand, so it has no tables.
     shop.git("config", "core.repositoryFormatVersion", "1")
     shop.git("config", "extensions.refStorage", "reftable")
     assert "reftable" in error_line(wherefix("locate", "--text", ISSUE, cwd=shop.path))
