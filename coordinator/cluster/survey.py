@@ -25,7 +25,7 @@ from partitions.partition import Partition, partition
 from partitions.roles import Role, purpose_of
 
 # Raise this with any change to what a survey holds, or to the rules for manifests, roles or domains.
-SURVEY_VERSION = 2
+SURVEY_VERSION = 3
 
 
 class Part(NamedTuple):
@@ -62,7 +62,7 @@ class Survey(Struct, frozen=True):
 def survey_of(snapshot: Snapshot, config: Config, previous: Survey | None, keep: bool) -> Survey:
     readers, stems = manifest_readers(), Stems(module_systems())
     rules = SURVEY_VERSION, config, [reader.names for reader in readers], conventions().fingerprint
-    key = digest(repr((rules, stems.of_packages)), snapshot.listing.paths_key)
+    key = digest(repr((rules, stems.of_packages)), snapshot.listing.paths_key, *snapshot.submodules)
     if previous and previous.holds_for(key, snapshot):
         return previous
     cache = snapshot.repository.cache
@@ -82,7 +82,7 @@ def survey_of(snapshot: Snapshot, config: Config, previous: Survey | None, keep:
 
     files = Files(list(snapshot.blobs), read)
     workspace = read_workspace(files, readers, purpose_of)
-    divided = partition(files, config, conventions(), workspace)
+    divided = partition(files, config, conventions(), workspace, snapshot.submodules)
     listed = [place for place, path in enumerate(files.paths) if path not in divided.skipped]
     paths, declared = [files.paths[place] for place in listed], set(divided.hand_written)
     numbers = {path: file for file, path in enumerate(paths)}
