@@ -1,6 +1,6 @@
 """The groups of features that follow from a frozen case and its candidates' blobs alone."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -35,10 +35,17 @@ class Scorer:
     def columns(self, frozen: Frozen) -> dict[str, Columns]:
         files = frozen.files
         self._analyses.prepare(files, self._repository.cache, self._reader)
-        groups = _score(
-            frozen.query, frozen.features.paths, list(map(self._words_of, files)), self._analyses.of(files)
-        )
-        return groups | {LINES: edited_lines(frozen, self._reader.read)}
+        words, analyses = list(map(self._words_of, files)), self._analyses.of(files)
+        return _score(frozen.query, frozen.features.paths, words, analyses) | {LINES: self.lines(frozen)}
+
+    def lines(self, frozen: Frozen) -> Columns:
+        """Return the features of the lines of each entity that the fix edited."""
+        files = [file for file in frozen.files if file.path in frozen.edits]
+        self._analyses.prepare(files, self._repository.cache, self._reader)
+        edited: list[EditedEntity] = []
+        for file, analysis in zip(files, self._analyses.of(files), strict=True):
+            edited += _edited_entities(frozen, file.path, lines_in(self._reader.read(file)), analysis)
+        return Columns(lines=edited)
 
     def _words_of(self, file: File) -> FileWords:
         if (key := (file.path, file.blob)) not in self._words:
@@ -59,7 +66,7 @@ def _score(
     }
 
 
-def split(frozen: Frozen, read: Callable[[File], bytes]) -> tuple[Frozen, dict[str, Columns]]:
+def split(frozen: Frozen) -> tuple[Frozen, dict[str, Columns]]:
     """Take the workers' features out of a case that was just searched, group by group."""
     files, entities = dict(frozen.features.file_features), dict(frozen.features.entity_features)
     # Scoring an empty file tells which features each channel has.
@@ -72,7 +79,7 @@ def split(frozen: Frozen, read: Callable[[File], bytes]) -> tuple[Frozen, dict[s
         for group, named in names.items()
     }
     rest = structs.replace(frozen.features, file_features=files, entity_features=entities)
-    return structs.replace(frozen, features=rest), groups | {LINES: edited_lines(frozen, read)}
+    return structs.replace(frozen, features=rest), groups
 
 
 def joined(frozen: Frozen, groups: Sequence[Columns]) -> Example:
@@ -84,14 +91,11 @@ def joined(frozen: Frozen, groups: Sequence[Columns]) -> Example:
     return Example(frozen, features, [edited for group in groups for edited in group.lines])
 
 
-def edited_lines(frozen: Frozen, read: Callable[[File], bytes]) -> Columns:
-    edited = (file for file in frozen.files if file.path in frozen.edits)
-    return Columns(lines=[one for file in edited for one in _edited_entities(frozen, file.path, read(file))])
-
-
-def _edited_entities(frozen: Frozen, path: str, content: bytes) -> Iterator[EditedEntity]:
-    source, rows, edits = lines_in(content), frozen.features.rows_of(path), frozen.edits[path]
+def _edited_entities(
+    frozen: Frozen, path: str, source: list[str], analysis: Analysis
+) -> Iterator[EditedEntity]:
+    rows, edits = analysis.structure.rows, frozen.edits[path]
     for entity in sorted({owner_of(rows, line) for line in edits}):
         if numbers := own_lines(source, rows, entity):
-            inputs = score_lines(path, source, numbers, frozen.query).features
+            inputs = score_lines(path, source, analysis, numbers, frozen.query).features
             yield EditedEntity(inputs, np.isin(numbers, edits).astype(float), path, entity, numbers)

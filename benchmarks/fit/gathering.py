@@ -15,7 +15,7 @@ from benchmarks.fit import omissions
 from benchmarks.fit.columns import Scorer, joined, split
 from benchmarks.fit.commits import commit_cases
 from benchmarks.fit.examples import Frozen, LabelledCase, store, stored
-from benchmarks.fit.folders import Folders
+from benchmarks.fit.folders import LINES, Folders
 from benchmarks.fit.freezing import SETTINGS, freeze, steering_of
 from coordinator.cluster.indexer import Index, Indexer
 from domain_workers.channels import CHANNELS
@@ -67,7 +67,8 @@ def _gather_repository(
             stranger = None
             if strangers and place % _CASES_PER_OFF_TOPIC == 0:
                 stranger = strangers[zlib.crc32(case.instance_id.encode()) % len(strangers)]
-            search(case, partial(_freeze_case, case, stranger, place % _CASES_PER_OMISSION == 1, folders))
+            with_omission = commits > 0 and place % _CASES_PER_OMISSION == 1
+            search(case, partial(_freeze_case, case, stranger, with_omission, folders, scorer))
     if commits and age(cases[-1]):
         head = repository.commit_id(cases[-1].base_commit)
         for case in sorted(commit_cases(name, path, head, commits), key=age, reverse=True):
@@ -94,11 +95,16 @@ def _is_current(name: str, folders: Folders, scorer: Scorer) -> bool:
 
 
 def _freeze_case(
-    case: LabelledCase, stranger: LabelledCase | None, with_omission: bool, folders: Folders, index: Index
+    case: LabelledCase,
+    stranger: LabelledCase | None,
+    with_omission: bool,
+    folders: Folders,
+    scorer: Scorer,
+    index: Index,
 ) -> None:
     def keep(name: str, searched: Frozen) -> None:
-        frozen, groups = split(searched, lambda file: index.plan.snapshot.read(file.path))
-        for group, columns in groups.items():
+        frozen, groups = split(searched)
+        for group, columns in (groups | {LINES: scorer.lines(frozen)}).items():
             store(folders.groups[group] / name, columns)
         store(folders.frozen / name, frozen)
 

@@ -3,14 +3,16 @@
 import numpy as np
 
 from benchmarks.fit.examples import Example
+from coordinator.ranking.change_set import is_proposable
 from domain_workers.arrays import Floats
-from domain_workers.index.analysis import ENTITY_KINDS, Column, owner_of
-
-_FUNCTIONS = [ENTITY_KINDS.index("function"), ENTITY_KINDS.index("method")]
+from domain_workers.index.analysis import IS_FUNCTION, Column, owner_of
 
 
 def file_labels(example: Example) -> Floats:
-    return np.isin(example.features.paths, example.case.gold_files).astype(float)
+    """Some sources of cases count the changelog. An answer names it apart, so it is never a right file."""
+    features = example.features
+    labels: Floats = 1.0 * (np.isin(features.paths, example.case.gold_files) & is_proposable(features))
+    return labels
 
 
 def file_shares(example: Example) -> Floats:
@@ -30,11 +32,7 @@ def entity_labels(example: Example) -> Floats:
         if named:
             labels[first:end] = [f"{path}:{name}" in named for name in names]
         else:
-            labels[
-                [
-                    first + owner_of(features.entity_rows[first:end], n)
-                    for n in example.frozen.edits.get(path, ())
-                ]
-            ] = 1
-    in_functions = labels * np.isin(features.entity_rows[:, Column.KIND], _FUNCTIONS)
+            for line in example.frozen.edits.get(path, ()):
+                labels[first + owner_of(features.entity_rows[first:end], line)] = 1
+    in_functions = labels * IS_FUNCTION[features.entity_rows[:, Column.KIND]]
     return in_functions if in_functions.any() else labels

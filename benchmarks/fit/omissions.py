@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from benchmarks.fit.examples import Frozen, LabelledCase
 from benchmarks.fit.freezing import compact
@@ -58,5 +58,5 @@ def _omission(
         else clues_of(changes, snapshot)
     )
     if evidence := pipeline.search(index, clues, Question(issue=""), changes)[1]:
-        features = structs.replace(compact(evidence.features), calls=evidence.features.calls[:0])
+        features = compact(evidence.features)
         yield Omission(case.repo, has_issue, any(changes.patches.values()), missing, features)

@@ -10,8 +10,7 @@ from coordinator.ranking.fusion import Basis
 from domain_workers.arrays import Floats
 from domain_workers.reasons import channel_of
 
-_FACTS = ("issue", "repository")
-_ALONG_LINKS = ("/from", "/to")
+_ALONG_LINKS = ("/from", "/to", "/behind")
 
 
 def factors_of(basis: Basis | None, rows: Sequence[int]) -> list[dict[str, float]]:
@@ -43,9 +42,7 @@ def _by_source(names: tuple[str, ...]) -> dict[str, list[str]]:
 
 @cache
 def _sources(name: str) -> tuple[str, ...]:
-    """A product's weight is shared among its sides, but for a fact that all files share."""
+    """A product's weight is shared among its sides."""
     if name.endswith(_ALONG_LINKS):
         return ("ties",)
-    return tuple(source for source in map(channel_of, name.split(" * ")) if source not in _FACTS) or (
-        "prior",
-    )
+    return tuple(map(channel_of, name.split(" * ")))

@@ -14,12 +14,11 @@ from coordinator.retrieval.code_graph import CodeGraph
 from coordinator.retrieval.inspection import Inspection
 from coordinator.retrieval.links import links_between
 from coordinator.retrieval.path_features import path_features
-from domain_workers.arrays import Floats, Ints, run_starts
+from domain_workers.arrays import Floats, Ints
 from domain_workers.channels import CHANNELS, graph
 from domain_workers.channels.history import PastCommits
 from domain_workers.channels.lexical import TERMS, vocabulary
-from domain_workers.index.analysis import Column, Structure, Use
-from domain_workers.index.fields import Field
+from domain_workers.index.analysis import Column
 from domain_workers.languages.paths import PathTable
 from domain_workers.protocol import EntityId
 from domain_workers.query import Query
@@ -32,7 +31,6 @@ class FeatureTable(Struct, dict=True):
     roles: Ints  # [file]
     entity_starts: Ints  # [file + 1]
     entity_rows: Ints  # [entity, Column]
-    calls: Ints  # [call, 2]: an entity and the key of a name that it calls; distinct
     file_features: dict[str, Floats]  # each [file]
     entity_features: dict[str, Floats]  # each [entity]
     links: dict[str, Floats]  # each [file, file]: how strongly the first leads to the second
@@ -135,7 +133,6 @@ def feature_table(
         scored.roles,
         starts,
         inspection.entity_rows,
-        _calls(scored.structures, starts),
         files,
         entities,
         links_between(paths, code, table, past),
@@ -145,11 +142,3 @@ def feature_table(
         unasked_tests=unasked_tests,
         known_terms=len(query.keys[TERMS].keys),
     ).without(query.without)
-
-
-def _calls(structures: list[Structure], entity_starts: Ints) -> Ints:
-    uses = np.concatenate([structure.uses for structure in structures])
-    entities = uses[:, Use.ENTITY] + entity_starts[:-1].repeat([len(one.uses) for one in structures])
-    pairs = np.sort((entities << 32 | uses[:, Use.NAME])[uses[:, Use.FIELD] == Field.CALLS])
-    pairs = pairs[run_starts(pairs)]
-    return np.stack([pairs >> 32, pairs & 0xFFFFFFFF], axis=1).astype(np.int32)

@@ -35,7 +35,7 @@ class Lines(NamedTuple):
     numbers: Ints
     texts: list[str]
     is_signature: Mask
-    in_docstring: Mask
+    is_statement: Mask  # it decides or computes; outside code, every line counts as one
     is_remark: Mask  # a docstring or a comment, in a file of code
 
 

@@ -52,12 +52,6 @@ _SHORT_FIELD_VIEWS = (MAIN, TITLE)
 _ENDINGS = {Field.TEXT: "", Field.NAME: "_name", Field.PATH: "_path"}  # of their features
 _SCARCE = "lexical.scarce"
 _LATE_SATURATION = 15  # repeats, at which a term has half its weight; chosen on `dev`
-_SHAPES = {
-    "branches": "else elif case",
-    "returns": "return",
-    "raises": "raise throw",
-    "manual": "parameters param examples",
-}
 _MAX_WORDS = 20_000  # of each part of the issue, which bounds the time to count them
 _DOCS, _CONFIG = (Role.DOCS,), (Role.CONFIG,)
 BEST_FILES = Retrieval(MAIN, 40)
@@ -198,7 +192,6 @@ def _score(scope: Scope, query: Query) -> Scores:
             for view in short_views:
                 scores = telling * terms.views[view].take(hits.key_ids)
                 entities[view + ending] = total_by(hits.places, scores, len(rows))
-        entities |= _shapes(scope)
 
     def reasons(span: slice) -> list[Reason]:
         inside = text.inside(span)
@@ -216,17 +209,6 @@ def _within_file(scope: Scope, hits: Hits) -> Floats:
     local = np.log((np.diff(scope.entity_starts)[files] + 1) / (frequencies.repeat(frequencies) + 0.5))
     earned: Floats = local * hits.counts / (hits.counts + 1.0)
     return earned
-
-
-def _shapes(scope: Scope) -> dict[str, Floats]:
-    """Tell whether an entity decides or only documents, from a few words that every language has."""
-    groups = [(shape, key) for shape, words in _SHAPES.items() for key in term_keys(words)]
-    hits = scope.lookup(np.array([key for _, key in groups], np.uint32))
-    shapes = np.array([shape for shape, _ in groups])[hits.key_ids]
-    counts = {
-        s: total_by(hits.places, 1.0 * hits.counts * (shapes == s), len(scope.entity_rows)) for s in _SHAPES
-    }
-    return {f"prior.{shape}": np.log1p(found) / 2 for shape, found in counts.items()}
 
 
 def _score_lines(lines: Lines, query: Query) -> LineScores:
@@ -255,9 +237,9 @@ def _score_lines(lines: Lines, query: Query) -> LineScores:
     }
     features |= {
         "lexical.terms": share_of_best(matched),
-        "lexical.code_terms": share_of_best(matched * ~lines.in_docstring),
+        "lexical.code_terms": share_of_best(matched * lines.is_statement),
         "lexical.title_terms": share_of_best(total_by(rows, rare * terms.views[TITLE][key_ids], count)),
-        "lexical.terms_nearby": share_of_best(nearby(matched * ~lines.in_docstring)),
+        "lexical.terms_nearby": share_of_best(nearby(matched * lines.is_statement)),
     }
     return LineScores(
         features, {"lexical.runs": (3, lambda _: Reason("lexical.quoted")), "lexical.terms": (1, shared)}

@@ -6,7 +6,7 @@ import numpy as np
 
 from domain_workers.arrays import Floats, Ints
 from domain_workers.channels.channel import Lines, Scores
-from domain_workers.index.analysis import Column
+from domain_workers.index.analysis import Column, owner_of
 from domain_workers.index.scope import Scope
 from domain_workers.languages.outline import last_name
 from domain_workers.query import Reference
@@ -64,9 +64,7 @@ def _landing(scope: Scope, file: int, reference: Reference) -> tuple[int, float]
         return named[int(distances.argmin())], 1.0
     if not 0 < reference.line <= entities[0, Column.END]:
         return 0, 1.0
-    return int(
-        analysis.owners_of(np.array([reference.line]))[0]
-    ), _LINE_ONLY_SHARE if reference.function else 1.0
+    return owner_of(entities, reference.line), _LINE_ONLY_SHARE if reference.function else 1.0
 
 
 def _named_entities(entities: Ints, function: str) -> list[int]:

@@ -11,8 +11,10 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from domain_workers.arrays import Ints, offsets, run_starts
+from domain_workers.arrays import Ints, Mask, offsets, run_starts
 from domain_workers.index.fields import Field, definition_keys, mention_key
+from domain_workers.index.hints import hinted_definitions
+from domain_workers.index.line_kinds import LineKind, is_remark, is_statement, line_kinds
 from domain_workers.index.origin import searched_text
 from domain_workers.languages import TEXT, language_of, outline_of
 from domain_workers.languages.outline import Entity, Import, Outline, last_name
@@ -20,11 +22,12 @@ from domain_workers.text.postings import count_postings
 from domain_workers.text.tokens import Keys, key_of, loosely, term_keys, tokenize
 
 # Raise this with any change to what an analysis holds, tokens and outlines included.
-ANALYSIS_VERSION = 5
+ANALYSIS_VERSION = 6
 
 MAX_ENTITIES = 2048  # in one file; the text of further definitions counts as the module's
 
 ENTITY_KINDS = ("module", "class", "function", "method", "section")
+IS_FUNCTION: Mask = np.array([kind in ("function", "method") for kind in ENTITY_KINDS])
 MODULE_NAME = "<module>"
 
 
@@ -40,6 +43,11 @@ class Column(IntEnum):
     NAME = 6  # the key of its last name
     STYLE = 7
     MENTION = 8  # the `mention_key` of its last name
+    # How many of its own lines are of these kinds.
+    STATEMENTS = 9
+    BRANCHES = 10
+    REMARKS = 11
+    CALLEES = 12  # the distinct names that it calls
 
 
 class Style(IntEnum):
@@ -89,6 +97,7 @@ class Analysis(Struct, array_like=True):
     structure: Structure
     postings: Ints  # with an entity for each document
     stretches: Ints  # [run of lines with one owner, 3]: its first line from 0, its first word, and the entity
+    line_kinds: Ints  # [line]
 
     def owners_of(self, lines: Ints) -> Ints:
         """Return the entity that owns each of these lines, which count from 1."""
@@ -124,10 +133,16 @@ def analyse(path: str, content: bytes, hand_written: bool = False) -> Analysis:
 
     tokens = tokenize(searched_text(content, language, hand_written))
     term_entities = owners[tokens.term_lines]
-    table = np.array(rows, np.int32)
+    table = np.zeros((len(rows), len(Column)), np.int32)
+    table[:, : Column.STATEMENTS] = rows
     table[:, Column.LENGTH] = np.bincount(term_entities, minlength=len(table))
     uses = _uses(entities, outline, owners)
+    kinds = line_kinds(content, entities)
+    _count_shape(table, owners, kinds, uses)
     name_keys, name_entities = _names(entities, outline, owners)
+    if language is TEXT:  # with no grammar, the hints are all that is known of its definitions
+        hinted = [key for name, owner in hinted_definitions(content) for key in definition_keys(name, owner)]
+        name_keys, name_entities = np.array(hinted, np.uint32), np.zeros(len(hinted), np.int32)
     use_keys = (uses[:, Use.NAME] ^ uses[:, Use.FIELD]).astype(np.uint32)
     postings = count_postings(
         np.concatenate([tokens.terms, name_keys, use_keys]),
@@ -139,7 +154,21 @@ def analyse(path: str, content: bytes, hand_written: bool = False) -> Analysis:
         Structure(table, uses, msgspec.msgpack.encode(entities), msgspec.msgpack.encode(outline.imports)),
         postings,
         np.stack([first_lines, first_words, owners[first_lines]], axis=1).astype(np.int32),
+        kinds,
     )
+
+
+def _count_shape(table: Ints, owners: Ints, kinds: Ints, uses: Ints) -> None:
+    """Fill in the columns that tell how much work each entity does."""
+    calls = uses[uses[:, Use.FIELD] == Field.CALLS]
+    pairs = np.sort(calls[:, Use.ENTITY].astype(np.int64) << 32 | calls[:, Use.NAME])
+    for column, entities in (
+        (Column.STATEMENTS, owners[is_statement(kinds)]),
+        (Column.BRANCHES, owners[kinds == LineKind.BRANCH]),
+        (Column.REMARKS, owners[is_remark(kinds)]),
+        (Column.CALLEES, pairs[run_starts(pairs)] >> 32),
+    ):
+        table[:, column] = np.bincount(entities, minlength=len(table))
 
 
 def _row(entity: Entity, parent: int, constructors: list[str]) -> tuple[int, ...]:

@@ -15,6 +15,7 @@ _GENERICS = r"(?:<[^\n(){}]{0,120}>)?"
 _TYPE = (
     r"(?:(?:enum|record) (?:class|struct)(?= )"
     r"|class|struct|interface|enum|trait|(?:def)?module|object|record|protocol|extension|type|union"
+    r"|(?:message|service)(?= \w++ \{)"
     rf"|@interface|@protocol|@implementation|impl{_GENERICS}(?: [\w:<>']++ for)?) ++(?:[A-Z_]++ (?=[A-Z]))?"
     r"(?:\w++(?:::|\.))*+(?P<type>\w++)"
 )

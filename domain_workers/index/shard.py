@@ -19,7 +19,7 @@ from domain_workers.text.tokens import Keys
 from partitions.roles import Role
 
 # Raise this with any change to what a shard holds, tokens and hints included.
-SHARD_VERSION = 7
+SHARD_VERSION = 8
 MAX_SHARD_FILES = 1024  # an edit sorts the postings of its whole shard again
 
 

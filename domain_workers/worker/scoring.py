@@ -60,8 +60,8 @@ def explain(scope: Scope, request: Explain) -> Explained:
     rows = [scope.span(files[path]).start + number for path, number in request.ids]
     lines = []
     for entity in request.lines_of:
-        source, table = request.sources[entity.path], scope.analyses[files[entity.path]].structure.rows
-        lines.append((entity, suspect_lines(source, table, entity, request.query, request.line_model)))
+        source, analysis = request.sources[entity.path], scope.analyses[files[entity.path]]
+        lines.append((entity, suspect_lines(source, analysis, entity, request.query, request.line_model)))
     return Explained(
         {path: reasons(scope.span(file)) for path, file in files.items()},
         [(entity, reasons(slice(row, row + 1))) for entity, row in zip(request.ids, rows, strict=True)],

@@ -9,6 +9,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from coordinator.ranking.fusion import SURVIVING_FILES
+from coordinator.ranking.fusion.shapes import entity_shapes, file_shapes
 from coordinator.ranking.fusion.support import entity_support, file_support, is_own_code
 from coordinator.retrieval.features import FeatureTable
 from coordinator.retrieval.links import IMPORTS
@@ -19,19 +20,7 @@ from domain_workers.index.analysis import ENTITY_KINDS, Column, Style
 from domain_workers.linear import Inputs, ranked
 from partitions.roles import Role
 
-_FITTED_SIZES = 100, 30_000  # files; the fit saw few repositories beyond them, so it says nothing there
-_FITTED_LENGTHS = 90, 2_500  # characters of prose, likewise
 _MOST_SHARE = 1.5  # a document may outscore the best code by so much
-# The inputs that also enter times each fact of the issue, as every channel's support does. Chosen on `dev`.
-_BY_KIND_OF_ISSUE = (
-    "prior.docs",
-    "prior.config",
-    "prior.length",
-    "prior.example",
-    "lexical.title/entity",
-    "lexical.mix_path/best",
-    "history.year/best",
-)
 
 
 def ranks(scores: Floats) -> Ints:
@@ -60,16 +49,8 @@ def file_inputs(features: FeatureTable) -> Inputs:
             inputs[f"{name}/{form}_rank"] = _nearness(raw[row], is_code)
     support = _opinions(file_support(features))
     inputs |= _products(support)
-    inputs |= {f"{name}/rank": _nearness(scores, np.ones(len(scores))) for name, scores in support.items()}
-    kinds = {
-        "issue.trace": float("trace.opinion" in support),
-        "issue.script": float(features.issue["code"] > 50),
-        "issue.length": np.log1p(np.clip(features.issue["prose"], *_FITTED_LENGTHS)) / 2 - 3,
-        "repository.size": np.log(np.clip(features.issue["files"], *_FITTED_SIZES)) / 2 - 3.5,
-    }
-    varying = [*support, *(name for name in _BY_KIND_OF_ISSUE if name in inputs)]
     return inputs | {
-        f"{name} * {kind}": inputs[name] * value for name in varying for kind, value in kinds.items()
+        f"{name}/rank": _nearness(scores, np.ones(len(scores))) for name, scores in support.items()
     }
 
 
@@ -110,13 +91,12 @@ def entity_inputs(features: FeatureTable, files: Floats, entities: Ints) -> Inpu
     signs["prior.file_root"] = np.sqrt(files[entity_files])
     signs["prior.long"] = np.log1p(table[:, Column.LENGTH]) / 3 - 1.3
     inputs |= _products(signs)
-    calls = np.bincount(features.calls[:, 0], minlength=len(features.entity_rows))[entities]
+    inputs |= entity_shapes(table)
     return inputs | {
         "prior.file_chance": np.log(files[entity_files]) / 3,
         "prior.file_entities": np.log(sizes).repeat(sizes) / 2,
         "prior.length": np.log1p(table[:, Column.LENGTH]) / 3,
         "prior.lines": np.log1p(table[:, Column.END] - table[:, Column.START]) / 3,
-        "prior.calls": np.log1p(calls) / 2,
         "prior.siblings": np.log(np.bincount(parents)[parents]) / 2,
     }
 
@@ -150,7 +130,7 @@ def _plain_inputs(features: FeatureTable, labels: list[tuple[str, str]], raw: Fl
     if (imports := features.links.get(IMPORTS)) is not None:
         inputs["graph.in_degree"] = np.log1p(imports.sum(axis=0, dtype=float))
         inputs["graph.out_degree"] = np.log1p(imports.sum(axis=1, dtype=float))
-    return inputs | _opinions(file_support(features))
+    return inputs | file_shapes(features) | _opinions(file_support(features))
 
 
 def _opinions(support: dict[str, Floats]) -> Inputs:

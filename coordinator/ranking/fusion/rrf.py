@@ -9,9 +9,8 @@ from coordinator.ranking.fusion.inputs import ranks, surviving_entities
 from coordinator.ranking.fusion.support import entity_support, file_support, role_share, source_share
 from coordinator.retrieval.features import FeatureTable
 from domain_workers.arrays import Floats
-from domain_workers.index.analysis import ENTITY_KINDS, Column
+from domain_workers.index.analysis import IS_FUNCTION, Column
 
-_FUNCTIONS = [ENTITY_KINDS.index("function"), ENTITY_KINDS.index("method")]
 _K = 5  # the usual 60 suits lists of thousands; here only the first few places are informative
 _FLOOR = 1e-6  # keeps the logarithm of a probability finite
 _CONTAINER_SHARE = 0.5  # most fixes are inside a function
@@ -34,6 +33,6 @@ def fuse_by_rank(features: FeatureTable) -> Ranking:
     entities = surviving_entities(features, files)
     votes = _votes((scores[entities] for scores in entity_support(features).values()), len(entities))
     votes *= files[features.entity_files[entities]]
-    is_function = np.isin(features.entity_rows[entities, Column.KIND], _FUNCTIONS)
+    is_function = IS_FUNCTION[features.entity_rows[entities, Column.KIND]]
     votes *= np.where(is_function, 1.0, _CONTAINER_SHARE)
     return Ranking(files / files.sum(), entities, votes / votes.sum())

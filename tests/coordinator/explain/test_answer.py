@@ -16,6 +16,7 @@ from coordinator.ranking.fusion.rrf import fuse_by_rank
 from coordinator.ranking.gate import decide
 from domain_workers.channels.coverage import RAN
 from domain_workers.channels.lines import line_order, own_lines, score_lines, suspect_lines
+from domain_workers.index.analysis import analyse
 from domain_workers.linear import Model
 from domain_workers.protocol import EntityId
 from tests.sample_project import (
@@ -92,14 +93,14 @@ def test_a_class_owns_no_line_of_its_methods(sample):
 def test_a_statement_is_singled_out_by_its_clue(sample, issue, path, signal, line, reason):
     source = (sample.path / path).read_text().splitlines()
     found = gathered(sample, issue)
-    assert (
-        2 + score_lines(path, source, list(range(2, 9)), found.query).features[signal].nonzero()[0]
-    ).tolist() == [line]
+    analysis = analyse(path, (sample.path / path).read_bytes())
+    scores = score_lines(path, source, analysis, list(range(2, 9)), found.query).features[signal]
+    assert (2 + scores.nonzero()[0]).tolist() == [line]
     rows = found.features.rows_of(path)
     owner = EntityId(
         path, next(number for number in range(len(rows)) if line in own_lines(source, rows, number))
     )
-    first = suspect_lines(source, rows, owner, found.query, Model({signal: 1}))[0]
+    first = suspect_lines(source, analysis, owner, found.query, Model({signal: 1}))[0]
     assert first.number == line
     assert reason in words(*first.reasons)
 
