@@ -5,29 +5,30 @@ from collections.abc import Iterator
 
 from coordinator.issue.lines import LIST_MARK, Kind, Line, Section
 from coordinator.issue.messages import Raised
+from coordinator.issue.patterns import lazy
 from domain_workers.text.tokens import terms_of
 
 MOST_SUB_ISSUES = 8  # a longer list is a roadmap, not one fix
 _LONGEST_TEXT = 240  # about two sentences: a sub-issue is shown in the answer
 _MOST_CONSIDERED = 100  # each is compared with all those chosen before it
 _SAME_SHARE = 0.7  # of a text's terms, found in an earlier sub-issue, makes it a restatement
-_STEPS_LEAD = re.compile(r"(?:reproduce|replicate|steps)\b[^.]{0,40}:$", re.IGNORECASE)
-_ACTION = re.compile(
+_STEPS_LEAD = lazy(r"(?:reproduce|replicate|steps)\b[^.]{0,40}:$", re.IGNORECASE)
+_ACTION = lazy(
     r"(?:run|open|click|go to|install|create|start|launch|clone|navigate|execute)\b", re.IGNORECASE
 )
-_REQUIREMENT = re.compile(
+_REQUIREMENT = lazy(
     r"^(?:add|allow|support|remove|rename|make|fix|update|deprecate|implement|ensure|provide|replace|expose)\b"
     r"|\b(?:should|must|needs? to|fails?|cannot|can't|does not|doesn't|do not|is not|missing|ignore[sd]"
     r"|lacks?|crash(?:es)?|incorrect(?:ly)?|wrong|broken)\b",
     re.IGNORECASE,
 )
-_ADDITION = re.compile(
+_ADDITION = lazy(
     r"(?:also|additionally|in addition|furthermore|moreover|secondly|separately|besides)\b"
     r"|(?:another|a second|a related) (?:issue|problem|bug)|.{0,80}\b(?:should|must|would|needs? to) also\b"
     r"|.{0,80}\balso (?:fails?|needs?|breaks?|crashes|noticed|affects?)\b",
     re.IGNORECASE,
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s++(?=[A-Z`])")
+_SENTENCE_END = lazy(r"(?<=[.!?])\s++(?=[A-Z`])")
 
 
 def read_asks(lines: list[Line]) -> list[str]:

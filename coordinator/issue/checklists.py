@@ -4,8 +4,9 @@ import re
 from itertools import groupby
 
 from coordinator.issue.lines import HEAD, Kind, Line, Section
+from coordinator.issue.patterns import lazy
 
-_BOX = re.compile(r"\s*+(?:[-*+]|\d++\.) +\[[ xX✓]?\] *+")
+_BOX = lazy(r"\s*+(?:[-*+]|\d++\.) +\[[ xX✓]?\] *+")
 _PLEDGE = (
     r"(?i)(?:yes,? )?(?:i\b|my |this (?:issue|is))|(?:read|follow|searched|checked|agree|tried)\b"
     r"|(?:check|make sure|confirm|verif[yi])\w* (?:that )?(?:th(?:is|ere|e (?:bug|issue))|you)\b"

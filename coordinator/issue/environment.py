@@ -3,13 +3,14 @@
 import re
 
 from coordinator.issue.lines import HEAD, Kind, Line
+from coordinator.issue.patterns import lazy
 
 _VERSION = r"v?\d++\.\d[\w.+-]*+"
 _MACHINE = (
     r"(?:[\w.-]++ ){0,2}versions?|os|operating system|platform|browser|python|machine|executable"
     r"|cpu|gpu|arch(?:itecture)?|kernel|distro|distribution|node(?:\.?js)?|jdk|package manager"
 )
-_ENVIRONMENT_LINE = re.compile(
+_ENVIRONMENT_LINE = lazy(
     rf"(?:[-*] ++)?(?:[\w.-]++(?:==|@){_VERSION}$"
     rf"|[*`]*+[A-Za-z][\w./()-]*+(?: [\w./()-]++){{0,2}}[*`]*+\s*+:[*`]*+\s*+`?(?:\w++ )?v?\d++\.\d++\.\d"
     rf"|[A-Za-z][\w.-]*+\s++v?\d++\.\d++\.\d[\w.+-]*+(?:\s++\S++){{0,2}}$"
@@ -17,18 +18,16 @@ _ENVIRONMENT_LINE = re.compile(
     rf"|[├└+`][─┬-]++ [\w@/.-]++(?<=\d)(?: deduped)?$"  # `npm ls`
     rf"|\**+(?i:{_MACHINE})(?: ?\([^)]*+\))?\**+\s*+[:\uff1a]\**+\s*+\S.{{0,90}}$)"
 )
-_FIELD = re.compile(
+_FIELD = lazy(
     r"(?:[-*] ++)?[*`]*+(?P<key>[\w@][\w@/.()+ -]{0,40}+)[*`]*+[:\uff1a][*`]*+(?:\s++(?P<value>.{0,120})|)$"
 )
-_ROW = re.compile(
-    r"\|{0,2}+\s*+[*`]*+(?P<key>[^|*`]{0,60}+)[*`\s]*+\|++\s*+[*`]*+(?P<value>[^|]{0,120}+)(?:\||$)"
-)
-_MACHINE_KEY = re.compile(
+_ROW = lazy(r"\|{0,2}+\s*+[*`]*+(?P<key>[^|*`]{0,60}+)[*`\s]*+\|++\s*+[*`]*+(?P<value>[^|]{0,120}+)(?:\||$)")
+_MACHINE_KEY = lazy(
     rf"(?i:{_MACHINE}|npm|yarn|pnpm|memory|shell|system|binaries|browsers|npm\w*packages|environment)\W*+"
 )
-_VERSION_VALUE = re.compile(r"(?:\w++ )?[\^~v]?\d++\.\d++\.\d++(?!\.\d++:)|Not Found$|[-: ]++$")
+_VERSION_VALUE = lazy(r"(?:\w++ )?[\^~v]?\d++\.\d++\.\d++(?!\.\d++:)|Not Found$|[-: ]++$")
 # Such a field says where the fault is, or is a log's line, even among the versions.
-_TELLING_KEY = re.compile(
+_TELLING_KEY = lazy(
     r"(?i).*(?:info\b|debug\b|warn|component|module|command|error|message|rule|file|feature|area|service)"
 )
 

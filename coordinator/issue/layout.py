@@ -10,6 +10,7 @@ from coordinator.issue.checklists import mark_checklists
 from coordinator.issue.environment import is_environment, mark_environment_tables
 from coordinator.issue.lines import HEAD, LIST_MARK, Kind, Line, Section
 from coordinator.issue.messages import error_in
+from coordinator.issue.patterns import lazy
 from coordinator.issue.templates import (
     heading_of,
     is_template,
@@ -18,16 +19,16 @@ from coordinator.issue.templates import (
 )
 
 _LONGEST_TITLE = 300  # a longer first line is a paragraph; trackers allow about 255
-PROMPT = re.compile(
+PROMPT = lazy(
     r"\s*+(?:>>>(?: |$)|In ?\[\d*+\]: ?|\$ |(?:PS )?[A-Z]:\\[^>]{0,200}> ?|\(Pdb\) "
     r"|\[?[\w.-]++@[\w.-]++[: ][^$#]{0,100}+[$#] )"
 )
-CONTINUATION = re.compile(r"\s*+\.{3,5}+:?(?: |$)")
-_TITLE_LABEL = re.compile(
+CONTINUATION = lazy(r"\s*+\.{3,5}+:?(?: |$)")
+_TITLE_LABEL = lazy(
     r"(?:(?:issue|bug) )?title[*_]{0,2}(?:\s*+[:\uff1a][*_]{0,2}\s*+|$|(?-i: (?=[A-Z*][a-z*])))",
     re.IGNORECASE,
 )
-_STATEMENT = re.compile(
+_STATEMENT = lazy(
     r"(?:from [\w.]++ import |import [\w.]++(?:$|[,;]| as | from )|import [{*(\"']|(?:async )?def \w++ ?\("
     r"|class \w++ ?(?:[(:{]|extends)|(?:const|let|var) [\w{\[].{0,80}="
     r"|func(?:tion)?(?: \w++)? ?\(|#include|@[\w.]++(?:\(|$)"
@@ -37,16 +38,16 @@ _STATEMENT = re.compile(
     r"|\./\w\S*+ \S|(?:pip3?|python3?|npm) (?:-|install|\S+\.py)"
     r"|diff --git |@@ -\d|(?:---|\+\+\+) \S++(?:$|\t))"
 )
-_EXPRESSION = re.compile(r"[\w.$]++[(\[].*(?:[()\[\],;{]|# .*)$|.*[;{]$|</?[a-z][^>]*+>")
-_SCRIPT = re.compile(r"(?:from [\w.]++ )?import \w|\w++ = [\w.]++\(")
-_SPANNED_STATEMENT = re.compile(r"`++[^`(=]++[(=][^`]*+`++")
-_SETTING = re.compile(r"(?:- )?[\w.\"'-]++:(?: \S|$)|\[[\w.:-]++\]$|\.\. \w")
-_LOG = re.compile(
+_EXPRESSION = lazy(r"[\w.$]++[(\[].*(?:[()\[\],;{]|# .*)$|.*[;{]$|</?[a-z][^>]*+>")
+_SCRIPT = lazy(r"(?:from [\w.]++ )?import \w|\w++ = [\w.]++\(")
+_SPANNED_STATEMENT = lazy(r"`++[^`(=]++[(=][^`]*+`++")
+_SETTING = lazy(r"(?:- )?[\w.\"'-]++:(?: \S|$)|\[[\w.:-]++\]$|\.\. \w")
+_LOG = lazy(
     r"Out ?\[\d++\]:|(?:\[|[|-] )?(?:DEBUG|INFO|WARN|WARNING|ERROR|FATAL|FAILED|CRITICAL)\b"
     r"|(?:error|fatal|panic): "
 )
-_RUNNING_WORDS = re.compile(r"(?<!\S)(?:[A-Za-z][a-z'\u2019]*+[,.]? ){4}[a-z]")
-_STRING_OR_COMMENT = re.compile(r"\"[^\"]*+\"|(?<![a-z])'[^']*+'|\s(?:#|//) .*")
+_RUNNING_WORDS = lazy(r"(?<!\S)(?:[A-Za-z][a-z'\u2019]*+[,.]? ){4}[a-z]")
+_STRING_OR_COMMENT = lazy(r"\"[^\"]*+\"|(?<![a-z])'[^']*+'|\s(?:#|//) .*")
 _OUTPUT_LANGUAGES = frozenset(
     {"text", "txt", "log", "logs", "output", "console", "pytb", "traceback", "paste", ""}
 )

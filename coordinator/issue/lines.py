@@ -9,6 +9,7 @@ from enum import Enum, auto
 
 from coordinator.issue.logs import as_printed
 from coordinator.issue.markup import is_plain_title, without_layout_tags
+from coordinator.issue.patterns import lazy
 
 HEAD = 600  # a line's shape is judged by this many characters, which keeps an enormous line cheap
 
@@ -42,13 +43,13 @@ class Line:
     is_heading: bool = False
 
 
-LIST_MARK = re.compile(r"\s{0,12}(?:[-*+•]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
-_QUOTE = re.compile(r" {0,8}(?:>(?!>> |>>$) ?){1,8}")
-_OPENING = re.compile(
+LIST_MARK = lazy(r"\s{0,12}(?:[-*+•]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
+_QUOTE = lazy(r" {0,8}(?:>(?!>> |>>$) ?){1,8}")
+_OPENING = lazy(
     r"\s*+(?:(?:[-*+]|\d+[.)])\s++)?(?:(?P<fence>`{3,}+|~{3,4}+(?![~^])|\xb4{3})\s*+(?P<label>[\w+#-]*+)[^`]*+$"
     r"|\{(?P<jira>code|noformat)(?::(?P<option>\w*+)[^}]*+)?\}|(?P<trac>\{\{\{)|(?P<html><pre>(?:<code>)?))"
 )
-_COMMENT = re.compile(r"(?<!`)<!--")
+_COMMENT = lazy(r"(?<!`)<!--")
 
 
 def split_lines(text: str) -> list[Line]:

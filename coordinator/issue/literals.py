@@ -3,6 +3,7 @@
 import re
 
 from coordinator.issue.lines import Kind, Line
+from coordinator.issue.patterns import lazy
 from domain_workers.text.clues import HTTP_METHODS, Route
 
 _METHOD = "|".join(HTTP_METHODS)
@@ -11,13 +12,13 @@ _HOST = r"https?://[^\s/\"'<>]{1,100}+"
 _OWN_HOST = r"https?://(?:localhost|\[::1\]|[\d.]{7,15}+|[\w.-]{1,100}+(?=:\d))(?::\d++)?"
 # Most addresses in a report lead to other people's pages, so something must show that this one was requested.
 _REQUESTS = (
-    re.compile(rf"(?<!\w)(?P<method>{_METHOD}):? ++[\"'`]?(?:{_HOST})?{_PATH}", re.ASCII),
-    re.compile(rf"(?P<method>){_OWN_HOST}{_PATH}", re.ASCII),
-    re.compile(rf"(?P<method>)(?<![^\s\"'`(])(?=/(?:api|rest|v\d)/){_PATH}", re.ASCII),
+    lazy(rf"(?<!\w)(?P<method>{_METHOD}):? ++[\"'`]?(?:{_HOST})?{_PATH}", re.ASCII),
+    lazy(rf"(?P<method>){_OWN_HOST}{_PATH}", re.ASCII),
+    lazy(rf"(?P<method>)(?<![^\s\"'`(])(?=/(?:api|rest|v\d)/){_PATH}", re.ASCII),
 )
-_CURL = re.compile(rf"(?P<method>){_HOST}{_PATH}", re.ASCII)
-_CURL_METHOD = re.compile(rf"(?:-X ?|--request )[\"']?({_METHOD})")
-_CODE = re.compile(r"(?<![\w/.#=+-])([A-Z]{1,6}+)\d{3,5}+(?![\w/+-])", re.ASCII)
+_CURL = lazy(rf"(?P<method>){_HOST}{_PATH}", re.ASCII)
+_CURL_METHOD = lazy(rf"(?:-X ?|--request )[\"']?({_METHOD})")
+_CODE = lazy(r"(?<![\w/.#=+-])([A-Z]{1,6}+)\d{3,5}+(?![\w/+-])", re.ASCII)
 _STANDARDS = frozenset({"SHA", "AES", "RSA", "RFC", "ISO", "PEP", "JSR", "ES", "CP", "IEEE", "ECMA", "HTTP"})
 
 

@@ -1,8 +1,7 @@
 """What a log does to the lines that a program printed: it prefixes, escapes or joins them."""
 
-import re
-
 from coordinator.issue.forms import unescaped
+from coordinator.issue.patterns import lazy
 
 _TIME = r"\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
 # What carried the line, from the outside in. None of it is the program's own text.
@@ -18,19 +17,19 @@ _CARRIERS = (
     r"|(?: *+\d++-\d++/\S++ )?[VDIWEF]/[\w.$-]++ *+(?:\( *+\d++\))?: ?",
     r"##\[\w+\]|npm (?:ERR!|error)(?: stack)?(?: |$)|(?:\d+ )?verbose stack |\[rank\d++\]: ?",
 )
-_LOG_PREFIX = re.compile("".join(f"(?:{carrier})?" for carrier in _CARRIERS))
+_LOG_PREFIX = lazy("".join(f"(?:{carrier})?" for carrier in _CARRIERS))
 _LEVEL = r"(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|ERR|FATAL|SEVERE)\b!?"
 _TAG = r"\[(?!cause\]|previous exc|stacktrace\]|<)[^\[\]]{1,80}+\](?=[\s:\[])"
-_LABEL = re.compile(
+_LABEL = lazy(
     rf"(?:{_TAG}|{_LEVEL}|\([\w.]*+ ?pid=[^)]*+\)|[\w@/-]++:[a-z:-]++(?<=:)(?= ))"
     rf"(?:\s*+(?:{_TAG}|{_LEVEL}|[:|]|- |{_TIME}|\(\w++\)(?= \[)"
     r"|[\w./$-]++(?<!Error)(?<!Exception)(?<![\d])(?<!trace):(?=\s)))*+"
     r"""|.{1,200}?[:|\]>](?: ?\t| {2,}+)(?=at \S|File ")"""  # any label, if a frame's indentation follows
 )
 # A Compose service without a number. A table's first column looks the same, so the line keeps it.
-_SERVICE = re.compile(r"[a-z][\w.-]*+ ++\|(?: |$)")
-_ESCAPED_TRACE = re.compile(r'\\n(?: {1,8}File \\?"|(?:\\t| {2,8})(?:at|from) \S|goroutine \d|#\d [/\[A-Z])')
-_INLINE_FRAME = re.compile(
+_SERVICE = lazy(r"[a-z][\w.-]*+ ++\|(?: |$)")
+_ESCAPED_TRACE = lazy(r'\\n(?: {1,8}File \\?"|(?:\\t| {2,8})(?:at|from) \S|goroutine \d|#\d [/\[A-Z])')
+_INLINE_FRAME = lazy(
     r' (?=File "[^"]{1,300}", line \d|at [\w$.<>]{1,200} ?\([^()]{1,300}:\d+\)'
     r"|at [A-Z]\w*+\.[\w.<>`\[\]]{1,200}+\(|#\d++ (?:\S{1,300}?\.php\(\d|\{main\}|\[internal))"
 )

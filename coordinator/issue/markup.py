@@ -2,12 +2,14 @@
 
 import re
 
-_TAG = re.compile(r"<(?P<end>/)?(?P<name>details|summary|p|br|b|strong|blockquote)(?: open| ?/)?>|\{quote\}")
-_WORD_BEFORE = re.compile(r"[a-z,] $")
-_WORD_AFTER = re.compile(r",? [a-z]")
+from coordinator.issue.patterns import lazy
+
+_TAG = lazy(r"<(?P<end>/)?(?P<name>details|summary|p|br|b|strong|blockquote)(?: open| ?/)?>|\{quote\}")
+_WORD_BEFORE = lazy(r"[a-z,] $")
+_WORD_AFTER = lazy(r",? [a-z]")
 # A line that opens with a word, or with a mark that is the subject of its sentence: "<pre> loses tabs".
-_OWN_WORDS = re.compile(r"[\w\[]|(?!<!--)[<{`]\S{0,40}+(?: [a-z]++){2}")
-_LISTED = re.compile(r"\d++[.)]\s")
+_OWN_WORDS = lazy(r"[\w\[]|(?!<!--)[<{`]\S{0,40}+(?: [a-z]++){2}")
+_LISTED = lazy(r"\d++[.)]\s")
 
 
 def is_plain_title(first_line: str) -> bool:

@@ -7,22 +7,23 @@ from coordinator.issue.layout import CONTINUATION, PROMPT
 from coordinator.issue.lines import Kind, Line, Section
 from coordinator.issue.names import CHAIN, Parts, Sighting, is_compound, parts_of
 from coordinator.issue.paths import URL, without_paths
+from coordinator.issue.patterns import lazy
 from coordinator.issue.scripts import Script
 from domain_workers.languages import keywords
 from domain_workers.text.clues import Mention
 from domain_workers.text.tokens import STOP_WORDS
 
-_SPAN = re.compile(r"`{1,3}+([^`]{1,400}+)`{1,3}+|\{\{([^{}]{1,400}+)\}\}|<code>([^<]{1,400}+)</code>")
-_NAME = re.compile(rf"(?P<chain>{CHAIN})(?P<call>\((?!e?s\)))?", re.ASCII)
+_SPAN = lazy(r"`{1,3}+([^`]{1,400}+)`{1,3}+|\{\{([^{}]{1,400}+)\}\}|<code>([^<]{1,400}+)</code>")
+_NAME = lazy(rf"(?P<chain>{CHAIN})(?P<call>\((?!e?s\)))?", re.ASCII)
 # Addresses, user names, flags and images.
-_NOT_NAMES = re.compile(r"(?<![\w.+-])[\w.+-]*+@[\w.-]++|(?<![\w-])--[\w-]++|!\[[^\]]{0,200}+\]", re.ASCII)
+_NOT_NAMES = lazy(r"(?<![\w.+-])[\w.+-]*+@[\w.-]++|(?<![\w-])--[\w-]++|!\[[^\]]{0,200}+\]", re.ASCII)
 _NOT_MEMBERS = frozenset({"com", "org", "net", "edu", "gov", "png", "jpg", "gif", "svg", "pdf", "csv", "exe"})
-_MID_SENTENCE = re.compile(r"(?:[a-z,]|[^\x00-\u2fff]) ?[(\"'*]{0,2}$")
-_TITLE_TAG = re.compile(
+_MID_SENTENCE = lazy(r"(?:[a-z,]|[^\x00-\u2fff]) ?[(\"'*]{0,2}$")
+_TITLE_TAG = lazy(
     r"[\[*]{0,2}(?:bug|feature|enh|enhancement|feat|fix|question|issue)(?: re(?:port|quest))?[\]:]",
     re.IGNORECASE,
 )
-_DIFF_HEADER = re.compile(r"diff --git |index \w+\.\.|--- |\+\+\+ ")
+_DIFF_HEADER = lazy(r"diff --git |index \w+\.\.|--- |\+\+\+ ")
 
 
 def read_mentions(lines: list[Line], sample_classes: frozenset[str]) -> list[Mention]:

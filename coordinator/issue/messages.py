@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from coordinator.issue.lines import Kind, Line
 from coordinator.issue.logs import without_label
+from coordinator.issue.patterns import lazy
 
 _LONGEST_MESSAGE = 300  # what follows is mostly data, which the source does not hold
 _ERROR_TYPE = (
     r"(?:[A-Z]\w{0,80}?)?(?:Error|Exception|Warning)|[A-Z]\w{0,80}?(?:DoesNotExist|NotFound|Interrupt|Denied)"
 )
-_RAISED = re.compile(
+_RAISED = lazy(
     r"(?:(?:PHP )?Fatal error: ++)?(?:Uncaught (?:\(in promise\) )?|Caused by: |Suppressed: |\[cause\]: "
     r"|Next |Exception in thread \"[^\"]*+\" |Unhandled [Ee]xception[.:] |---> )?"
     rf"(?:(?:[\w$<>]++(?:\.|::|\\))*+(?P<type>{_ERROR_TYPE}|DoesNotExist|StopIteration|SystemExit|ExceptionGroup)"
@@ -29,22 +30,20 @@ _RAISED_OTHERWISE = (
         r".{0,80}?exception '(?:\w++\\)*+(?P<type>\w++)'(?:, reason:| with message) '(?P<message>.*)'",
     ),
 )
-_PHP_PLACE = re.compile(r" in \S+\.php(?::| on line )\d++.*")
-_LABELLED = re.compile(
+_PHP_PLACE = lazy(r" in \S+\.php(?::| on line )\d++.*")
+_LABELLED = lazy(
     rf"(?<!\w)(?:(?:{_ERROR_TYPE}|error|warning|fatal|panic|ERROR|WARNING|FATAL|CRITICAL)(?:\[\w{{1,12}}\]|\])?:\s"
     r"|ERROR! |(?:ERROR|WARN|WARNING|FATAL)\]?\s++(?:[-|] )?)",
     re.ASCII,
 )
-_FIELD = re.compile(
-    r"""\b(?:msg|message|error|err|reason)["']?(?:: ?|=)(?:"([^"]{8,600})"|'([^']{8,600})')"""
-)
-_QUOTED = re.compile(
+_FIELD = lazy(r"""\b(?:msg|message|error|err|reason)["']?(?:: ?|=)(?:"([^"]{8,600})"|'([^']{8,600})')""")
+_QUOTED = lazy(
     r"""(?<!\w)(?:"([^"\s][^"]{6,300})"|“([^“”]{7,300})”|'([^'\s][^']{6,300})'|`([^`\s][^`]{6,300})`)(?!\w)"""
 )
-_RAISING = re.compile(r"""(?:Error|Exception|Errorf|\.warn|\.New)\(f?(?:"([^"]{8,300})"|'([^']{8,300})')""")
-_PANIC = re.compile(r"thread '[^']{0,80}'.{0,16} panicked at (?:'(.*)', )?")
-_EXCEPTION = re.compile(rf"(?<!\w)(?:{_ERROR_TYPE})(?!\w)", re.ASCII)
-_PLAIN_WORD = re.compile(r"(?<!\S)[^\W\d_]{2,}+[.,:!?]?(?!\S)")
+_RAISING = lazy(r"""(?:Error|Exception|Errorf|\.warn|\.New)\(f?(?:"([^"]{8,300})"|'([^']{8,300})')""")
+_PANIC = lazy(r"thread '[^']{0,80}'.{0,16} panicked at (?:'(.*)', )?")
+_EXCEPTION = lazy(rf"(?<!\w)(?:{_ERROR_TYPE})(?!\w)", re.ASCII)
+_PLAIN_WORD = lazy(r"(?<!\S)[^\W\d_]{2,}+[.,:!?]?(?!\S)")
 
 
 class Raised(NamedTuple):

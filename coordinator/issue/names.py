@@ -1,7 +1,8 @@
 """What a name looks like, in any of the supported languages, and one sighting of it in an issue."""
 
-import re
 from typing import NamedTuple
+
+from coordinator.issue.patterns import lazy
 
 Parts = tuple[str, ...]
 
@@ -9,8 +10,8 @@ MOST_PARTS = 12  # more than a deep Java package has; bounds the pattern's work
 IDENTIFIER = r"[A-Za-z_]\w{0,79}+"
 # Accented letters belong to the word; other scripts touch identifiers without a space.
 CHAIN = rf"(?<![\wÀ-ɏ]){IDENTIFIER}(?:(?:\.|::|#|->){IDENTIFIER}){{0,{MOST_PARTS - 1}}}+(?![\wÀ-ɏ])"
-_SEPARATOR = re.compile(r"\.|::|#|->")
-_COMPOUND = re.compile(r"[A-Za-z\d]_|_[A-Za-z]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}")
+_SEPARATOR = lazy(r"\.|::|#|->")
+_COMPOUND = lazy(r"[A-Za-z\d]_|_[A-Za-z]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}")
 
 
 class Sighting(NamedTuple):

@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 from coordinator.issue.names import is_compound
 from coordinator.issue.paths import URL
+from coordinator.issue.patterns import lazy
 
 _CLOCK = r"\d\d?:\d\d:\d\d(?:[.,]\d{1,9}+)?(?: ?[AP]M\b)?(?:Z\b| ?(?:UTC|GMT)?[+-]\d\d:?\d\d| UTC| GMT)?"
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
@@ -12,7 +13,7 @@ _DAY = (
     r"(?:19|20)\d\d[-/.]\d\d[-/.]\d\d|\d\d?[/.-]\d\d?[/.-](?:19|20)\d\d"
     rf"|\d\d?[ /-]{_MONTH}[ /-]\d{{4}}|{_MONTH} +\d\d?(?:, \d{{4}}|(?= \d\d:))"
 )
-_TIMESTAMP = re.compile(
+_TIMESTAMP = lazy(
     rf"(?<![\w.:])(?:(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:{_DAY})(?:[T :](?:{_CLOCK}|\d\d:\d\d))?"
     rf"|(?:\d\d-\d\d )?{_CLOCK})(?!\w)"
 )

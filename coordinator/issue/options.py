@@ -4,16 +4,17 @@ import re
 
 from coordinator.issue.lines import Kind, Line
 from coordinator.issue.paths import URL
+from coordinator.issue.patterns import lazy
 
-_FLAG_OR_CONSTANT = re.compile(
+_FLAG_OR_CONSTANT = lazy(
     r"(?<![\w-])(--[A-Za-z][\w-]{1,60}+|[A-Z][A-Z\d]{1,30}+(?:_[A-Z\d]{1,30}+){1,8}+)(?![\w-])", re.ASCII
 )
 _KEY = r"[A-Za-z]\w{0,60}+(?:[.-]\w{1,60}+){0,6}+"
-_IN_SENTENCE = re.compile(
+_IN_SENTENCE = lazy(
     rf"`([a-z]++(?:-[a-z\d]++){{1,8}}+)`|`(?=[a-z])({_KEY})(?: ?=(?!=)|: )|(?<![\w.`?&-])({_KEY})=(?!=)",
     re.ASCII,
 )
-_IN_CONFIGURATION = re.compile(rf"\s*+(?:- )?[\"']?({_KEY})[\"']?(?::(?: |$)|\s*+=(?!=))", re.ASCII)
+_IN_CONFIGURATION = lazy(rf"\s*+(?:- )?[\"']?({_KEY})[\"']?(?::(?: |$)|\s*+=(?!=))", re.ASCII)
 _CONFIGURATION_LANGUAGES = frozenset({"yaml", "yml", "toml", "ini", "cfg", "json", "properties", "conf"})
 
 

@@ -9,10 +9,11 @@ from itertools import islice, pairwise, takewhile
 from coordinator.issue.layout import is_sentence
 from coordinator.issue.lines import HEAD, LIST_MARK, Kind, Line
 from coordinator.issue.paths import URL
+from coordinator.issue.patterns import lazy
 from io_bounded.snapshot.inventory import Unreadable
 from io_bounded.snapshot.repository import Snapshot
 
-_TEMPLATE = re.compile(
+_TEMPLATE = lazy(
     r"\.(?:github|gitlab|gitea|forgejo)/issue_templates?(?:/[^/]+)?\.(?:md|txt|ya?ml)", re.IGNORECASE
 )
 _ELSEWHERE = ("ISSUE_TEMPLATE.md", "issue_template.md", "docs/ISSUE_TEMPLATE.md", "docs/issue_template.md")

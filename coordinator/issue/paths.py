@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from coordinator.issue.lines import HEAD, Kind, Line, Section
+from coordinator.issue.patterns import lazy
 from domain_workers.languages import extensions
 from domain_workers.text.clues import PathMention
 
@@ -20,23 +21,23 @@ _ATTRIBUTE_LIKE = frozenset(
 )
 _METHOD_LIKE = frozenset({"go", "css", "ex", "sh", "md"})
 _BARE_NAMES = frozenset({"Dockerfile", "Makefile", "Jenkinsfile"})
-URL = re.compile(r"(?:https?://|www\.)[!#-&*-;=?-Z^_a-z~]++")
-_BLOB = re.compile(
+URL = lazy(r"(?:https?://|www\.)[!#-&*-;=?-Z^_a-z~]++")
+_BLOB = lazy(
     r"(?:/(?:blob|blame|raw|tree)/|raw\.githubusercontent\.com/[^/]++/[^/]++/)(?:refs/(?:heads|tags)/)?[^/]++/"
     r"(?P<path>[^#?]++)(?:\?[^#]*+)?(?:#L(?P<line>\d{1,9})(?:C\d++)?(?:-L?(?P<end>\d{1,9}))?)?"
 )
-_CANDIDATE = re.compile(
+_CANDIDATE = lazy(
     r"(?<![\w./\\~@+-])(?P<path>(?:[A-Za-z]:(?=[/\\]))?[\w~@+-]*+[./\\][\w./\\~@+-]*+|[DMJ][a-z]{3,6}file\b)"
     # Besides `a.c:42` and words: Maven's `:[42,7]`, Kotlin's `: (42, 7)`, .NET's `:line 42`, MSVC's `(42,7)`.
     r"(?:(?::\[?|#L|: \((?=\d++, ?\d++\))|(?P<bracket>\()(?=\d++(?:, ?\d++){0,3}\))|,line=|:line "
     r"|[`'\"\]]?[,:]? \(?(?:at |on )?(?:[Ll]ines?:? `?|L))(?P<line>\d{1,9})(?:-L?(?P<end>\d{1,9}))?)?",
     re.ASCII,
 )
-_DIFF_FILE = re.compile(r"(?:diff --git \S++ |--- |\+\+\+ )(?:[ab]/)?(\S++)")
-_HUNK = re.compile(r"\s*+@@ -(\d{1,9})(?:,(\d{1,9}))? \+")
+_DIFF_FILE = lazy(r"(?:diff --git \S++ |--- |\+\+\+ )(?:[ab]/)?(\S++)")
+_HUNK = lazy(r"\s*+@@ -(\d{1,9})(?:,(\d{1,9}))? \+")
 # Linters that name a file once and list its findings below: ESLint and stylelint, PHP_CodeSniffer.
-_LISTED_FILE = re.compile(r"\s*+(?:FILE: )?((?:[A-Za-z]:)?[^\s:]++)$")
-_FINDING = re.compile(
+_LISTED_FILE = lazy(r"\s*+(?:FILE: )?((?:[A-Za-z]:)?[^\s:]++)$")
+_FINDING = lazy(
     r"\s*+(?:Line )?(\d{1,9})(?::\d++:?\s++(?:error|warning|✖|⚠|\S.*  \S++$)| \| (?:ERROR|WARNING))"
 )
 _LONGEST_PATH = 400  # anything longer is encoded data

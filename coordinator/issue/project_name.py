@@ -4,10 +4,11 @@ import re
 
 from msgspec import structs
 
+from coordinator.issue.patterns import lazy
 from domain_workers.text.clues import Clues
 from partitions.manifests.workspace import Workspace
 
-_WORD = re.compile(r"(?<![\w./\\@-])[A-Za-z][\w-]*+(?:\.js)?(?![\w(/\\]|[.:]++\w)", re.ASCII)
+_WORD = lazy(r"(?<![\w./\\@-])[A-Za-z][\w-]*+(?:\.js)?(?![\w(/\\]|[.:]++\w)", re.ASCII)
 
 
 def without_project_name(clues: Clues, workspace: Workspace) -> Clues:

@@ -4,19 +4,20 @@ import re
 from typing import TypeVar
 
 from coordinator.issue.lines import HEAD, Kind, Line
+from coordinator.issue.patterns import lazy
 from domain_workers.text.clues import Frame, PathMention
 from domain_workers.text.tokens import loosely, parts_of
 
-_DEFINITION = re.compile(
+_DEFINITION = lazy(
     r"(?:>>> |\.\.\. )?\s*+(?:[a-z]++(?:\(crate\))? ){0,4}?"
     r"(?:class|struct|interface|enum|trait|record|object|defmodule|function|type(?= \w++ struct)) "
     r"([A-Z]\w*+)\s*+(?:[({:<;]|extends |implements |struct |do$|$)",
     re.ASCII,
 )
 _PROGRAM = r"(?:>>> )?\s*+(?:import|from|use|using|require|#include) |.*\bmain ?\("
-_IMPORT = re.compile(r"\s*+(?:import|from|use|using) ")
-_BARE_NAME = re.compile(r"(?<![\w.:/])[A-Z]\w*+|(?<=[^:]:)[A-Z]\w*+", re.ASCII)
-_QUALIFIED_NAME = re.compile(r"(?:(?<=[a-z]\.)|(?<=[a-z]::))[A-Z]\w*+", re.ASCII)
+_IMPORT = lazy(r"\s*+(?:import|from|use|using) ")
+_BARE_NAME = lazy(r"(?<![\w.:/])[A-Z]\w*+|(?<=[^:]:)[A-Z]\w*+", re.ASCII)
+_QUALIFIED_NAME = lazy(r"(?:(?<=[a-z]\.)|(?<=[a-z]::))[A-Z]\w*+", re.ASCII)
 
 _Place = TypeVar("_Place", Frame, PathMention)
 

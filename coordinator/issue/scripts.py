@@ -8,38 +8,39 @@ from collections.abc import Iterator
 
 from coordinator.issue.names import CHAIN, IDENTIFIER, MOST_PARTS, Parts, Sighting, is_compound, parts_of
 from coordinator.issue.paths import is_file_name, without_paths
+from coordinator.issue.patterns import lazy
 from domain_workers.languages import keywords
 
-_IMPORT = re.compile(
+_IMPORT = lazy(
     r"(?:^|(?<=;))[ \t]*+(?:from (?P<module>[\w.]{1,300}+)"
     r" import (?P<members>\([^()]{0,1000}+\)|[\w ,*]{1,1000}+)"
     r"|import (?P<bindings>[\w\s,{}*]{1,400}?) from ['\"](?P<file>[^'\"\n]{1,300}+)['\"]"
     r"|(?:import(?: static)?|use) (?P<modules>[\w.:, ]{1,1000}+))",
     re.MULTILINE | re.ASCII,
 )
-_BINDING = re.compile(rf"({CHAIN})(?: as ({IDENTIFIER}))?", re.ASCII)
-_CLASS = re.compile(
+_BINDING = lazy(rf"({CHAIN})(?: as ({IDENTIFIER}))?", re.ASCII)
+_CLASS = lazy(
     rf"\b(?:class|struct|interface) ({IDENTIFIER})(?:(?:\(| extends )({CHAIN}))?",
     re.ASCII,
 )
-_FUNCTION = re.compile(
+_FUNCTION = lazy(
     rf"\b(?:def|function|func|fn) (?:\([^()\n]{{0,80}}+\) )?({IDENTIFIER}) ?\(([^()]{{0,400}}+)", re.ASCII
 )
 # `name=value,` at the end of a line is a keyword argument, which the repository defines.
-_VARIABLE = re.compile(
+_VARIABLE = lazy(
     rf"(?:^|;|\b(?:const|let|var|mut|for)(?= ))[ \t]*+(?:[A-Z][\w<>]{{0,80}}+ )?"
     rf"(?P<names>{IDENTIFIER}(?:, ?{IDENTIFIER}){{0,9}}+),?"
     r"(?: :?=(?!=) ?|=(?!=)(?![^\n]{0,200},$)| (?:in|of) )"
     rf"(?:new |&)?(?:(?P<value>{CHAIN})[({{])?",
     re.MULTILINE | re.ASCII,
 )
-_CONTEXT_VARIABLE = re.compile(rf"\bwith ({CHAIN})\([^\n]{{0,200}}?\) as ({IDENTIFIER})", re.ASCII)
-_TOKEN = re.compile(
+_CONTEXT_VARIABLE = lazy(rf"\bwith ({CHAIN})\([^\n]{{0,200}}?\) as ({IDENTIFIER})", re.ASCII)
+_TOKEN = lazy(
     r"""(?P<text>"[^"\n]{0,400}+"|'[^'\n]{0,400}+'|(?<!\S)(?:#|//)[^\n]*+)"""
     rf"|(?P<dot>\.)?(?P<chain>{CHAIN})(?P<call>\()?|[()]",
     re.ASCII,
 )
-_NAME = re.compile(CHAIN, re.ASCII)
+_NAME = lazy(CHAIN, re.ASCII)
 _BUILTIN_TEXT = """
 console dict enumerate float getattr hasattr int isinstance len list object open print range repr require
 set str tuple type zip

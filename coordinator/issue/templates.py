@@ -1,16 +1,15 @@
 """What an issue template adds to the author's words: headings and stock lines."""
 
-import re
-
 from coordinator.issue.lines import Section
+from coordinator.issue.patterns import lazy
 
-_HEADING = re.compile(
+_HEADING = lazy(
     r" {0,3}(?:#{1,6}+\s++(?P<atx>.+)|#{2,6}+(?P<tight>\w.*)|h[1-6]\. ?(?P<jira>.+)"
     r"|={1,4} (?P<trac>.+) ={1,4}$"
     r"|\*\*(?P<bold>[^*]{2,90}+)\*\*:?$|__(?P<underlined>[A-Z][^_]{1,90}+)__:?$"
     r"|\*(?P<jira_bold>[A-Z][a-zA-Z -]{2,40}+:?)\*:?$)"
 )
-_WORD = re.compile(r"[a-z]+")
+_WORD = lazy(r"[a-z]+")
 # A heading made only of these words says nothing about its issue.
 _HEADING_TEXT = """
 a about acceptance actual actually additional affected alternatives an and any anything are asking
@@ -33,19 +32,19 @@ _ENVIRONMENT_TOPIC = (
     r"|pip (?:freeze|list))"
 )
 # "Shop version" and a form's question about it, but not "Version check is wrong".
-_ENVIRONMENT_HEADING = re.compile(
+_ENVIRONMENT_HEADING = lazy(
     rf"\W*+(?:\S++ ){{0,2}}{_ENVIRONMENT_TOPIC}(?: (?:info\w*|details|output|method|used))?(?: [|(/].*|\W*+)$"
     rf"|(?:what|which|is there|output of)\b.*\b{_ENVIRONMENT_TOPIC}\b"
 )
-_CHECKLIST_HEADING = re.compile(
+_CHECKLIST_HEADING = lazy(
     r"\W*+(?:validations?|prerequisites|code of conduct|commit to help|(?:first|self|sanity)[ -]checks?"
     r"|pre-?(?:flight|submi\w+|checks?)\b.*"
     r"|(?:my actions )?before (?:you )?(?:submit|fil|open|post|rais|creat).*"
     r"|please (?:complete|confirm|check|verify) the following.*|are you (?:willing|interested)\b.*)\W*+"
 )
-_STEPS_HEADING = re.compile(r"\b(?:repro\w*|recreat\w+|replicate|steps?|what did you do)\b")
-_COMPONENT_HEADING = re.compile(r"(?:affected )?(?:component|module|plugin|package)s?(?: names?)?")
-_TEMPLATE_LINE = re.compile(
+_STEPS_HEADING = lazy(r"\b(?:repro\w*|recreat\w+|replicate|steps?|what did you do)\b")
+_COMPONENT_HEADING = lazy(r"(?:affected )?(?:component|module|plugin|package)s?(?: names?)?")
+_TEMPLATE_LINE = lazy(
     r"(?:[-*] \[ \] .{0,30}$|[-*] \[[ xX]\] (?:I\b|I'|My |This (?:issue|is)"
     r"|.{0,80}(?:search|latest|duplicate))"
     r"|_No response_$|\(last modified by |[-=_*]{3,}+$|!\[[^\]]*+\]\([^)]*+\)$|<img [^>]*+>$"

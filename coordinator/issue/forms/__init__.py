@@ -1,26 +1,26 @@
 """The forms that an issue arrives in (bytes, a tracker's JSON, a quoted string), as one plain text."""
 
 import json
-import re
 from unicodedata import normalize
 
 from coordinator.issue.forms.answers import without_answers
 from coordinator.issue.forms.headers import without_headers
 from coordinator.issue.forms.records import from_json
+from coordinator.issue.patterns import lazy
 from io_bounded.credentials.masking import masked_text
 from io_bounded.decoding import decode_text
 from io_bounded.errors import WherefixError
 
 MAX_ISSUE_BYTES = 1 << 20  # far above what trackers accept, and read in seconds
 
-_LINE_BREAK = re.compile(r"\r\r?\n|[\r\x85\u2028\u2029]")
+_LINE_BREAK = lazy(r"\r\r?\n|[\r\x85\u2028\u2029]")
 # Logs saved from a browser spell the escape character as a visible symbol or as a caret pair.
-_TERMINAL_CODE = re.compile(r"[\x1b\u241b]\[[0-?]{0,40}[@-~]|(?:\^\[|\ufffd|\\u001b|\\x1b)\[[\d;]{0,40}[mK]")
-_INVISIBLE = re.compile(
+_TERMINAL_CODE = lazy(r"[\x1b\u241b]\[[0-?]{0,40}[@-~]|(?:\^\[|\ufffd|\\u001b|\\x1b)\[[\d;]{0,40}[mK]")
+_INVISIBLE = lazy(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
 )
-_ADDRESS = re.compile(r"<?(?:https?://|www\.|git(?:hub|lab)\.com/)\S++")
-_ESCAPE = re.compile(r"\\([nrt\"'\\])")
+_ADDRESS = lazy(r"<?(?:https?://|www\.|git(?:hub|lab)\.com/)\S++")
+_ESCAPE = lazy(r"\\([nrt\"'\\])")
 _ESCAPED = {"n": "\n", "r": "", "t": "\t"}
 
 

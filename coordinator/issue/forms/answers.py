@@ -3,6 +3,7 @@
 import re
 from itertools import groupby
 
+from coordinator.issue.patterns import lazy
 from domain_workers.index.reports import END_MARKER, MARKER
 
 _QUOTE = r"(?: {0,3}>(?!99%) ?)*+"
@@ -50,9 +51,7 @@ def _without_marked(lines: list[str]) -> list[str]:
 def _without_unmarked(lines: list[str]) -> list[str]:
     # The terminal form opens with the issue's title.
     heading = rf"(?:#++ )?Where to fix(?::.*)?|{re.escape(''.join(lines[:1]).strip('# '))}"
-    answer = re.compile(
-        rf"(?m)^(?:(?:{heading})\n\n?)?(?:{_VERDICT}){_LINES}(?:\n*+(?:{'|'.join(_BLOCKS)}))*+"
-    )
+    answer = lazy(rf"(?m)^(?:(?:{heading})\n\n?)?(?:{_VERDICT}){_LINES}(?:\n*+(?:{'|'.join(_BLOCKS)}))*+")
     kept = lines[:1]
     # An answer ends with its quotation.
     for depth, group in groupby(lines[1:], key=lambda line: _quote_of(line).count(">")):

@@ -6,6 +6,7 @@ import re
 from coordinator.issue.forms.atlassian import is_document
 from coordinator.issue.forms.events import headline_of, other_fields, printed_errors
 from coordinator.issue.forms.fields import Record, first_text, record_of, records_of, text_of
+from coordinator.issue.patterns import lazy
 from io_bounded.errors import WherefixError
 
 _TITLE_KEYS = ("title", "summary", "subject", "system.title")
@@ -36,8 +37,8 @@ _TRACKER_KEYS = frozenset(
     {"number", "iid", "htmlurl", "weburl", "nodeid", "labels", "assignees", "assignee", "issuetype"}
     | {"reporter", "milestone", "createdat", "comments", "eventid", "instanceid", "system.title"}
 )
-_WRAPPING = re.compile(r"(?:(?://.*+|```(?:json)?)\s++)++")  # a remark or a fence above a pasted export
-_OPENING = re.compile(r'(?:\[\s*+)?\{\s*+"|\[\s*+\]$')
+_WRAPPING = lazy(r"(?:(?://.*+|```(?:json)?)\s++)++")  # a remark or a fence above a pasted export
+_OPENING = lazy(r'(?:\[\s*+)?\{\s*+"|\[\s*+\]$')
 _ISSUE_KEY = r'"(?:title|summary)": ?"'
 _BODY_KEY = r'"(?:body|description)": ?["{]'
 _decode = json.JSONDecoder(strict=False).raw_decode

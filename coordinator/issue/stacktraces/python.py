@@ -4,6 +4,7 @@ import re
 
 from coordinator.issue.lines import Kind, Line
 from coordinator.issue.messages import error_in
+from coordinator.issue.patterns import lazy
 from coordinator.issue.stacktraces.format import (
     FILE,
     NUMBER,
@@ -16,8 +17,8 @@ from coordinator.issue.stacktraces.format import (
 
 _LONGEST_LISTING = 200  # lines of source that pytest prints above a frame
 _FILLER = r"[~^]++$|\[Previous line repeated|\(\.\.\.\)$|\[\.\.\. skip"
-_LISTING = re.compile(r"(?P<arrow>-*+> ?|❱ )?(?P<line>\d{1,9})(?P<dot>\.)?(?:\s++(?P<code>.*)|$)")
-_DEFINITION = re.compile(r"(?:async )?def (\w+)")
+_LISTING = lazy(r"(?P<arrow>-*+> ?|❱ )?(?P<line>\d{1,9})(?P<dot>\.)?(?:\s++(?P<code>.*)|$)")
+_DEFINITION = lazy(r"(?:async )?def (\w+)")
 
 
 def _source_below(frame: PrintedFrame, rows: list[Row], index: int) -> int:

@@ -8,13 +8,14 @@ from typing import NamedTuple
 from coordinator.issue.lines import HEAD, LIST_MARK, Kind, Line
 from coordinator.issue.logs import without_label
 from coordinator.issue.messages import error_in
+from coordinator.issue.patterns import lazy
 from coordinator.issue.stacktraces import TRACE_FORMATS
 from coordinator.issue.stacktraces.format import Order, PrintedFrame, Row, TraceFormat
 
 # Exception groups, rich's boxes, pytest's `E`, valgrind's process, list marks and code spans.
-_MARGIN = re.compile(r"(?:[\s|│`]|[-*+•] |E {3}|==\d++==|\d{1,2}\. (?=at |File ))*+")
-_STATED_ORDER = re.compile(r"(?:most recent call|innermost) (last|first)")
-_ANNOUNCEMENT = re.compile(r"stack|trace|error|exception|fail|panic|crash", re.IGNORECASE)
+_MARGIN = lazy(r"(?:[\s|│`]|[-*+•] |E {3}|==\d++==|\d{1,2}\. (?=at |File ))*+")
+_STATED_ORDER = lazy(r"(?:most recent call|innermost) (last|first)")
+_ANNOUNCEMENT = lazy(r"stack|trace|error|exception|fail|panic|crash", re.IGNORECASE)
 _LONGEST_GAP = 8  # rows between frames where source may be shown, and between a header and its stack
 _NEIGHBOURHOOD = 3  # a frame, its source line and a caret
 
