@@ -17,7 +17,8 @@ from io_bounded.git.history import ancestors
 from io_bounded.snapshot.repository import Snapshot
 
 _SHALLOW = "this is a shallow clone: `git fetch --unshallow --tags` brings the older commits"
-_NO_TAGS = "the report names versions, but no tag here does: run `git fetch --tags`, or give --since"
+_NO_TAGS = "the report names versions, but this clone has no tags: run `git fetch --tags`, or give --since"
+_NO_RELEASE = "the report names versions, but no tag here reads as a release: give --since"
 
 
 class Range(NamedTuple):
@@ -47,8 +48,9 @@ def find_range(index: Index, question: Question) -> Range:
         return Range(Regression(question.since, "", int(commits.sum()), "since"), commits, note)
     if not question.has_issue or not tells_of_regression(claims := read_claims(plain_text(question.issue))):
         return Range(note=note)
-    if not (packages := releases_of(snapshot.repository.log.tags())):
-        return Range(note=note or _NO_TAGS)
+    tags = snapshot.repository.log.tags()
+    if not (packages := releases_of(tags)):
+        return Range(note=note or (_NO_RELEASE if tags else _NO_TAGS))
     span = choose_span(claims, packages, _project_names(index))
     return _of_report(snapshot, history, span)._replace(note=note) if span else Range(note=note)
 

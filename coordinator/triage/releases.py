@@ -11,9 +11,11 @@ Numbers = tuple[int, ...]
 Releases = dict[Numbers, str]  # the tags of one package
 
 _TAG = (
-    r"(?i)(.*?)(?:(?<![a-z])[vr]|(?<![a-z\d.]))"
-    r"(\d{1,8}(?:(?:\.\d{1,8}){1,3}|(?:_\d{1,8}){1,3})|(?<=v)\d{1,3})(?:[._-](?:final|ga|release))?"
+    r"(?i)(?P<name>.*?)(?:(?<![a-z])[vr]|(?<![\d.]))"
+    r"(?P<number>\d{1,8}(?:(?:\.\d{1,8}){1,3}|(?:_\d{1,8}){1,3})|(?<=v)\d{1,3})"
+    r"(?P<edition>[._+-][a-z][a-z\d.]*+|\+\d++)?"
 )
+_PRE_RELEASE = r"(?i)[._-](?:alpha|beta|rc|cr|dev|pre|snapshot|nightly|canary|next|exp|test|ea\b|[abm]\.?\d)"
 _FIRST = ("first bad", "changed", "upgraded to")
 _NO_PACKAGE = ("", "release", "releases", "rel", "version", "ver", "tags", "stable")
 
@@ -26,10 +28,12 @@ class Span(NamedTuple):
 def releases_of(tags: Iterable[str]) -> dict[str, Releases]:
     """By the package that their tags name, which is "" for plain ones. Pre-releases are left out."""
     packages: dict[str, Releases] = defaultdict(dict)
-    for tag in tags:
-        if found := re.fullmatch(_TAG, tag):
-            name = found[1].lower().rstrip("-_/@ ").removeprefix("release/")
-            numbers = tuple(map(int, re.split("[._]", found[2])))
+    matches = filter(None, (re.fullmatch(_TAG, tag) for tag in tags))
+    # A plain tag goes before an edition of the same version, such as `-ee`.
+    for found in sorted(matches, key=lambda found: bool(found["edition"])):
+        if not re.match(_PRE_RELEASE, found["edition"] or ""):
+            tag, name = found[0], found["name"].lower().rstrip("-_/@= ").removeprefix("release/")
+            numbers = tuple(map(int, re.split("[._]", found["number"])))
             packages["" if name in _NO_PACKAGE else plain_name(name)].setdefault(_padded(numbers), tag)
     return dict(packages)
 
@@ -48,7 +52,7 @@ def choose_span(
     claims: Sequence[Claim], packages: dict[str, Releases], project: Collection[str]
 ) -> Span | None:
     """`project` holds the plain names that the repository as a whole goes by."""
-    named = [plain_name(claim.name) for claim in claims]
+    named = [_package_meant(plain_name(claim.name), packages) for claim in claims]
     wholes = ["", *sorted(project)]
     # A version without a name is of a package that the report names elsewhere, or of the main one.
     main = [name for name in wholes if name in packages] or sorted(packages, key=lambda p: -len(packages[p]))[
@@ -64,6 +68,16 @@ def choose_span(
         if span := _span(own, releases):
             return span
     return None
+
+
+def _package_meant(name: str, packages: Collection[str]) -> str:
+    """A tag may have the package's folder, `sdk/cart`, and a report its last part or its import path."""
+    if not name or name in packages:
+        return name
+    fitting = [
+        one for one in packages if one and (f"/{one}".endswith(f"/{name}") or name.endswith(f"/{one}"))
+    ]
+    return fitting[0] if len(fitting) == 1 else name
 
 
 def _span(claims: Sequence[Claim], releases: Releases) -> Span | None:

@@ -17,7 +17,8 @@ Verdict = Literal["good", "works", "bad", "first bad", "changed", "upgraded to",
 _MAX_SENTENCES, _MAX_SENTENCE, _MAX_VERSIONS = 300, 400, 10
 _DOTTED = r"\d\.\d|\bv\d"
 _VERSION = (
-    r"(?<![\w.#/$])(?:v(?=\d)|(?=\d++\.[\dx]))(?P<number>\d{1,8}+(?:\.\d{1,8}+){0,3}+)(?:\.[x*])?"
+    r"(?:(?<![\w.#/$])(?:v(?=\d)|(?=\d++\.[\dx]))|(?<=[a-z]/)v(?=\d++\.)|(?<=\bgo)(?=\d\.))"
+    r"(?P<number>\d{1,8}+(?:\.\d{1,8}+){0,3}+)(?:\.[x*])?"
     r"(?P<pre>[-.]?(?:alpha|beta|rc|dev|pre|a|b|m)(?:[-.]?\d++)?+)?(?:\.final|\.ga)?(?![\w/%]|\.\d| ?m?s\b)"
 )
 _CONNECTIVE_TEXT = """
@@ -35,8 +36,9 @@ _MOVED_NAME = (
     r"(?: (?:version|package|back|up))* (?:from|to)$"
     r"|(?P<subject>[\w@/.-]+) (?:version |was |got )?(?:up|down)(?:grad|dat)ed? (?:from|to)$"
 )
+_CONTRAST = r"\b(?:but|while|whereas|however|al?though|yet)\b|;"
 _CLAUSE_END = (
-    r"\b(?:but|while|whereas|however|al?though|yet)\b|;|(?<!\d),|,(?! ?(?:and |or )?v?\d)| and (?!v?\d)| - "
+    rf"{_CONTRAST}|(?<!\d),|,(?! ?(?:and |or )?v?\d)| and (?!v?\d)| - "
     r"|\((?=(?:it |this )?(?:work|fail|ok|fine|regress|last))"
 )
 _NOT = r"(?:\bnot|n't|\bno|\bnever|\bwithout|\bcannot|\bdoesnt|\bdidnt)\b"
@@ -172,6 +174,10 @@ def _state_at(sentence: str, place: int) -> tuple[str, Verdict | None]:
         return clause, earlier and ("good" if earlier == "bad" else "bad")
     if state is None and clause.endswith(",") and len(clause.split()) <= 5:  # "In 2.2, this worked"
         return clause, _state(clauses[number + 1])
+    # A symptom can be worded in any way, but what stands against "works" is one: "gives a 404 in 2.7, but".
+    if state is None and re.search(_CONTRAST, sentence):
+        others = {_state(other) for other in clauses if re.search(_DOTTED, other)}
+        return clause, "bad" if others & {"good", "works"} else None
     return clause, state
 
 

@@ -49,6 +49,10 @@ def span(report, tags=TAGS):
         ("It crashes since 4.0.30", ""),
         ("We recently upgraded from 2.1 => 2.3", "v2.1.0..v2.3.0"),
         ("It worked in 9.9", ""),
+        ("The page gives a 404 in 2.4.0 but works in 2.3.1", "v2.3.1..v2.4.0"),
+        ("It was fine on 2.2.1, whereas on 2.3.0 the list is empty", "v2.2.1..v2.3.0"),
+        ("The list is empty in 2.2 but it works in 2.3", ""),
+        ("It works in 2.2, but the list is empty with numpy 2.3", ""),
         ("Version: 2.3.0\nIt crashes.", ""),
     ],
 )
@@ -57,11 +61,45 @@ def test_the_range_of_a_report(report, expected):
 
 
 @pytest.mark.parametrize(
-    "form", ["{}", "v{}", "shop@{}", "shop-{}", "release/{}", "shop-v{}", "rel/v{}.Final"]
+    "form",
+    [
+        "{}",
+        "v{}",
+        "shop@{}",
+        "shop-{}",
+        "release/{}",
+        "shop-v{}",
+        "rel/v{}.Final",
+        "shop=={}",
+        "v{}-ee",
+        "shop{}",
+        "v{}+build1",
+    ],
 )
 def test_forms_of_tags(form):
     tags = [form.format(version) for version in VERSIONS] + ["other-2.3.0"]
     assert span("Worked in 2.3.0", tags) == form.format("2.3.0") + ".."
+
+
+@pytest.mark.parametrize(
+    ("report", "form"),
+    [
+        ("It worked in go2.2.0 but fails in go2.3.0", "go{}"),
+        ("It worked in v2.2.0-ee but fails in v2.3.0-ee", "v{}-ee"),
+        ("It worked in cart==2.2.0 but fails in cart==2.3.0", "cart=={}"),
+        ("It worked in cart 2.2.0 but fails in 2.3.0", "sdk/cart/v{}"),
+        ("It worked in sdk/cart/v2.2.0 but fails in sdk/cart/v2.3.0", "sdk/cart/v{}"),
+        ("It worked in example.org/shop/sdk/cart v2.2.0 but fails in v2.3.0", "sdk/cart/v{}"),
+    ],
+)
+def test_a_report_may_spell_a_version_as_its_tag_does(report, form):
+    tags = [f"sdk/other/v{version}" for version in VERSIONS] + [form.format(version) for version in VERSIONS]
+    assert span(report, tags) == f"{form}..{form}".format("2.2.0", "2.3.0")
+
+
+def test_editions_are_releases_and_previews_are_not():
+    tags = ["v1.0.0-ee", "v1.0.0", "v1.1.0-rc42-ee", "v1.1.0-beta.1", "v1.1.0.M2", "go1.1rc1", "v1.1.0b1"]
+    assert releases_of(tags) == {"": {(1, 0, 0, 0): "v1.0.0"}}
 
 
 def test_a_monorepos_package_has_its_own_releases():
