@@ -14,12 +14,14 @@ from coordinator.issue.stacktraces import (
     python,
     ruby,
     rust,
+    wasm,
 )
 from domain_workers.registry import Registry
 
 TRACE_FORMATS = Registry(
     *python.FORMATS,
     *java.FORMATS,
+    wasm.WASM,
     *javascript.FORMATS,
     dotnet.DOTNET,
     ruby.RUBY,

@@ -5,6 +5,7 @@ import re
 from coordinator.issue.stacktraces.format import PrintedFrame, Reader, first_match, without_generics
 
 EXTENSIONS = "c cc cpp cxx h hh hpp cu m mm swift rs"
+RUST_HASH = r"h[0-9a-f]{16}"  # the last name in a symbol
 _SYSTEM = (
     r"(?:^|/)(?:lib(?:c|m|dl|pthread|stdc\+\+|c\+\+\w*+|gcc_s|[atlm]san|ubsan|objc|system\w*+|dispatch|dyld|swift\w++"
     r"|python[\d.]*+\w?|ffi|art)|ld|dyld|vgpreload\w*+|ntdll|kernel32|(?:Core|UIKit|AppKit|Swift|Graphics)[A-Za-z]*+"
@@ -17,7 +18,8 @@ def function_of(symbol: str) -> str:
     if method := re.search(r"[-+]\[(\w++)(?:\(\w*+\))? (\w++(?:[\w:]*:)?)", symbol):
         return f"{method[1]}.{method[2]}"
     if mangled := re.match(r"_?_Z(N?)[KL]?(?=\d)|_?\$[sS](?=\d)", symbol):
-        names = _counted_names(symbol, mangled.end(), is_swift=mangled[1] is None)
+        names = counted_names(symbol, mangled.end(), is_swift=mangled[1] is None)
+        names = [name for name in names if name.isidentifier() and not re.fullmatch(RUST_HASH, name)]
         return ".".join(names[:1] if mangled[1] == "" else names[-2:])
     signature = without_generics(re.sub(_SWIFT_WRAPPING, "", symbol).replace("(anonymous namespace)::", ""))
     # The last word before the arguments: a template's signature starts with its return type.
@@ -29,7 +31,7 @@ def function_of(symbol: str) -> str:
     return ".".join([part for part in parts if part and part not in added and not part.isdigit()][-2:])
 
 
-def _counted_names(symbol: str, position: int, is_swift: bool) -> list[str]:
+def counted_names(symbol: str, position: int, is_swift: bool) -> list[str]:
     """Both manglings put a length before each name. Swift's marks a type with a letter after it."""
     names = []
     while length := re.match(r"[1-9]\d{0,2}", symbol[position:]):
@@ -42,7 +44,7 @@ def _counted_names(symbol: str, position: int, is_swift: bool) -> list[str]:
             position += 1
     if symbol.startswith(("C1", "C2"), position):  # a constructor
         names += names[-1:]
-    return [name for name in names[is_swift:] if name.isidentifier()]
+    return names[is_swift:]
 
 
 def native_frame(symbol: str, path: str = "", line: str = "", binary: str = "") -> PrintedFrame:
