@@ -24,6 +24,8 @@ from coordinator.retrieval.features import feature_table
 from coordinator.retrieval.frontier import find_symptoms, follow_frontier
 from coordinator.retrieval.imports import resolve_imports
 from coordinator.retrieval.inspection import inspect
+from coordinator.retrieval.named_paths import with_present_paths
+from coordinator.retrieval.printers import follow_errors
 from coordinator.retrieval.query import build_query, with_statistics
 from coordinator.retrieval.search import eligibility, retrieve
 from coordinator.retrieval.tables.hop import follow_tables
@@ -94,6 +96,7 @@ def search(
     """Find the candidates and their features. No weight has a say, so the fit sees what a query sees."""
     workers, table, snapshot = index.pool, index.plan.table, index.plan.snapshot
     clues = without_project_name(clues, table.workspace)
+    clues = with_present_paths(clues, index)
     clues, warnings = set_aside_unsearched(clues, index)
     index.warnings[:0] = warnings
 
@@ -103,6 +106,7 @@ def search(
     query = with_statistics(index, query, routing=index.settings.routing and not question.has_globs)
     tops, relevance = retrieve(index, query, question)
     query = follow_tables(index, query, clues, tops)
+    query = follow_errors(index, query, clues, tops)
     pool = choose_pool(index, query, question, tops, past)
 
     # The workers outline the pool, and the edges that leave it lead to some more files.

@@ -18,6 +18,7 @@ _ENVIRONMENT_LINE = lazy(
     rf"|[├└+`][─┬-]++ [\w@/.-]++(?<=\d)(?: deduped)?$"  # `npm ls`
     rf"|\**+(?i:{_MACHINE})(?: ?\([^)]*+\))?\**+\s*+[:\uff1a]\**+\s*+\S.{{0,90}}$)"
 )
+_ENVIRONMENT_SIGN = lazy(r"[:\uff1a].|\d\.\d|[─┬-] [\w@]")  # every such line has one, and most others do not
 _FIELD = lazy(
     r"(?:[-*] ++)?[*`]*+(?P<key>[\w@][\w@/.()+ -]{0,40}+)[*`]*+[:\uff1a][*`]*+(?:\s++(?P<value>.{0,120})|)$"
 )
@@ -33,7 +34,7 @@ _TELLING_KEY = lazy(
 
 
 def is_environment(text: str) -> bool:
-    return bool(_ENVIRONMENT_LINE.match(text))
+    return bool(_ENVIRONMENT_SIGN.search(text) and _ENVIRONMENT_LINE.match(text))
 
 
 def mark_environment_tables(lines: list[Line]) -> None:
@@ -44,6 +45,9 @@ def mark_environment_tables(lines: list[Line]) -> None:
         is_open = line.kind not in (Kind.TITLE, Kind.TRACE)
         if is_open and text and (field := _FIELD.match(text) or _ROW.match(text)):
             run.append((line, field))
+            continue
+        if len(run) < 2:
+            run = []
             continue
         plain = [(member, field) for member, field in run if not _TELLING_KEY.match(field["key"])]
         votes = sum(_describes_machine(field) for _, field in plain)

@@ -11,6 +11,7 @@ from coordinator.issue.environment import is_environment, mark_environment_table
 from coordinator.issue.lines import HEAD, LIST_MARK, Kind, Line, Section
 from coordinator.issue.messages import error_in
 from coordinator.issue.patterns import lazy
+from coordinator.issue.self_reports import mark_self_reports
 from coordinator.issue.templates import (
     heading_of,
     is_template,
@@ -64,6 +65,7 @@ def assign_kinds(lines: list[Line]) -> None:
             section = _assign_text(members, section)
     mark_checklists(lines)
     mark_environment_tables(lines)
+    mark_self_reports(lines)
 
 
 def take_title(lines: list[Line]) -> str:

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from coordinator.issue.logs import as_printed
+from coordinator.issue.logs import as_printed, starts_with_time
 from coordinator.issue.markup import is_plain_title, without_layout_tags
 from coordinator.issue.patterns import lazy
 
@@ -41,6 +41,7 @@ class Line:
     kind: Kind | None = None  # None until a later stage decides
     section: Section = Section.OTHER
     is_heading: bool = False
+    has_time: bool = False  # a log's timestamp stood before it
 
 
 LIST_MARK = lazy(r"\s{0,12}(?:[-*+•]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
@@ -119,4 +120,7 @@ def _without_comments(raw: str, in_comment: bool, closes_later: bool) -> tuple[s
 
 
 def _unwrapped(raw: str, block: int, language: str) -> list[Line]:
-    return [Line(text, block, language) for text in as_printed(raw)]
+    if not raw:
+        return [Line("", block, language)]
+    has_time = starts_with_time(raw)
+    return [Line(text, block, language, has_time=has_time) for text in as_printed(raw)]

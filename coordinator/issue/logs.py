@@ -1,9 +1,12 @@
 """What a log does to the lines that a program printed: it prefixes, escapes or joins them."""
 
+import re
+
 from coordinator.issue.forms import unescaped
 from coordinator.issue.patterns import lazy
 
 _TIME = r"\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
+_TIME_WITHIN = 32  # characters, which leave room for a date
 # What carried the line, from the outside in. None of it is the program's own text.
 _CARRIERS = (
     r"[^\t]{1,80}\t[^\t]{1,80}\t(?=\d{4}-)",  # job and step, from `gh run view --log`
@@ -18,6 +21,10 @@ _CARRIERS = (
     r"##\[\w+\]|npm (?:ERR!|error)(?: stack)?(?: |$)|(?:\d+ )?verbose stack |\[rank\d++\]: ?",
 )
 _LOG_PREFIX = lazy("".join(f"(?:{carrier})?" for carrier in _CARRIERS))
+# Every carrier has one of these. Most issues have none, and the pattern above is slow to compile.
+_CARRIER_SIGN = lazy(
+    r"[|\t]|\d:\d\d:|#\d|\[(?:pod/|rank)|[VDIWEF]/|\d [VDIWEF] | [VDIWEF]  |##\[|npm |verbose "
+)
 _LEVEL = r"(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|ERR|FATAL|SEVERE)\b!?"
 _TAG = r"\[(?!cause\]|previous exc|stacktrace\]|<)[^\[\]]{1,80}+\](?=[\s:\[])"
 _LABEL = lazy(
@@ -29,6 +36,7 @@ _LABEL = lazy(
 # A Compose service without a number. A table's first column looks the same, so the line keeps it.
 _SERVICE = lazy(r"[a-z][\w.-]*+ ++\|(?: |$)")
 _ESCAPED_TRACE = lazy(r'\\n(?: {1,8}File \\?"|(?:\\t| {2,8})(?:at|from) \S|goroutine \d|#\d [/\[A-Z])')
+_INLINE_SIGN = lazy(r' (?:File "|at |#)')
 _INLINE_FRAME = lazy(
     r' (?=File "[^"]{1,300}", line \d|at [\w$.<>]{1,200} ?\([^()]{1,300}:\d+\)'
     r"|at [A-Z]\w*+\.[\w.<>`\[\]]{1,200}+\(|#\d++ (?:\S{1,300}?\.php\(\d|\{main\}|\[internal))"
@@ -41,15 +49,19 @@ def as_printed(raw: str) -> list[str]:
     pieces = [text]
     if text.count("#012") > 1:  # syslog's spelling of a line break, and of a tab
         pieces = text.replace("#011", "\t").split("#012")
-    elif _ESCAPED_TRACE.search(text):
+    elif "\\n" in text and _ESCAPED_TRACE.search(text):
         pieces = unescaped(text).split("\n")
-    elif len(frames := _INLINE_FRAME.split(text)) > 2:
+    elif _INLINE_SIGN.search(text) and len(frames := _INLINE_FRAME.split(text)) > 2:
         pieces = frames
     return [piece.rstrip() for piece in pieces]
 
 
+def starts_with_time(raw: str) -> bool:
+    return raw.count(":", 0, _TIME_WITHIN) > 1 and bool(re.search(_TIME, raw[:_TIME_WITHIN]))
+
+
 def _without_carriers(raw: str) -> str:
-    prefix = _LOG_PREFIX.match(raw)
+    prefix = _LOG_PREFIX.match(raw) if _CARRIER_SIGN.search(raw) else None
     return raw[prefix.end() if prefix else 0 :]
 
 

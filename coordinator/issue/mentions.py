@@ -87,7 +87,9 @@ def _in_line(line: Line, script: Script) -> Iterator[Sighting]:
 
 
 def _in_words(text: str, script: Script, takes_all: bool, is_sentence: bool) -> Iterator[Sighting]:
-    text = _NOT_NAMES.sub(" ", without_paths(text.replace("\\_", "_")))
+    text = without_paths(text.replace("\\_", "_"))
+    if "@" in text or "--" in text or "![" in text:
+        text = _NOT_NAMES.sub(" ", text)
     is_one_name = not is_sentence and " " not in text
     for match in _NAME.finditer(text):
         word, called = match["chain"], bool(match["call"])

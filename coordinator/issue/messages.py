@@ -36,7 +36,9 @@ _LABELLED = lazy(
     r"|ERROR! |(?:ERROR|WARN|WARNING|FATAL)\]?\s++(?:[-|] )?)",
     re.ASCII,
 )
-_FIELD = lazy(r"""\b(?:msg|message|error|err|reason)["']?(?:: ?|=)(?:"([^"]{8,600})"|'([^']{8,600})')""")
+_FIELD = lazy(
+    r"""\b(msg|message|error|err|reason)["']?(?:: ?|=)(?:"((?:\\.|[^"\\]){8,600}+)"|'([^']{8,600})')"""
+)
 _QUOTED = lazy(
     r"""(?<!\w)(?:"([^"\s][^"]{6,300})"|“([^“”]{7,300})”|'([^'\s][^']{6,300})'|`([^`\s][^`]{6,300})`)(?!\w)"""
 )
@@ -82,9 +84,16 @@ def read_errors(lines: list[Line]) -> list[Raised]:
     return [Raised(error.type, _trimmed(error.message)) for error in errors]
 
 
+def fields_in(text: str) -> list[str]:
+    """Return the texts of a structured log record: its message first, and then its error."""
+    found = _FIELD.findall(text) if "=" in text or ":" in text else []
+    found.sort(key=lambda field: field[0] not in ("msg", "message"))
+    return [double or single for _, double, single in found]
+
+
 def _errors_within(text: str, kind: Kind | None) -> Iterator[Raised]:
-    if fields := _FIELD.findall(text):
-        yield from (Raised("", double or single) for double, single in fields)
+    if fields := fields_in(text):
+        yield from (Raised("", field) for field in fields)
     elif label := _LABELLED.search(text):
         message = text[label.end() : label.end() + 2 * _LONGEST_MESSAGE]
         opener = text[label.start() - 1 : label.start()]

@@ -17,6 +17,7 @@ _TIMESTAMP = lazy(
     rf"(?<![\w.:])(?:(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:{_DAY})(?:[T :](?:{_CLOCK}|\d\d:\d\d))?"
     rf"|(?:\d\d-\d\d )?{_CLOCK})(?!\w)"
 )
+_TIME_SIGN = r"\d(?::\d\d|\d{3})"  # minutes or a year; the pattern above is slow
 _PLACE = r"(?:https?://)?(?P<host>[^/?#]*+)(?P<path>[^?#]*+)(?:\?[^#]*+)?(?P<fragment>.*+)"
 _OWN_HOST = r"localhost\b|[\d.]++(?::|$)|.*:\d++$|api\."
 _FORGE = r"(?:[\w-]++\.)?git(?:hub|lab)(?:usercontent)?\.com"
@@ -27,7 +28,8 @@ _GENERATED = r"\d[A-Za-z]++\d|\d{3}"
 
 
 def without_noise(text: str, is_prose: bool) -> str:
-    return _TIMESTAMP.sub("", URL.sub(lambda url: _telling_part(url, is_prose), text))
+    text = URL.sub(lambda url: _telling_part(url, is_prose), text)
+    return _TIMESTAMP.sub("", text) if re.search(_TIME_SIGN, text) else text
 
 
 def _telling_part(url: re.Match[str], is_prose: bool) -> str:

@@ -22,6 +22,8 @@ def read_options(lines: list[Line]) -> list[str]:
     """Those in sentences come first, then those in code, then those in logs."""
     spoken, written, printed = [], [], []
     for line in lines:
+        if not line.text or line.kind in (Kind.TRACE, Kind.BOILERPLATE):
+            continue
         text = URL.sub(" ", line.text)
         if line.kind in (Kind.TITLE, Kind.PROSE):
             spoken += _FLAG_OR_CONSTANT.findall(text)

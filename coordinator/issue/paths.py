@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 from urllib.parse import unquote
+
+from msgspec import structs
 
 from coordinator.issue.lines import HEAD, Kind, Line, Section
 from coordinator.issue.patterns import lazy
@@ -23,16 +26,18 @@ _METHOD_LIKE = frozenset({"go", "css", "ex", "sh", "md"})
 _BARE_NAMES = frozenset({"Dockerfile", "Makefile", "Jenkinsfile"})
 URL = lazy(r"(?:https?://|www\.)[!#-&*-;=?-Z^_a-z~]++")
 _BLOB = lazy(
-    r"(?:/(?:blob|blame|raw|tree)/|raw\.githubusercontent\.com/[^/]++/[^/]++/)(?:refs/(?:heads|tags)/)?[^/]++/"
-    r"(?P<path>[^#?]++)(?:\?[^#]*+)?(?:#L(?P<line>\d{1,9})(?:C\d++)?(?:-L?(?P<end>\d{1,9}))?)?"
+    r"(?:/(?:blob|blame|raw|tree)/|raw\.githubusercontent\.com/[^/]++/[^/]++/)(?:refs/(?:heads|tags)/)?"
+    r"(?P<revision>[^/]++)/(?P<path>[^#?]++)(?:\?[^#]*+)?(?:#L(?P<line>\d{1,9})(?:C\d++)?(?:-L?(?P<end>\d{1,9}))?)?"
 )
 _CANDIDATE = lazy(
-    r"(?<![\w./\\~@+-])(?P<path>(?:[A-Za-z]:(?=[/\\]))?[\w~@+-]*+[./\\][\w./\\~@+-]*+|[DMJ][a-z]{3,6}file\b)"
+    r"(?<![\w./\\~@+-])(?P<path>(?:[A-Za-z]:(?=[/\\]))?[\w~@+-]*+[./\\][\w./\\~@+-]*+|[A-Z][a-z]{1,9}file\b)"
     # Besides `a.c:42` and words: Maven's `:[42,7]`, Kotlin's `: (42, 7)`, .NET's `:line 42`, MSVC's `(42,7)`.
     r"(?:(?::\[?|#L|: \((?=\d++, ?\d++\))|(?P<bracket>\()(?=\d++(?:, ?\d++){0,3}\))|,line=|:line "
     r"|[`'\"\]]?[,:]? \(?(?:at |on )?(?:[Ll]ines?:? `?|L))(?P<line>\d{1,9})(?:-L?(?P<end>\d{1,9}))?)?",
     re.ASCII,
 )
+_PATH_SIGN = lazy(r"\.\w|[/\\]|file|@@")  # a line without one names no path and starts no hunk
+_LINE_BEFORE = lazy(r"\b[Ll]ines? (?P<line>\d{1,9})(?:-(?P<end>\d{1,9}))? (?:of|in) (?:file )?[`'\"]?$")
 _DIFF_FILE = lazy(r"(?:diff --git \S++ |--- |\+\+\+ )(?:[ab]/)?(\S++)")
 _HUNK = lazy(r"\s*+@@ -(\d{1,9})(?:,(\d{1,9}))? \+")
 # Linters that name a file once and list its findings below: ESLint and stylelint, PHP_CodeSniffer.
@@ -50,25 +55,49 @@ def is_file_name(text: str) -> bool:
     return (bool(stem) and is_known) or name.partition(".")[0] in _BARE_NAMES
 
 
-def read_paths(lines: list[Line]) -> list[PathMention]:
-    """Those in sentences come first, then those in code, then those in logs."""
-    paths: list[PathMention] = []
+class Paths(NamedTuple):
+    certain: list[PathMention]
+    possible: list[PathMention]  # their extension is unknown, so they may be attributes, hosts or "and/or"
+
+
+def read_paths(lines: list[Line], errors: list[str]) -> Paths:
+    """Return those in sentences first, then those in code, then those in logs.
+
+    `errors` are the messages of the issue's errors.
+    """
+    paths = Paths([], [])
     for kinds in ((Kind.TITLE, Kind.PROSE), (Kind.CODE,), (Kind.OUTPUT,)):
         diffed = ""
         for line in lines:
-            if line.kind not in kinds:
+            if line.kind not in kinds or not _PATH_SIGN.search(line.text):
                 continue
             if (header := _DIFF_FILE.match(line.text.lstrip())) and re.search(r"\w[./]\w", header[1]):
                 if header[1] != "/dev/null":
                     diffed = header[1]
-                    paths.append(PathMention(diffed))
+                    paths.certain.append(PathMention(diffed))
             elif diffed and (hunk := _HUNK.match(line.text)):
                 start = int(hunk[1])
-                paths.append(PathMention(diffed, start, start + max(int(hunk[2] or 1) - 1, 0)))
+                end = start + max(int(hunk[2] or 1) - 1, 0)
+                paths.certain.append(PathMention(diffed, start, end, "reporter"))
             else:
-                paths += _linked(line.text)
-                paths += _written(line)
-    paths += _findings(lines)
+                paths.certain.extend(_attributed(link, line, []) for link in _linked(line.text))
+                for mention, is_certain in _written(line):
+                    found = paths.certain if is_certain else paths.possible
+                    found.append(_attributed(mention, line, errors))
+    paths.certain.extend(_findings(lines))
+    return Paths(*map(_most_exact, paths))
+
+
+def _attributed(mention: PathMention, line: Line, errors: list[str]) -> PathMention:
+    name = mention.path.rpartition("/")[2]
+    if any(name in error and error in line.text for error in errors):
+        return structs.replace(mention, named_by="error")
+    if mention.line and line.kind in (Kind.TITLE, Kind.PROSE):
+        return structs.replace(mention, named_by="reporter")
+    return mention
+
+
+def _most_exact(paths: list[PathMention]) -> list[PathMention]:
     with_lines = {mention.path for mention in paths if mention.line}
     return [m for m in paths if len(m.path) <= _LONGEST_PATH and (m.line or m.path not in with_lines)]
 
@@ -98,28 +127,28 @@ def _linked(text: str) -> Iterator[PathMention]:
         if blob := _BLOB.search(url[: 2 * _LONGEST_PATH].rstrip(".,;:*")):
             path = unquote(blob["path"]).strip("/")
             if path and path.isprintable():
-                yield _at_lines(path, blob)
+                yield structs.replace(_at_lines(path, blob), revision=unquote(blob["revision"]))
 
 
-def _written(line: Line) -> Iterator[PathMention]:
+def _written(line: Line) -> Iterator[tuple[PathMention, bool]]:
+    """Yield what may be a path, and whether it certainly is one."""
     text, in_code = URL.sub(" ", line.text), line.kind is Kind.CODE
     for match in _CANDIDATE.finditer(text):
-        path = _with_slashes(match["path"])
+        path, before = _with_slashes(match["path"]), text[max(match.start() - 40, 0) : match.start()]
+        lines = (_LINE_BEFORE.search(before) if "ine" in before else None) or match
         if "/" in path:
-            is_whole_span = (
-                text[match.start() - 1 : match.start()] == "`" == text[match.end() : match.end() + 1]
-            )
-            if is_file_name(path) or (
-                (is_whole_span or line.section is Section.COMPONENT) and path[0].isalpha()
-            ):
-                yield _at_lines(path.rstrip("/"), match)
-        elif is_file_name(path) and not _is_call(match):
-            is_quoted = text[match.start() - 1 : match.start()] in ("'", '"')
-            is_attribute = path.rpartition(".")[2] in _ATTRIBUTE_LIKE and (
-                path.count(".") > 1 or path.startswith("self.") or (in_code and not is_quoted)
-            )
-            if match["line"] or not is_attribute:
-                yield _at_lines(path, match)
+            is_whole_span = before.endswith("`") and text.startswith("`", match.end())
+            is_named = (is_whole_span or line.section is Section.COMPONENT) and path[0].isalpha()
+            if path.strip("/."):
+                yield _at_lines(path.rstrip("/"), lines), is_file_name(path) or is_named
+        elif path and not _is_call(match):
+            may_be_attribute = path.startswith("self.") or (in_code and not before.endswith(("'", '"')))
+            if is_file_name(path):
+                is_like_one = path.rpartition(".")[2] in _ATTRIBUTE_LIKE
+                if lines["line"] or not (is_like_one and (may_be_attribute or path.count(".") > 1)):
+                    yield _at_lines(path, lines), True
+            elif (lines["line"] or not may_be_attribute) and ("." in path or path.endswith("file")):
+                yield _at_lines(path, lines), False
 
 
 def _is_call(match: re.Match[str]) -> bool:
@@ -141,4 +170,4 @@ def without_paths(text: str) -> str:
         is_member = _is_call(match) or (path.count(".") > 1 and path.rpartition(".")[2] in _ATTRIBUTE_LIKE)
         return " " if is_file_name(path) and not is_member else match[0]
 
-    return _CANDIDATE.sub(blanked, URL.sub(" ", text))
+    return _CANDIDATE.sub(blanked, URL.sub(" ", text)) if _PATH_SIGN.search(text) else text

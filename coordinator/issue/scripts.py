@@ -54,10 +54,11 @@ class Script:
     def __init__(self, code: str) -> None:
         self._imported: list[Parts] = []
         self._aliases: dict[str, Parts] = {}
-        self._body = _IMPORT.sub(self._read_import, code)
+        self._body = _IMPORT.sub(self._read_import, code) if code else ""
         self._own: set[str] = set()
         self._types: dict[str, Parts] = {}  # where the attributes of the script's own names come from
-        self._read_definitions()
+        if self._body:  # an issue without code need not compile the patterns
+            self._read_definitions()
 
     def _read_import(self, match: re.Match[str]) -> str:
         source = match["module"] or (match["file"] or "").removesuffix(".js")

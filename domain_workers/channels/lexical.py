@@ -20,7 +20,7 @@ from domain_workers.channels.channel import (
     Symptom,
     active_if,
 )
-from domain_workers.channels.phrases import PHRASES, phrase_starts, query_phrases, score_phrases
+from domain_workers.channels.phrases import ERROR_PAIRS, PHRASES, phrase_starts, query_phrases, score_phrases
 from domain_workers.index.analysis import Column
 from domain_workers.index.fields import Field
 from domain_workers.index.scope import Hits, Scope
@@ -62,6 +62,7 @@ _MAX_WORDS = 20_000  # of each part of the issue, which bounds the time to count
 _DOCS, _CONFIG = (Role.DOCS,), (Role.CONFIG,)
 BEST_FILES = Retrieval(MAIN, 40)
 QUOTING_FILES = Retrieval("lexical.message_runs", 3)
+PRINTING_FILES = Retrieval(ERROR_PAIRS, 5)
 
 
 def query_terms(clues: Clues) -> QueryKeys:
@@ -286,12 +287,14 @@ CHANNEL = Channel(
     features=(
         Feature(MAIN, forms=("rank", "file", "owner"), is_absolute=True),
         Feature(TITLE, forms=("rank", "file"), is_absolute=True),
+        Feature(ERROR_PAIRS, "none"),
         Feature("lexical.all", forms=("rank", "file")),
         Feature(f"{TITLE}_name", forms=("owner",)),
     ),
     symptoms=(Symptom("lexical.message_runs", 3, 0.8), Symptom(MAIN, 6, 0.6)),
     retrievals=(
         QUOTING_FILES,
+        PRINTING_FILES,
         BEST_FILES,
         Retrieval(TITLE, 18),
         Retrieval(f"{MAIN}_often", 20),

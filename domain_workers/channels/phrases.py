@@ -16,7 +16,9 @@ from domain_workers.text.clues import Clues
 from domain_workers.text.tokens import STOP_WORDS, word_key, words_of
 
 PHRASES = "phrases"
+ERROR_PAIRS = "lexical.error_pairs"  # it only finds the files whose literals are compared with the errors
 _MAX_WORDS = 1500  # of each part of the issue; more would fill the filter
+_MAX_PARTS = 8  # of one error, counted from its cause
 _FILTER_BITS = 18  # the filter of first words stays in the processor's cache
 _BLOCK = 1 << 14  # words, whose temporary arrays do so too
 _MIXER = 0x9E3779B1  # Fibonacci hashing
@@ -46,7 +48,7 @@ def _slots(first: Ints, second: Ints) -> Ints:
 def query_phrases(clues: Clues) -> QueryKeys:
     labels: dict[int, str] = {}
 
-    def phrases(*texts: str) -> tuple[dict[int, float], dict[int, float]]:
+    def phrases(*texts: str, telling_words: int = 2) -> tuple[dict[int, float], dict[int, float]]:
         pairs: dict[int, float] = {}
         runs: dict[int, float] = {}
         for text in texts:
@@ -56,7 +58,7 @@ def query_phrases(clues: Clues) -> QueryKeys:
             pair_keys = _pair_keys(keys[:-1], keys[1:])
             for start, key in enumerate(pair_keys.tolist()):
                 labels.setdefault(key, " ".join(words[start : start + 2]))
-                if telling[start] and telling[start + 1]:
+                if telling[start] + telling[start + 1] >= telling_words:
                     pairs[key] = 1.0
             for start, key in enumerate(_run_keys(pair_keys[:-2], pair_keys[2:]).tolist()):
                 if sum(telling[start : start + 4]) >= 2:
@@ -67,7 +69,14 @@ def query_phrases(clues: Clues) -> QueryKeys:
     message_pairs, message_runs = phrases(*clues.messages)
     prose_pairs, prose_runs = phrases(clues.title, clues.prose)
     code_pairs, code_runs = phrases(clues.code)
+    error_pairs: dict[int, float] = {}
+    for chain in clues.chains:
+        # A short part counts as much as a long one, and the cause more than its wrappers.
+        for depth, part in enumerate(reversed(chain[-_MAX_PARTS:])):
+            pairs = phrases(part, telling_words=1)[0]
+            error_pairs = dict.fromkeys(pairs, 1 / (len(pairs) + 1) / (depth + 1)) | error_pairs
     views = {
+        ERROR_PAIRS: error_pairs,
         "lexical.title_pairs": phrases(clues.title)[0],
         "lexical.prose_pairs": prose_pairs,
         "lexical.code_pairs": code_pairs,
@@ -75,7 +84,7 @@ def query_phrases(clues: Clues) -> QueryKeys:
         "lexical.runs": prose_runs | code_runs | phrases(clues.printed)[1],
         "lexical.message_runs": message_runs,
     }
-    return QueryKeys.of(labels, views, _RUNS, np.uint64)
+    return QueryKeys.of(labels, views, (*_RUNS, ERROR_PAIRS), np.uint64)
 
 
 def pair_starts(keys: Ints, words: Ints) -> Ints:
@@ -145,7 +154,7 @@ def score_phrases(scope: Scope, query: Query) -> Scores:
     # Docs quote the source freely, so only other source files make a phrase less telling there.
     places = np.maximum(phrases.files[:, 1], 1) + 0.2 * (phrases.files[:, 0] - phrases.files[:, 1])
     weights: dict[str, Floats] = {
-        view: weight / (places if view in _RUNS else np.sqrt(places))
+        view: weight / (places if view in (*_RUNS, ERROR_PAIRS) else np.sqrt(places))
         for view, weight in phrases.views.items()
     }
 

@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections import defaultdict
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
 import numpy as np
@@ -29,13 +29,17 @@ from domain_workers.languages.paths import PathTable
 from domain_workers.query import Query, QueryKeys, Reference, Retrieval
 from domain_workers.reasons import Reason
 from domain_workers.text.bm25 import idf, saturation
-from domain_workers.text.clues import Clues
+from domain_workers.text.clues import Clues, PathMention
 from domain_workers.text.tokens import STOP_WORDS, loosely, term_keys, words_of
 from partitions.roles import Role
 
 SYMBOLS, LITERALS = "symbols", "literals"
 TABLE, ROW = "symbol.table", "symbol.table_row"  # where a table's row leads, and the row itself
 LITERAL = "symbol.literal"
+# Who names a file: the reporter as the place of the fault, an error's message, or a logger as its caller.
+_POINTED, _IN_ERROR, LOGGER = "symbol.pointed", "symbol.in_error", "symbol.logger"
+_BY_NAMER = {"reporter": _POINTED, "error": _IN_ERROR, "logger": LOGGER}
+PRINTER, CAUSE = "symbol.printer", "symbol.cause"  # of the issue's error; and of one that others wrap
 # What a row leads to: a file, from a quoted text or from a route or code; and an entity, from either.
 _BEHIND_TEXT, _BEHIND_LITERAL = "symbol.behind_text", "symbol.behind_literal"
 _BEHIND_ROW = "symbol.behind_row"
@@ -65,7 +69,7 @@ _DAMPING = {
     "symbol.raises": 0.3,
     "symbol.extends": 0.5,
 }
-_REFERENCED = ("symbol.path", "symbol.line", "symbol.module", TABLE, ROW)
+_REFERENCED = ("symbol.path", "symbol.line", "symbol.module", TABLE, ROW, *_BY_NAMER.values(), CAUSE, PRINTER)
 # The first view that holds a name gives the reason.
 _VERBS = {
     "symbol.qualified": "defines",
@@ -169,17 +173,34 @@ def _possible_names(words: list[str]) -> list[str]:
     return names + [name[:-1] for name in names if name.endswith("s")]
 
 
-def _references(clues: Clues, table: PathTable) -> list[Reference]:
-    references = []
-    for named in clues.paths:
-        paths = table.ending_like(named.path)
-        for path in paths if len(paths) <= _MAX_NAMESAKES else ():
-            reason = Reason("symbol.path", (named.path,))
-            references.append(Reference("symbol.path", 1 / len(paths), reason, path))
-            if named.line:
-                line = (named.line + max(named.line, named.end_line)) // 2
+def _path_references(clues: Clues, table: PathTable) -> Iterator[Reference]:
+    files = {named: _files(named, table) for named in clues.paths}
+    placed = [(named, path, 1 / len(paths)) for named, paths in files.items() for path in paths]
+    # Whoever names many files singles out none of them.
+    rivals = Counter(named_by for named_by, _ in {(named.named_by, path) for named, path, _ in placed})
+    for named, path, share in placed:
+        line = (named.line + max(named.line, named.end_line)) // 2
+        reason = Reason("symbol.path", (named.path,))
+        if named.named_by == "logger":
+            reason = Reason(LOGGER)
+        else:
+            yield Reference("symbol.path", share, reason, path)
+            if line:
                 reason = Reason("symbol.line", (line,))
-                references.append(Reference("symbol.line", 1 / len(paths), reason, path, line))
+                yield Reference("symbol.line", share, reason, path, line)
+        if named.named_by:
+            yield Reference(_BY_NAMER[named.named_by], 1 / rivals[named.named_by], reason, path, line)
+
+
+def _files(named: PathMention, table: PathTable) -> list[str]:
+    paths = table.ending_like(named.path)
+    if not paths and named.named_by == "logger":  # it may give a module, and abbreviate the packages
+        paths = table.modules_ending([part for part in named.path.split(".") if len(part) > 1][-2:] or [""])
+    return paths if len(paths) <= _MAX_NAMESAKES else []
+
+
+def _references(clues: Clues, table: PathTable) -> list[Reference]:
+    references = list(_path_references(clues, table))
     for mention in clues.mentions:
         for size in range(len(mention.parts), 1, -1):
             if paths := table.modules_ending(mention.parts[:size]):
@@ -237,7 +258,8 @@ def _score_lines(lines: Lines, query: Query) -> LineScores:
         [name for name in _CALLEE.findall(text) if Field.CALLS.key(name) in named] if "(" in text else []
         for text in lines.texts
     ]
-    linked = np.maximum(*(referenced_lines(lines, query.references, name) for name in ("symbol.line", TABLE)))
+    pointers = ("symbol.line", TABLE, PRINTER)
+    linked = np.max([referenced_lines(lines, query.references, name) for name in pointers], axis=0)
     calls = np.array([bool(names) for names in callees], float) * ~lines.is_signature
 
     def called(row: int) -> Reason | None:
@@ -269,6 +291,9 @@ CHANNEL = Channel(
         "symbol.path": "the issue names {}".format,
         "symbol.module": "the issue names the module {}".format,
         "symbol.line": "the issue points at line {}".format,
+        LOGGER: "wrote a line of the issue's log".format,
+        PRINTER: 'prints the issue\'s error, with "{}"'.format,
+        CAUSE: 'prints the innermost cause of the issue\'s error, with "{}"'.format,
         "symbol.text_key": "uses the key {}, whose text in {} the issue quotes".format,
         "symbol.listed": "{} leads here from the table in {}".format,
         "symbol.row": "lists {}".format,
@@ -289,6 +314,12 @@ CHANNEL = Channel(
         Feature("symbol.qualified", is_absolute=True),
         Feature("symbol.path", is_absolute=True, points_at_place=True),
         Feature("symbol.stem_title", is_absolute=True, names_place=True),
+        Feature(_POINTED, "raw", file_prior=2.0, entity_prior=1.0),
+        Feature(_IN_ERROR, "raw", file_prior=2.0),
+        Feature(LOGGER, "raw", file_prior=0.3),
+        # Like the innermost frame of a trace, it is where the failure was noticed.
+        Feature(PRINTER, "raw", file_prior=2.8, entity_prior=1.0, names_place=True),
+        Feature(CAUSE, "raw", file_prior=1.4),
         Feature(TABLE, "none"),
         Feature(_BEHIND_ROW, "raw"),
         Feature(ROW, "raw", file_prior=-1.0),

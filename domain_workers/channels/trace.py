@@ -5,7 +5,7 @@ once the keys are counted, so the workers place such frames, and count the depth
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from msgspec import structs
@@ -38,6 +38,7 @@ DEPTH = "trace.depth"
 # The innermost frame, outside Python. In Python it is mostly a helper that rejects what its caller passed.
 _THROWER = "trace.thrower"
 _FEATURES = (DEPTH, "trace.present", "trace.innermost", "trace.entry", "trace.last", _THROWER)
+_HOT = "trace.hot"  # in a profile: a function's own time, as a share of the costliest one's here
 _FUNCTIONS = "functions"
 _MAX_NAMESAKES = 4  # a frame that fits more files than this points at none
 _MINIFIED = 2  # letters; a minifier's names are no longer
@@ -65,10 +66,11 @@ def _weighted(own: list[_OwnFrame], with_frames: bool = False) -> list[Reference
     traces: dict[int, list[_OwnFrame]] = defaultdict(list)
     for one in sorted(own, key=lambda one: (one.frame.trace, one.frame.depth)):
         traces[one.frame.trace].append(one)
+    profiles = [traces.pop(trace) for trace in list(traces) if traces[trace][0].frame.own_time]
     # Asides lead only where no failing stack passes through the repository, as in a deadlock.
     leading = [trace for trace, frames in traces.items() if not frames[0].frame.is_aside] or list(traces)
     beyond = max((len(traces[trace]) for trace in leading), default=0)
-    references = []
+    references = [found for frames in profiles for found in _by_own_time(frames, with_frames)]
     for trace, frames in traces.items():
         start = 0 if trace in leading else beyond
         beyond_own = frames[0].frame.depth  # frames of other code, in which the trace ends
@@ -95,14 +97,25 @@ def _weighted(own: list[_OwnFrame], with_frames: bool = False) -> list[Reference
     return references
 
 
+def _by_own_time(rows: list[_OwnFrame], with_frames: bool) -> Iterator[Reference]:
+    """A profile's rows are no stack: callers are listed too, but only a function's own time counts."""
+    for rank, (frame, paths, namesakes) in enumerate(rows):
+        weight = frame.own_time / rows[0].frame.own_time / namesakes
+        reason = Reason(_HOT, (frame.function, rank))
+        details = (frame.line, frame.function, "", frame if with_frames else None)
+        for feature in (DEPTH, _HOT):
+            yield from (Reference(feature, weight, reason, path, *details) for path in paths)
+
+
 def _defined_name(frame: Frame) -> str:
     """Return the name that the index knows the function by, or "" if it would say too little."""
     owner, name = ["", *frame.function.split(".")][-2:]
     name = last_name(name)
     if owner[:1].isupper() and len(owner) > _MINIFIED:
         return f"{owner}.{name}"
-    is_plain_word = name.isalpha() and name.islower() and frame.origin != "dependency"
-    return "" if len(name) <= _MINIFIED or is_plain_word else name
+    is_plain_word = name.isalpha() and name.islower()
+    is_trusted = frame.origin == "dependency" or frame.own_time > 0
+    return "" if len(name) <= _MINIFIED or (is_plain_word and not is_trusted) else name
 
 
 def _query_functions(clues: Clues) -> QueryKeys:
@@ -125,7 +138,7 @@ def _rarely_defined(query: Query) -> list[tuple[Reference, Frame, int]]:
 
 def _score(scope: Scope, query: Query) -> Scores:
     if not (named := _rarely_defined(query)):
-        return score_references(scope, query.references, _FEATURES)
+        return score_references(scope, query.references, (*_FEATURES, _HOT))
     placed: dict[Frame, list[str]] = defaultdict(list)
     for found in query.references:
         if found.feature == DEPTH and found.frame:
@@ -140,7 +153,7 @@ def _score(scope: Scope, query: Query) -> Scores:
             path for path in defining if path.startswith(found.path) and extension_of(path) in extensions
         ]
         own.append(_OwnFrame(structs.replace(frame, line=0), paths, int(keys.files[key_id, 1])))
-    return score_references(scope, _weighted(own), _FEATURES)
+    return score_references(scope, _weighted(own), (*_FEATURES, _HOT))
 
 
 def _derive(features: Mapping[str, Floats]) -> dict[str, Floats]:
@@ -156,6 +169,13 @@ def _in_words(function: str, _: int, depth: int, beyond_own: int = 0) -> str:
     distance = f"{depth} {'call' if depth == 1 else 'calls'}"
     end = "before it leaves the searched code" if beyond_own else "from its end"
     return f"the trace passes through {place}, {distance} {end}"
+
+
+def _hot_in_words(function: str, rank: int) -> str:
+    place = function or "this file"
+    if rank == 0:
+        return f"the profile gives {place} more time of its own than any other code here"
+    return f"the profile lists {place}"
 
 
 def _score_lines(lines: Lines, query: Query) -> LineScores:
@@ -180,6 +200,7 @@ CHANNEL = Channel(
         "trace.aside": lambda function, *_: (
             f"another stack of the report passes through {function or 'this file'}"
         ),
+        _HOT: _hot_in_words,
         "trace.line": "in the stack trace".format,
     },
     predicate="is in the stack trace",
@@ -191,6 +212,7 @@ CHANNEL = Channel(
         Feature(DEPTH, points_at_place=True),
         Feature(_THROWER, file_prior=2.8),
         Feature("trace.innermost", file_prior=1.4),
+        Feature(_HOT, file_prior=4.2, entity_prior=1.4),  # as much as the innermost frame outside Python
     ),
     keys={_FUNCTIONS: _query_functions},
     references=trace_references,

@@ -15,11 +15,18 @@ Origin = Literal[
     "namespace",  # nothing: it is built from the name of a package, as on the JVM
     "bundle",  # many sources built into one file
 ]
+# Who points at a path, if it is more than mentioned.
+NamedBy = Literal[
+    "",
+    "reporter",  # a sentence or a link gives its line, or a patch changes it
+    "error",  # an error's message names it
+    "logger",  # it is only the place of a logging call
+]
 HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 
 
 class Frame(Struct, frozen=True):
-    """One frame of a stack trace."""
+    """One frame of a stack trace, or one row of a profile."""
 
     path: str  # as printed, with forward slashes; "" when the trace gives none
     line: int  # 0 when the trace gives none
@@ -34,6 +41,7 @@ class Frame(Struct, frozen=True):
     package: str = ""  # a dependency's name; folders inside it may follow
     module: str = ""  # where the path is no source's: the likely ending of that, without an extension
     extensions: str = ""  # that its source may have, separated by spaces
+    own_time: float = 0.0  # in a profile: spent in the function itself, in its table's unit
 
 
 class Mention(Struct, frozen=True):
@@ -53,6 +61,9 @@ class PathMention(Struct, frozen=True):
     path: str  # forward slashes; a link's is what follows the revision
     line: int = 0
     end_line: int = 0
+    named_by: NamedBy = ""
+    revision: str = ""  # a link's: a commit's id, a tag or a branch
+    as_frame: Frame | None = None  # given if the path leads into an installed package or into build output
 
 
 class Route(Struct, frozen=True):
@@ -71,8 +82,10 @@ class Clues(Struct, frozen=True):
     output: str = ""  # logs and stack traces
     mentions: tuple[Mention, ...] = ()
     paths: tuple[PathMention, ...] = ()
+    possible_paths: tuple[PathMention, ...] = ()  # paths only if the repository has such a file: "menu.gd"
     options: tuple[str, ...] = ()  # flags and settings as typed: "--keep-db", "max-line-length"
     messages: tuple[str, ...] = ()  # error and warning texts and quoted phrases, without the error's type
+    chains: tuple[tuple[str, ...], ...] = ()  # printed errors, each in parts: its wrappers', then its cause's
     routes: tuple[Route, ...] = ()
     codes: tuple[str, ...] = ()  # of rules and diagnostics: "E501"
     printed: str = ""  # `output` without the frames, whose qualified names read like their callers' imports

@@ -31,6 +31,15 @@ def _read(text: str, following: str) -> PrintedFrame | None:
     return frame
 
 
+def profiled(symbol: str) -> PrintedFrame | None:
+    """Return the frame of a function as pprof names it, such as `example.org/shop/cart.(*Cart).Total`."""
+    if not re.fullmatch(r"(?:[\w.-]++/)*+[a-z]\w*+\.(?![a-z]++\.[a-zA-Z]++\.)[\w.()*\[\]-]++", symbol):
+        return None
+    name = re.sub(_NOISE, "", symbol).rpartition("/")[2]
+    is_standard = re.match(rf"{_STANDARD}(?:/|\.(?!.*/))", symbol)
+    return PrintedFrame("", 0, name.partition(".")[2], origin="runtime" if is_standard else "")
+
+
 GO = TraceFormat(
     "go",
     _read,

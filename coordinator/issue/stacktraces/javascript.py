@@ -19,7 +19,7 @@ _SERVER = r"(?:https?|webpack|webpack-internal|file)://[^/]*+/(?:\./|@fs(?=/))?"
 _RECEIVERS = ("Object", "Module", "Function", "Proxy", "exports", "module", "prototype")
 _BUILT = (
     r"(?P<home>(?:.*?/)??)(?:dist|build|out|lib|esm?|cjs)/(?:(?:esm?\d*+|cjs|commonjs|src)/)*+"
-    r"(?P<module>(?!(?:.*/)?dist/).+?)\.[cm]?js$"
+    r"(?P<module>(?!(?:.*/)?dist/).+?)\.(?:[cm]?js|d\.ts)$"
 )
 _BUNDLE = (
     r"(?i)(?:^|[/._-])(?:js)?(?:bundle|chunks?|min|umd)(?:[/._-]|$)|\.esm\.|(?:^|/)(?:static|assets)/"
@@ -49,11 +49,16 @@ def _read(text: str, following: str) -> PrintedFrame | None:
     if not place or not re.search(r"[A-Za-z]", place["path"]) or not re.search(r"[./:<]", place["path"]):
         return None
     path = place["path"].split("?")[0].replace("\\", "/")
-    if path.endswith(".cs"):  # Mono's frames look the same
+    if path.endswith((".cs", ".rs")):  # Mono's frames look the same, and the places in a Rust program's log
         return None
     if server := re.match(_SERVER, path):
         path = ("/" if path.startswith("file") else "") + path[server.end() :]
-    frame = PrintedFrame(path, int(place["line"]), function)
+    return with_source(PrintedFrame(path, int(place["line"]), function))
+
+
+def with_source(frame: PrintedFrame) -> PrintedFrame:
+    """Return the frame with what its path says of its source: the module it was built from, or a bundle."""
+    path = frame.path
     library = next(filter(None, (re.search(one.pattern, path) for one in _LIBRARIES)), None)
     inside = path[library.end() :] if library else path
     if not re.search(_BUNDLE, inside):
@@ -77,7 +82,7 @@ _LIBRARIES = (
     Library("dependency", r"(?:^|/)node_modules/"),
     Library("dependency", rf"^(?:npm/)?{_PACKAGE}@[\d^~l][^/]*+/(?=.*js$)"),  # as CDNs serve it
 )
-_SCRIPT = TraceFormat(
+SCRIPT = TraceFormat(
     "javascript",
     _read,
     hints=("at ", "@", "\u2014", "\u276f"),
@@ -94,4 +99,4 @@ _REACT = TraceFormat(
     extensions=_EXTENSIONS,
     filler=r"(?:at|in) [a-z]\w*+(?: \((?:created by|at) \S++)?$",  # an element of the page
 )
-FORMATS = (_SCRIPT, _REACT)
+FORMATS = (SCRIPT, _REACT)

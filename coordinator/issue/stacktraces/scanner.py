@@ -58,7 +58,8 @@ def read_stacks(lines: list[Line]) -> list[Stack]:
     shown = [line for line in lines if line.text and line.kind is None]
     texts = [_without_margin(without_label(_without_margin(line.text[:HEAD]))) for line in shown]
     found = list(map(_frame_at, texts, [*texts[1:], ""]))
-    _drop_doubtful(found, shown, texts)
+    if any(one.frame.is_doubtful for one in found if one):
+        _drop_doubtful(found, shown, texts)
     return _Scanner(shown, texts, found).stacks()
 
 

@@ -3,9 +3,13 @@
 import re
 from collections import deque
 
+from msgspec import structs
+
 from coordinator.issue.lines import Line
-from coordinator.issue.stacktraces import TRACE_FORMATS
+from coordinator.issue.stacktraces import TRACE_FORMATS, generic, javascript
+from coordinator.issue.stacktraces.format import PrintedFrame
 from coordinator.issue.stacktraces.scanner import Found, Stack, of_any, read_stacks
+from domain_workers.languages import extensions
 from domain_workers.text.clues import Frame
 
 _compiled = of_any(lambda one: one.compiled)
@@ -26,6 +30,16 @@ def read_traces(lines: list[Line]) -> list[Frame]:
         for number, chain in enumerate(chains)
         for found, depth in _with_depths(chain)
     ]
+
+
+def frame_at(printed: PrintedFrame, depth: int = 0, own_time: float = 0.0) -> Frame:
+    """Return the frame of a place that no trace format printed: a profile's row, or a path in a sentence."""
+    if printed.path.endswith((".js", ".mjs", ".cjs", ".d.ts")):
+        found = Found(javascript.with_source(printed), javascript.SCRIPT)
+    else:
+        languages = "" if printed.path else " ".join(sorted(extensions()))
+        found = Found(printed, generic.GENERIC._replace(extensions=languages))
+    return structs.replace(_placed(found, depth, 0, is_aside=False), own_time=own_time)
 
 
 def _is_repeated(earlier: Stack, stack: Stack) -> bool:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from benchmarks.fuzz_intake import SAMPLES, check
 from benchmarks.fuzzing import mutated
 from coordinator.issue import MAX_ISSUE_BYTES, decode_issue, parse_issue
-from domain_workers.text.clues import Mention, PathMention
+from domain_workers.text.clues import Mention
 from io_bounded.errors import WherefixError
 
 TITLE = "Cart.total ignores the café discount"
@@ -189,7 +189,9 @@ def test_mentions(body, names):
     ],
 )
 def test_paths(body, paths):
-    assert parse_issue(f"Wrong\n{body}").paths == tuple(PathMention(*path) for path in paths)
+    assert [
+        (found.path, found.line, found.end_line) for found in parse_issue(f"Wrong\n{body}").paths
+    ] == paths
 
 
 def test_messages_and_options_in_sentences():

@@ -1,0 +1,106 @@
+"""The line that prints an issue's error: the one whose string literal fits the innermost part of it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import structs
+
+from coordinator.cluster.indexer import Index
+from coordinator.retrieval.search import Tops
+from domain_workers.arrays import Ints
+from domain_workers.channels import symbol, trace
+from domain_workers.channels.lexical import PRINTING_FILES
+from domain_workers.channels.phrases import PHRASES, pair_starts
+from domain_workers.query import Query, Reference
+from domain_workers.reasons import Reason
+from domain_workers.text.clues import Clues
+from domain_workers.text.tokens import tokenize, words_of
+
+_LITERAL = r"""(?P<quote>["'`])(?P<text>(?:\\.|(?!(?P=quote))[^\\]){6,300}+)(?P=quote)"""
+_PLACEHOLDER = (
+    r"%(?:\(\w++\)|\[\d\])?[-+#\d.*]*+[lz]{0,2}[A-Za-z@]|~[psw]"  # printf's, and Erlang's
+    r"|[$#]?\{[^{}]*+\}|\$\w++|\\\([^()]*+\)|\\[nrt]"  # interpolations and escapes
+)
+_VALUE = r"""(?<!\w)(?:"[^"]*+"|'[^']*+'|`[^`]*+`)|(?<!\S)\S*?(?:[\d/_=\[]|\w\.\w)\S*+"""
+_COMMENT = ("//", "#", "*", "/*", "--")
+_MAX_HOLDERS = 6  # source files with a pair of words; a literal needs one pair that is no commoner
+_MAX_LINES = 200  # of one file that are compared, which bounds the time for a catalogue
+_MAX_LINE = 400  # characters
+_MAX_PRINTERS = 3  # files; an error that more can print, or a log of more errors, points at none
+_EXPLAINED_SHARE = 0.6  # of a part's plain words, that the literal must hold
+
+
+class _Literal(NamedTuple):
+    path: str
+    line: int
+    text: str
+    fixed: list[str]  # the stretches between its placeholders, as `_spaced` gives them
+
+
+def follow_errors(index: Index, query: Query, clues: Clues, tops: Tops) -> Query:
+    """Return the query with references to the printers, unless a trace shows the way more exactly."""
+    is_traced = any(found.feature == trace.DEPTH for found in query.references)
+    if is_traced or symbol.CHANNEL.name in query.without:
+        return query
+    phrases = query.keys[PHRASES]
+    rare = phrases.keys[(phrases.views[PRINTING_FILES.feature] > 0) & (phrases.files[:, 1] <= _MAX_HOLDERS)]
+    files = [found.path for found in tops[PRINTING_FILES]]
+    literals = [literal for path in files for literal in _literals(path, index.lines(path), rare)]
+    # A logging call's own words say no more than its place does.
+    loggers = {found.path for found in query.references if found.feature == symbol.LOGGER}
+    causes: list[tuple[_Literal, bool]] = []
+    for chain in clues.chains:
+        if fitting := _fitting(literals, chain):
+            innermost = fitting[max(fitting)]
+            causes += [(one, len(fitting) > 1) for one in innermost if one.path not in loggers]
+    paths = {literal.path for literal, _ in causes}
+    references = [
+        Reference(feature, 1 / len(paths), Reason(feature, (literal.text,)), literal.path, literal.line)
+        for literal, is_wrapped in (causes if len(paths) <= _MAX_PRINTERS else ())
+        for feature in ((symbol.CAUSE, symbol.PRINTER) if is_wrapped else (symbol.PRINTER,))
+    ]
+    return structs.replace(query, references=query.references + references)
+
+
+def _literals(path: str, lines: Sequence[str], pairs: Ints) -> Iterator[_Literal]:
+    """Yield the string literals on the lines that hold one of these pairs of words."""
+    tokens = tokenize("\n".join(lines).encode())
+    for row in np.unique(tokens.word_lines[pair_starts(pairs, tokens.words)])[:_MAX_LINES].tolist():
+        line = lines[row].strip()[:_MAX_LINE]
+        for found in () if line.startswith(_COMMENT) else re.finditer(_LITERAL, line):
+            fixed = [words for piece in re.split(_PLACEHOLDER, found["text"]) if (words := _spaced(piece))]
+            if any(len(words.split()) > 1 for words in fixed):
+                yield _Literal(path, row + 1, found["text"], fixed)
+
+
+def _fitting(literals: list[_Literal], chain: tuple[str, ...]) -> dict[int, list[_Literal]]:
+    """Return the literals that fit a chain best, by the last part that they print."""
+    parts = list(map(_spaced, chain))
+    whole, ends = "".join(parts), np.cumsum([len(part) for part in parts])
+    best: dict[int, tuple[int, list[_Literal]]] = {}
+    for literal in literals:
+        if end := _end_in(whole, literal.fixed):
+            last = int(ends.searchsorted(end))
+            own, plain = "".join(literal.fixed).split(), _spaced(re.sub(_VALUE, " ", chain[last])).split()
+            if plain and sum(word in own for word in plain) >= _EXPLAINED_SHARE * len(plain):
+                most, found = best.get(last, (0, []))
+                if len(own) >= most:
+                    best[last] = len(own), [*found, literal] if len(own) == most else [literal]
+    return {last: found for last, (_, found) in best.items()}
+
+
+def _end_in(message: str, fixed: list[str]) -> int:
+    """Return where the stretches end in the message if it has them all in order, and else 0."""
+    position = 0
+    for words in fixed:
+        if (start := message.find(words, position)) < 0:
+            return 0
+        position = start + len(words)
+    return position
+
+
+def _spaced(text: str) -> str:
+    """Return the words in lower case, each between spaces of its own, so that only whole words are found."""
+    return "".join(f" {word} " for word in words_of(text.lower()))
