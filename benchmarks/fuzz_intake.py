@@ -49,8 +49,8 @@ SAMPLES = (
     "[ERROR] :  A: B(C).f(int) line: 7\n@a/b:build: at f (a.js:1:2)\n",
     "Unknown\nstack traceback:\n\ta.lua:4: in function 'f'\nCalled from A.f in file \"a.ml\", line 3\n"
     "a.nim(3) f\n",
-    'Records\n03:04:05 ERR a/b.go:3 > no cart error="a: b c"\nE0102 03:04:05.6 7 a.cc:3] b\nINFO a.b:c:3 - d\n'
-    "Error: no cart\n\nCaused by:\n  0: a b\n  1: c d\nSee line 3 of a.gd and node_modules/a/dist/b.js:3\n",
+    'Records\n03:04:05 ERR a/b.go:3 > no cart error="a: b c"\nE0102 03:04:05.6 7 a.cc:3] b\nINFO a:c:3 - d\n'
+    "Error: no cart\n\nCaused by:\n  0: a b\n  1: c d\nSee line 3 of a.gd, node_modules/a/dist/b.js:3\n",
     "Profile\nncalls tottime cumtime filename:lineno(function)\n3/1 0.5 1.5 a.py:3(f)\nflat flat% cum\n"
     "1ms 2% 3s a.org/b.(*C).F\n 9.5% a a [.] b::c\n 0: 0x1 - a!_ZN1a1b17h0123456789abcdefE\n[31ma[0m\n",
     "Facts\n```\n$ a doctor\n[!] b\n```\n| version | 1.2.3 |\ncommit = 1a2b3c4d\nos ... linux\nbuilt  no\n",

@@ -16,7 +16,7 @@ _FAILURE = lazy(
 _CAUSE = lazy(r"(?i)(?:caused by|because|cause):\s*+|\[cause\]: |[├╰]─+[▶>] |---> ")
 _NUMBERED = lazy(r"\d{1,2}: (?!0x)")
 _SEPARATOR = lazy(r": (?=\S)| ---> |; (?:nested exception is|caused by:?) ")
-_COMPLAINT = lazy(r"[\w./-]++: [A-Za-z]++ \S|(?:\w++=|\{\").*\b(?:msg|message|err|error)\"?[=:]")
+_COMPLAINT = lazy(r"\s*+[\w./-]++: [A-Za-z]++ \S|(?:\w++=|\{\").*\b(?:msg|message|err|error)\"?[=:]")
 _SHORT_OUTPUT = 2  # lines; so little output is pasted only if it is the complaint itself
 
 

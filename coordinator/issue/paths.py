@@ -92,9 +92,11 @@ def _attributed(mention: PathMention, line: Line, errors: list[str]) -> PathMent
     name = mention.path.rpartition("/")[2]
     if any(name in error and error in line.text for error in errors):
         return structs.replace(mention, named_by="error")
-    if mention.line and line.kind in (Kind.TITLE, Kind.PROSE):
-        return structs.replace(mention, named_by="reporter")
-    return mention
+    if line.kind not in (Kind.TITLE, Kind.PROSE):  # what a tool gives a line for, it complains of
+        return structs.replace(mention, named_by="error" if mention.line and not mention.revision else "")
+    # Nobody opens an installed package unless they have traced the fault to it.
+    is_traced = mention.line or "node_modules/" in mention.path or "-packages/" in mention.path
+    return structs.replace(mention, named_by="reporter" if is_traced else "")
 
 
 def _most_exact(paths: list[PathMention]) -> list[PathMention]:

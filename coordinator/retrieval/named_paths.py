@@ -5,7 +5,7 @@ A path may be only a guess, or lead into an installed copy of the project, or be
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec import structs
 
@@ -33,18 +33,19 @@ def with_present_paths(clues: Clues, index: Index) -> Clues:
     named = [*clues.paths, *(guess for guess in clues.possible_paths if table.ending_like(guess.path))]
     old_links = [mention for mention in named if mention.revision][:_MAX_OLD_LINKS]
     moved = {mention: _moved(mention, index) for mention in old_links}
-    present = (source for mention in named for source in _sources(moved.get(mention, mention), table))
+    present = (_source(moved.get(mention, mention), table) for mention in named)
     return structs.replace(clues, paths=tuple(dict.fromkeys(present)), possible_paths=())
 
 
-def _sources(mention: PathMention, table: PathTable) -> Iterator[PathMention]:
+def _source(mention: PathMention, table: PathTable) -> PathMention:
     """An installed or compiled file stands for its source, exactly as it would in a stack trace."""
     place = place_of(mention.as_frame, table) if mention.as_frame else None
-    if place is None or len(place.paths) != 1:
-        yield mention
-    else:
+    if place and len(place.paths) == 1:
         end_line = mention.end_line if place.line else 0
-        yield PathMention(place.paths[0], place.line, end_line, mention.named_by)
+        return PathMention(place.paths[0], place.line, end_line, mention.named_by)
+    if mention.as_frame and mention.as_frame.origin:  # another project's, so at most a namesake is here
+        return PathMention(mention.path)
+    return mention
 
 
 def _moved(link: PathMention, index: Index) -> PathMention:

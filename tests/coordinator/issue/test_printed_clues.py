@@ -198,7 +198,7 @@ def test_a_programs_facts_weigh_nothing_unless_the_issue_is_about_them(layout, f
     "body",
     [
         "```\n$ bakery doctor\n[✓] Oven reachable\n[!] Proofing drawer is not set up\n$ bakery bake rye\n```",
-        "Output of `bakery info`:\n\n```\nOven reachable\nProofing drawer: none\n```\n`bakery bake rye` fails",
+        "Output of `bakery info`:\n\n```\nOven found\nProofing drawer: none\n```\n`bakery bake rye` fails",
         "### bakery doctor\n\n```\nProofing drawer is fine\n```\nThen bakery bake rye fails",
     ],
 )

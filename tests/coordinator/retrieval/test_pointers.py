@@ -93,8 +93,8 @@ def test_a_short_message_finds_its_format_string(repo, path, line):
         "notes.py": '# no such grain is sold here\nWHY = "we have no such grain in June"\n',
     }
     result = locate(repo, files, 'It stops\n\n```\nError: no such grain "teff"\n```')
-    assert "prints the issue's error" in told(result, path)
-    assert "prints" not in told(result, "notes.py")
+    assert "can print the issue's message" in told(result, path)
+    assert "can print" not in told(result, "notes.py")
 
 
 WRAPPERS = {
@@ -108,15 +108,15 @@ CHAIN = 'failed to heat the oven "left" for the morning batch: fuse 3 has blown:
 def test_the_last_cause_that_the_repository_prints_leads(repo):
     record = f"03:04:05 ERR boot.go:1 > could not open the shop for orders: {CHAIN}"
     result = locate(repo, WRAPPERS, f"Nothing is baked\n\n```\n{record}\n```")
-    assert "prints the innermost cause" in told(result, "fuse.go")
-    assert "prints" not in told(result, "oven.go") and "points at" not in told(result, "boot.go")
+    assert "can print the innermost cause" in told(result, "fuse.go")
+    assert "can print" not in told(result, "oven.go") and "points at" not in told(result, "boot.go")
     assert result.files[0].path == "fuse.go"
 
 
 def test_a_logging_calls_own_words_do_not_make_it_the_printer(repo):
     record = "03:04:05 ERR boot.go:1 > could not open the shop for orders"
     reasons = told(locate(repo, WRAPPERS, f"Nothing is baked\n\n```\n{record}\n```"), "boot.go")
-    assert "wrote a line of the issue's log" in reasons and "prints" not in reasons
+    assert "wrote a line of the issue's log" in reasons and "can print" not in reasons
 
 
 def test_the_line_that_the_reporter_points_at_leads(repo):
