@@ -10,12 +10,12 @@ from coordinator.triage.versions import Claim
 Numbers = tuple[int, ...]
 Releases = dict[Numbers, str]  # the tags of one package
 
+_EDITION = r"[._-](?:final|ga|release|stable|lts|ee|ce|oss|enterprise|community|incubating)|\+[\w.]++"
 _TAG = (
     r"(?i)(?P<name>.*?)(?:(?<![a-z])[vr]|(?<![\d.]))"
-    r"(?P<number>\d{1,8}(?:(?:\.\d{1,8}){1,3}|(?:_\d{1,8}){1,3})|(?<=v)\d{1,3})"
-    r"(?P<edition>[._+-][a-z][a-z\d.]*+|\+\d++)?"
+    r"(?P<number>\d{1,8}(?:(?:\.\d{1,8}){1,3}|(?:_\d{1,8}){1,3})|(?<=v)(?<![a-z]v)\d{1,3})"
+    rf"(?P<edition>{_EDITION})?"
 )
-_PRE_RELEASE = r"(?i)[._-](?:alpha|beta|rc|cr|dev|pre|snapshot|nightly|canary|next|exp|test|ea\b|[abm]\.?\d)"
 _FIRST = ("first bad", "changed", "upgraded to")
 _NO_PACKAGE = ("", "release", "releases", "rel", "version", "ver", "tags", "stable")
 
@@ -31,10 +31,9 @@ def releases_of(tags: Iterable[str]) -> dict[str, Releases]:
     matches = filter(None, (re.fullmatch(_TAG, tag) for tag in tags))
     # A plain tag goes before an edition of the same version, such as `-ee`.
     for found in sorted(matches, key=lambda found: bool(found["edition"])):
-        if not re.match(_PRE_RELEASE, found["edition"] or ""):
-            tag, name = found[0], found["name"].lower().rstrip("-_/@= ").removeprefix("release/")
-            numbers = tuple(map(int, re.split("[._]", found["number"])))
-            packages["" if name in _NO_PACKAGE else plain_name(name)].setdefault(_padded(numbers), tag)
+        name = found["name"].lower().rstrip("-_/@= ").removeprefix("release/")
+        numbers = tuple(map(int, re.split("[._]", found["number"])))
+        packages["" if name in _NO_PACKAGE else plain_name(name)].setdefault(_padded(numbers), found[0])
     return dict(packages)
 
 

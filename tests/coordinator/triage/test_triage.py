@@ -173,6 +173,14 @@ def test_a_bad_since_is_named(own):
     assert "no commit comes after 'later'" in ask(own, since="later").warnings[0]
 
 
+def test_a_clone_that_has_tags_is_not_told_to_fetch_them(repo):
+    repo.commit("Start", {"cart.py": "def total(cart):\n    return 0\n"})
+    report = "The total of a cart is wrong. It worked in 1.0 but fails in 1.1"
+    assert "git fetch --tags" in located(repo.path, issue=report)["history_note"]
+    repo.git("tag", "nightly")
+    assert "no tag here reads as a release" in located(repo.path, issue=report)["history_note"]
+
+
 def test_a_shallow_clone_is_told_how_to_deepen(shop, tmp_path):
     shop.git("clone", "-q", "--depth=2", shop.path.as_uri(), tmp_path / "shallow")
     assert "git fetch --unshallow" in located(tmp_path / "shallow", issue=REPORT)["history_note"]
