@@ -92,8 +92,11 @@ def _attributed(mention: PathMention, line: Line, errors: list[str]) -> PathMent
     name = mention.path.rpartition("/")[2]
     if any(name in error and error in line.text for error in errors):
         return structs.replace(mention, named_by="error")
-    if line.kind not in (Kind.TITLE, Kind.PROSE):  # what a tool gives a line for, it complains of
-        return structs.replace(mention, named_by="error" if mention.line and not mention.revision else "")
+    if line.kind not in (Kind.TITLE, Kind.PROSE):
+        # A tool gives a template's or a script's line when it fails there. Source lines in output are
+        # mostly warnings, or the reporter's own `main.rs`.
+        is_blamed = mention.line and not mention.revision and name.rpartition(".")[2] not in extensions()
+        return structs.replace(mention, named_by="error" if is_blamed else "")
     # Nobody opens an installed package unless they have traced the fault to it.
     is_traced = mention.line or "node_modules/" in mention.path or "-packages/" in mention.path
     return structs.replace(mention, named_by="reporter" if is_traced else "")
@@ -149,7 +152,8 @@ def _written(line: Line) -> Iterator[tuple[PathMention, bool]]:
                 is_like_one = path.rpartition(".")[2] in _ATTRIBUTE_LIKE
                 if lines["line"] or not (is_like_one and (may_be_attribute or path.count(".") > 1)):
                     yield _at_lines(path, lines), True
-            elif (lines["line"] or not may_be_attribute) and ("." in path or path.endswith("file")):
+            # A bare `.gitignore` is nearly always the reporter's own.
+            elif (lines["line"] or not may_be_attribute) and ("." in path[1:] or path.endswith("file")):
                 yield _at_lines(path, lines), False
 
 

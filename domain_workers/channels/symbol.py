@@ -39,7 +39,7 @@ LITERAL = "symbol.literal"
 # Who names a file: the reporter as the place of the fault, an error's message, or a logger as its caller.
 _POINTED, _IN_ERROR, LOGGER = "symbol.pointed", "symbol.in_error", "symbol.logger"
 _BY_NAMER = {"reporter": _POINTED, "error": _IN_ERROR, "logger": LOGGER}
-PRINTER, CAUSE = "symbol.printer", "symbol.cause"  # of the error; and of one that others wrap
+PRINTER, CAUSE = "symbol.printer", "symbol.cause"  # of a short error, and of one that others wrap
 # What a row leads to: a file, from a quoted text or from a route or code; and an entity, from either.
 _BEHIND_TEXT, _BEHIND_LITERAL = "symbol.behind_text", "symbol.behind_literal"
 _BEHIND_ROW = "symbol.behind_row"
@@ -258,7 +258,7 @@ def _score_lines(lines: Lines, query: Query) -> LineScores:
         [name for name in _CALLEE.findall(text) if Field.CALLS.key(name) in named] if "(" in text else []
         for text in lines.texts
     ]
-    pointers = ("symbol.line", TABLE, PRINTER)
+    pointers = ("symbol.line", TABLE, PRINTER, CAUSE)
     linked = np.max([referenced_lines(lines, query.references, name) for name in pointers], axis=0)
     calls = np.array([bool(names) for names in callees], float) * ~lines.is_signature
 
@@ -317,9 +317,9 @@ CHANNEL = Channel(
         Feature(_POINTED, "raw", file_prior=2.0, entity_prior=1.0),
         Feature(_IN_ERROR, "raw", file_prior=2.0),
         Feature(LOGGER, "raw", file_prior=0.3),
-        # Like the innermost frame of a trace, it is where the failure was noticed.
+        # Like the innermost frame of a trace, these are where the failure was noticed.
         Feature(PRINTER, "raw", file_prior=2.8, entity_prior=1.0, names_place=True),
-        Feature(CAUSE, "raw", file_prior=1.4),
+        Feature(CAUSE, "raw", file_prior=2.8, entity_prior=1.0),
         Feature(TABLE, "none"),
         Feature(_BEHIND_ROW, "raw"),
         Feature(ROW, "raw", file_prior=-1.0),

@@ -19,7 +19,7 @@ Origin = Literal[
 NamedBy = Literal[
     "",
     "reporter",  # a sentence or a link gives its line, or a patch changes it
-    "error",  # an error's message names it, or a tool's output gives its line
+    "error",  # an error's message names it, or output gives a line of a template or the like
     "logger",  # it is only the place of a logging call
 ]
 HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
