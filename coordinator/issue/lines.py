@@ -7,8 +7,9 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from coordinator.issue.logs import as_printed
+from coordinator.issue.logs import as_printed, starts_with_time
 from coordinator.issue.markup import is_plain_title, without_layout_tags
+from coordinator.issue.patterns import lazy
 
 HEAD = 600  # a line's shape is judged by this many characters, which keeps an enormous line cheap
 
@@ -40,15 +41,16 @@ class Line:
     kind: Kind | None = None  # None until a later stage decides
     section: Section = Section.OTHER
     is_heading: bool = False
+    has_time: bool = False  # a log's timestamp stood before it
 
 
-LIST_MARK = re.compile(r"\s{0,12}(?:[-*+•]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
-_QUOTE = re.compile(r" {0,8}(?:>(?!>> |>>$) ?){1,8}")
-_OPENING = re.compile(
+LIST_MARK = lazy(r"\s{0,12}(?:[-*+•]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
+_QUOTE = lazy(r" {0,8}(?:>(?!>> |>>$) ?){1,8}")
+_OPENING = lazy(
     r"\s*+(?:(?:[-*+]|\d+[.)])\s++)?(?:(?P<fence>`{3,}+|~{3,4}+(?![~^])|\xb4{3})\s*+(?P<label>[\w+#-]*+)[^`]*+$"
     r"|\{(?P<jira>code|noformat)(?::(?P<option>\w*+)[^}]*+)?\}|(?P<trac>\{\{\{)|(?P<html><pre>(?:<code>)?))"
 )
-_COMMENT = re.compile(r"(?<!`)<!--")
+_COMMENT = lazy(r"(?<!`)<!--")
 
 
 def split_lines(text: str) -> list[Line]:
@@ -118,4 +120,7 @@ def _without_comments(raw: str, in_comment: bool, closes_later: bool) -> tuple[s
 
 
 def _unwrapped(raw: str, block: int, language: str) -> list[Line]:
-    return [Line(text, block, language) for text in as_printed(raw)]
+    if not raw:
+        return [Line("", block, language)]
+    has_time = starts_with_time(raw)
+    return [Line(text, block, language, has_time=has_time) for text in as_printed(raw)]

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from coordinator.issue.lines import Kind, Line
 from coordinator.issue.logs import without_label
+from coordinator.issue.patterns import lazy
 
 _LONGEST_MESSAGE = 300  # what follows is mostly data, which the source does not hold
 _ERROR_TYPE = (
     r"(?:[A-Z]\w{0,80}?)?(?:Error|Exception|Warning)|[A-Z]\w{0,80}?(?:DoesNotExist|NotFound|Interrupt|Denied)"
 )
-_RAISED = re.compile(
+_RAISED = lazy(
     r"(?:(?:PHP )?Fatal error: ++)?(?:Uncaught (?:\(in promise\) )?|Caused by: |Suppressed: |\[cause\]: "
     r"|Next |Exception in thread \"[^\"]*+\" |Unhandled [Ee]xception[.:] |---> )?"
     rf"(?:(?:[\w$<>]++(?:\.|::|\\))*+(?P<type>{_ERROR_TYPE}|DoesNotExist|StopIteration|SystemExit|ExceptionGroup)"
@@ -29,22 +30,22 @@ _RAISED_OTHERWISE = (
         r".{0,80}?exception '(?:\w++\\)*+(?P<type>\w++)'(?:, reason:| with message) '(?P<message>.*)'",
     ),
 )
-_PHP_PLACE = re.compile(r" in \S+\.php(?::| on line )\d++.*")
-_LABELLED = re.compile(
+_PHP_PLACE = lazy(r" in \S+\.php(?::| on line )\d++.*")
+_LABELLED = lazy(
     rf"(?<!\w)(?:(?:{_ERROR_TYPE}|error|warning|fatal|panic|ERROR|WARNING|FATAL|CRITICAL)(?:\[\w{{1,12}}\]|\])?:\s"
     r"|ERROR! |(?:ERROR|WARN|WARNING|FATAL)\]?\s++(?:[-|] )?)",
     re.ASCII,
 )
-_FIELD = re.compile(
-    r"""\b(?:msg|message|error|err|reason)["']?(?:: ?|=)(?:"([^"]{8,600})"|'([^']{8,600})')"""
+_FIELD = lazy(
+    r"""\b(msg|message|error|err|reason)["']?(?:: ?|=)(?:"((?:\\.|[^"\\]){8,600}+)"|'([^']{8,600})')"""
 )
-_QUOTED = re.compile(
+_QUOTED = lazy(
     r"""(?<!\w)(?:"([^"\s][^"]{6,300})"|“([^“”]{7,300})”|'([^'\s][^']{6,300})'|`([^`\s][^`]{6,300})`)(?!\w)"""
 )
-_RAISING = re.compile(r"""(?:Error|Exception|Errorf|\.warn|\.New)\(f?(?:"([^"]{8,300})"|'([^']{8,300})')""")
-_PANIC = re.compile(r"thread '[^']{0,80}'.{0,16} panicked at (?:'(.*)', )?")
-_EXCEPTION = re.compile(rf"(?<!\w)(?:{_ERROR_TYPE})(?!\w)", re.ASCII)
-_PLAIN_WORD = re.compile(r"(?<!\S)[^\W\d_]{2,}+[.,:!?]?(?!\S)")
+_RAISING = lazy(r"""(?:Error|Exception|Errorf|\.warn|\.New)\(f?(?:"([^"]{8,300})"|'([^']{8,300})')""")
+_PANIC = lazy(r"thread '[^']{0,80}'.{0,16} panicked at (?:'(.*)', )?")
+_EXCEPTION = lazy(rf"(?<!\w)(?:{_ERROR_TYPE})(?!\w)", re.ASCII)
+_PLAIN_WORD = lazy(r"(?<!\S)[^\W\d_]{2,}+[.,:!?]?(?!\S)")
 
 
 class Raised(NamedTuple):
@@ -83,9 +84,16 @@ def read_errors(lines: list[Line]) -> list[Raised]:
     return [Raised(error.type, _trimmed(error.message)) for error in errors]
 
 
+def fields_in(text: str) -> list[str]:
+    """Return the texts of a structured log record: its message first, and then its error."""
+    found = _FIELD.findall(text) if "=" in text or ":" in text else []
+    found.sort(key=lambda field: field[0] not in ("msg", "message"))
+    return [double or single for _, double, single in found]
+
+
 def _errors_within(text: str, kind: Kind | None) -> Iterator[Raised]:
-    if fields := _FIELD.findall(text):
-        yield from (Raised("", double or single) for double, single in fields)
+    if fields := fields_in(text):
+        yield from (Raised("", field) for field in fields)
     elif label := _LABELLED.search(text):
         message = text[label.end() : label.end() + 2 * _LONGEST_MESSAGE]
         opener = text[label.start() - 1 : label.start()]

@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 from coordinator.issue.names import is_compound
 from coordinator.issue.paths import URL
+from coordinator.issue.patterns import lazy
 
 _CLOCK = r"\d\d?:\d\d:\d\d(?:[.,]\d{1,9}+)?(?: ?[AP]M\b)?(?:Z\b| ?(?:UTC|GMT)?[+-]\d\d:?\d\d| UTC| GMT)?"
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
@@ -12,10 +13,11 @@ _DAY = (
     r"(?:19|20)\d\d[-/.]\d\d[-/.]\d\d|\d\d?[/.-]\d\d?[/.-](?:19|20)\d\d"
     rf"|\d\d?[ /-]{_MONTH}[ /-]\d{{4}}|{_MONTH} +\d\d?(?:, \d{{4}}|(?= \d\d:))"
 )
-_TIMESTAMP = re.compile(
+_TIMESTAMP = lazy(
     rf"(?<![\w.:])(?:(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:{_DAY})(?:[T :](?:{_CLOCK}|\d\d:\d\d))?"
     rf"|(?:\d\d-\d\d )?{_CLOCK})(?!\w)"
 )
+_TIME_SIGN = r"\d(?::\d\d|\d{3})"  # minutes or a year; the pattern above is slow
 _PLACE = r"(?:https?://)?(?P<host>[^/?#]*+)(?P<path>[^?#]*+)(?:\?[^#]*+)?(?P<fragment>.*+)"
 _OWN_HOST = r"localhost\b|[\d.]++(?::|$)|.*:\d++$|api\."
 _FORGE = r"(?:[\w-]++\.)?git(?:hub|lab)(?:usercontent)?\.com"
@@ -26,7 +28,8 @@ _GENERATED = r"\d[A-Za-z]++\d|\d{3}"
 
 
 def without_noise(text: str, is_prose: bool) -> str:
-    return _TIMESTAMP.sub("", URL.sub(lambda url: _telling_part(url, is_prose), text))
+    text = URL.sub(lambda url: _telling_part(url, is_prose), text)
+    return _TIMESTAMP.sub("", text) if re.search(_TIME_SIGN, text) else text
 
 
 def _telling_part(url: re.Match[str], is_prose: bool) -> str:
