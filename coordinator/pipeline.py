@@ -20,6 +20,7 @@ from coordinator.records import Asked, CandidateEvidence
 from coordinator.retrieval.bridges import find_bridges
 from coordinator.retrieval.candidates import choose_pool, past_commits
 from coordinator.retrieval.code_graph import graph_of
+from coordinator.retrieval.facades import find_facades
 from coordinator.retrieval.features import feature_table
 from coordinator.retrieval.frontier import find_symptoms, follow_frontier
 from coordinator.retrieval.imports import resolve_imports
@@ -30,7 +31,7 @@ from coordinator.retrieval.printers import follow_errors
 from coordinator.retrieval.query import build_query, with_statistics
 from coordinator.retrieval.search import eligibility, retrieve
 from coordinator.retrieval.tables.hop import follow_tables
-from coordinator.retrieval.unsearched import set_aside_unsearched
+from coordinator.retrieval.unsearched import set_aside_unsearched, with_named_submodules
 from coordinator.settings import Question, Reading, Settings
 from coordinator.triage.ranges import Range, check_since, find_range
 from domain_workers.arrays import Mask
@@ -117,9 +118,11 @@ def search(
     walks, paths = graph.CHANNEL.name not in query.without, set(pool.paths)
     symptoms = find_symptoms(inspection, query, question.rank_tests) if walks else {}
     imports = resolve_imports(workers, inspection.structures(path for path, _ in symptoms))
+    facades = find_facades(index, inspection, symptoms) if walks else []
     if walks:
         paths.update(follow_frontier(workers, inspection, symptoms, imports, relevance, is_eligible))
         paths.update(filter(is_eligible, bridges.leaders(past)))
+        paths.update(filter(is_eligible, (facade.behind.path for facade in facades)))
     relatives = None
     if changes:
         past = past and with_patches(snapshot, past, latest_commits(past, changes.anchored()))
@@ -135,14 +138,13 @@ def search(
     past = past and with_patches(snapshot, past, telling_commits(past, candidates))
     tests = [path for path in pool.unasked_tests if path in paths]
     features = feature_table(
-        query, clues, inspection.of(candidates), tests, code, expansion, bridges, past, table
+        query, clues, inspection.of(candidates), tests, code, expansion, bridges, facades, past, table
     )
-    shared_names = None
+    features, shared_names = with_named_submodules(features, clues, index), None
     if relatives:
         features, shared_names = with_ties(features, relatives, index, query, code)
-    return Asked(question, clues, query, past), CandidateEvidence(
-        features, code, expansion, bridges, shared_names
-    )
+    evidence = CandidateEvidence(features, code, expansion, bridges, facades, shared_names)
+    return Asked(question, clues, query, past), evidence
 
 
 def _decide(index: Index, asked: Asked, evidence: CandidateEvidence, models: Models) -> Decision:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from coordinator.completion.shared_names import SharedNames
 from coordinator.retrieval.bridges import Bridges
 from coordinator.retrieval.code_graph import CodeGraph
+from coordinator.retrieval.facades import Facade
 from coordinator.retrieval.features import FeatureTable
 from coordinator.settings import Question
 from domain_workers.channels.graph import Expansion
@@ -29,4 +30,5 @@ class CandidateEvidence(NamedTuple):
     code: CodeGraph
     expansion: Expansion
     bridges: Bridges
+    facades: list[Facade]
     shared_names: SharedNames | None = None  # with the changed files, if the question has any

@@ -67,8 +67,13 @@ def _gather_repository(
             stranger = None
             if strangers and place % _CASES_PER_OFF_TOPIC == 0:
                 stranger = strangers[zlib.crc32(case.instance_id.encode()) % len(strangers)]
-            with_omission = commits > 0 and place % _CASES_PER_OMISSION == 1
-            search(case, partial(_freeze_case, case, stranger, with_omission, folders, scorer))
+            search(case, partial(_freeze_case, case, stranger, folders, scorer))
+        if (
+            commits
+            and place % _CASES_PER_OMISSION == 1
+            and not (folders.omissions / case.instance_id).exists()
+        ):
+            search(case, partial(_freeze_omission, case, folders))
     if commits and age(cases[-1]):
         head = repository.commit_id(cases[-1].base_commit)
         for case in sorted(commit_cases(name, path, head, commits), key=age, reverse=True):
@@ -97,7 +102,6 @@ def _is_current(name: str, folders: Folders, scorer: Scorer) -> bool:
 def _freeze_case(
     case: LabelledCase,
     stranger: LabelledCase | None,
-    with_omission: bool,
     folders: Folders,
     scorer: Scorer,
     index: Index,
@@ -109,14 +113,16 @@ def _freeze_case(
         store(folders.frozen / name, frozen)
 
     searched = freeze(case, index)
-    if with_omission:
-        store(folders.omissions / case.instance_id, list(omissions.of_case(searched, index)))
     if stranger:
         unlabelled = structs.replace(case, patch="", gold_files=[], gold_functions=[])
         with suppress(WherefixError):  # nothing matched, which needs no confidence
             asked = structs.replace(unlabelled, problem_statement=stranger.problem_statement)
             keep(case.instance_id + OFF_TOPIC, freeze(asked, index))
     keep(case.instance_id, searched)  # the last, since it marks the case as done
+
+
+def _freeze_omission(case: LabelledCase, folders: Folders, index: Index) -> None:
+    store(folders.omissions / case.instance_id, list(omissions.of_case(freeze(case, index), index)))
 
 
 def _freeze_commit(case: LabelledCase, folders: Folders, index: Index) -> None:

@@ -16,7 +16,7 @@ from coordinator.ranking.change_set import change_inputs
 from coordinator.ranking.fusion import Ranking
 from coordinator.ranking.fusion.inputs import entity_inputs, file_inputs, surviving_entities
 from coordinator.ranking.fusion.model import WEIGHTS_VERSION, Weights, priors, shipped_weights
-from coordinator.ranking.fusion.related import related_inputs
+from coordinator.ranking.fusion.related import second_pass_inputs
 from coordinator.ranking.fusion.support import role_share
 from coordinator.ranking.gate import confidence_inputs, topic_inputs
 from domain_workers.arrays import Floats
@@ -57,7 +57,7 @@ def fit_weights(corpus: Corpus, listings: Mapping[str, Listing] | None = None) -
     ]
     files = fit_softmax(of_files, Penalty(PENALTY, SPREAD, priors("file")), start.files)
     of_files = [
-        listing.with_inputs(related_inputs(example.features, softmax(listing.scores(files))))
+        listing.with_inputs(second_pass_inputs(example.features, softmax(listing.scores(files))))
         for example, listing in zip(examples, of_files, strict=True)
     ]
     files_again = fit_softmax(of_files, Penalty(PENALTY, SPREAD, priors("file")), files)

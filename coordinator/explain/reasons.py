@@ -77,6 +77,7 @@ def _of_file(path: str, evidence: CandidateEvidence, past: PastCommits | None) -
     entered = [end for end, route in expansion.routes.items() if end.path == path != route[0].source.path]
     entered.sort(key=lambda end: (-expansion.scores[graph.REACH][end], end))
     return [
+        *(facade.reason for facade in evidence.facades if facade.behind.path == path),
         *_link(entered, evidence, [name for name in _FILE_BRIDGES if name in own and own[name][file]]),
         *(past.reasons(path) if past else []),
         *semantic_reasons(features, slice(*features.entity_starts[file : file + 2])),
@@ -88,6 +89,7 @@ def _of_entity(entity: EntityId, evidence: CandidateEvidence, past: PastCommits 
     row, own = features.row_of(entity), features.entity_features
     key = int(features.entity_rows[row, Column.NAME])
     return [
+        *(facade.reason for facade in evidence.facades if facade.behind == entity),
         *_link([entity], evidence, [name for name in _ENTITY_BRIDGES if name in own and own[name][row]]),
         *(past.reasons(entity.path, key) if past else []),
         *semantic_reasons(features, slice(row, row + 1)),

@@ -11,6 +11,7 @@ from msgspec import Struct, structs
 
 from coordinator.retrieval.bridges import Bridges
 from coordinator.retrieval.code_graph import CodeGraph
+from coordinator.retrieval.facades import Facade, facade_features
 from coordinator.retrieval.inspection import Inspection
 from coordinator.retrieval.links import links_between
 from coordinator.retrieval.path_features import path_features
@@ -108,6 +109,7 @@ def feature_table(
     code: CodeGraph,
     expansion: graph.Expansion,
     bridges: Bridges,
+    facades: list[Facade],
     past: PastCommits | None,
     table: PathTable,
 ) -> FeatureTable:
@@ -127,6 +129,8 @@ def feature_table(
     if past is not None:
         files |= past.file_features(paths)
         entities |= past.entity_features(paths, inspection.entity_files, names)
+    links = links_between(paths, code, table, past)
+    links[graph.FACADE], entities[graph.FACADE] = facade_features(facades, inspection)
     counted = ("prose", "code", "sub_issues", "mentions", "frames")
     return FeatureTable(
         paths,
@@ -135,7 +139,7 @@ def feature_table(
         inspection.entity_rows,
         files,
         entities,
-        links_between(paths, code, table, past),
+        links,
         issue={name: float(len(getattr(clues, name))) for name in counted}
         | {"files": float(query.totals.files)},
         vocabulary=vocabulary(query, clues),

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 
+import numpy as np
 from msgspec import structs
 
 from coordinator.cluster.indexer import Index
+from coordinator.retrieval.features import FeatureTable
 from domain_workers.channels.frames import place_of
 from domain_workers.index.origin import MINIFIED
 from domain_workers.languages import path_table
@@ -24,11 +26,6 @@ _CURES = {
 
 def set_aside_unsearched(clues: Clues, index: Index) -> tuple[Clues, list[str]]:
     """Return the clues without these pointers, which would land on namesakes, and warnings that name them."""
-    clues, warnings = _without_skipped(clues, index)
-    return clues, [*warnings, *_in_searched_submodules(clues, index)][:_MAX_WARNINGS]
-
-
-def _without_skipped(clues: Clues, index: Index) -> tuple[Clues, list[str]]:
     names = _file_names(clues)
     if not names:
         return clues, []
@@ -60,7 +57,7 @@ def _without_skipped(clues: Clues, index: Index) -> tuple[Clues, list[str]]:
         ),
         paths=tuple(mention for mention in clues.paths if not misleads(table.ending_like(mention.path))),
     )
-    return remaining, list(warnings.values())
+    return remaining, list(warnings.values())[:_MAX_WARNINGS]
 
 
 def _pointed_at(clues: Clues, table: PathTable) -> list[tuple[str, list[str]]]:
@@ -71,19 +68,17 @@ def _pointed_at(clues: Clues, table: PathTable) -> list[tuple[str, list[str]]]:
     return [("the trace ends in", innermost), *named]
 
 
-def _in_searched_submodules(clues: Clues, index: Index) -> list[str]:
-    """Return a warning for each that the issue points into, since its other files keep their penalty."""
-    plan = index.plan
-    warnings: dict[str, str] = {}
-    for how, paths in _pointed_at(clues, plan.table) if plan.snapshot.submodules else ():
-        folder = plan.snapshot.submodule_of(paths[0]) if len(paths) == 1 else None
-        if folder and plan.role_of(paths[0]) is Role.VENDORED:
-            warnings.setdefault(
-                folder,
-                f"{how} {paths[0]}, in the submodule {folder}, whose other files rank lower as vendored "
-                "code; give that folder as --repo to search it in full",
-            )
-    return list(warnings.values())
+def with_named_submodules(features: FeatureTable, clues: Clues, index: Index) -> FeatureTable:
+    """Return the table, in which a submodule that the issue points into counts as the project's own code."""
+    snapshot = index.plan.snapshot
+    pointed_at = _pointed_at(clues, index.plan.table) if snapshot.submodules else ()
+    if not (
+        folders := {snapshot.submodule_of(paths[0]) for _, paths in pointed_at if len(paths) == 1} - {None}
+    ):
+        return features
+    is_inside = np.array([snapshot.submodule_of(path) in folders for path in features.paths])
+    roles = np.where(is_inside & (features.roles == Role.VENDORED), Role.SOURCE, features.roles)
+    return structs.replace(features, roles=roles)
 
 
 def _file_names(clues: Clues) -> set[str]:

@@ -37,6 +37,10 @@ _LINKS = {
     links.IMPORTED_BY: ("graph.import", 0.3),
 }
 REACH = "graph.reach"
+FACADE = (
+    "graph.facade"  # links a wrapper or generated code to the file behind it, and marks the function there
+)
+FACADE_LEAD = f"{FACADE}/lead"  # the log-odds by which a file trails its facade
 FEATURES = (REACH, *dict.fromkeys(feature for feature, _ in _LINKS.values()))
 
 
@@ -109,6 +113,8 @@ CHANNEL = Channel(
     _status,
     wording={
         REACH: _route_in_words,
+        "graph.implements": "implements {}, which {} only wraps".format,
+        "graph.generates": "{} is generated from it, and matches the issue".format,
         "graph.test_namesake": "a test file that matches the issue is named after it".format,
         "graph.test_imports": "a test file that matches the issue imports it".format,
         "graph.test_calls": "a test that matches the issue calls this name".format,
@@ -119,6 +125,10 @@ CHANNEL = Channel(
     retrievals=(TEST_FILES, TEST_PATHS),
     features=(
         Feature(REACH, forms=("file",)),
+        # Together these put the file behind a facade ahead of the facade, and no further.
+        Feature(FACADE_LEAD, "none", file_prior=1.0),
+        Feature(f"{FACADE}/from", "none", file_prior=0.5),
+        Feature(FACADE, "raw", entity_prior=2.0),
         Feature("graph.base", forms=("owner",)),
         Feature("graph.test_calls", forms=("owner",)),
     ),

@@ -32,8 +32,17 @@ def mention_key(name: str) -> int:
     return terms[-1] if terms else 0  # a compound's last term is its whole
 
 
+def bound_name(name: str) -> str:
+    """Return the Java method that a JNI function implements. Any other name is its own."""
+    if not name.startswith("Java_"):
+        return name
+    # The method follows the last plain underscore, and an overload's signature follows two.
+    return name.partition("__")[0].replace("_1", "-").rpartition("_")[2].replace("-", "_")
+
+
 def definition_keys(name: str, owner: str) -> list[int]:
     """Return the keys by which a definition is found. The owner may be empty."""
-    spellings = dict.fromkeys([name, name.rstrip("?!=")])  # an issue's `Cart#empty?` is read without its sign
+    # An issue's `Cart#empty?` is read without its sign.
+    spellings = dict.fromkeys([name, bound_name(name).rstrip("?!=")])
     qualified = [f"{owner}.{spelling}" for spelling in spellings if owner]
     return [*map(Field.DEFINES.key, [*spellings, *qualified]), Field.RESEMBLES.key(loosely(name))]

@@ -156,7 +156,7 @@ def test_a_pointer_into_a_submodule_is_named_and_blames_no_namesake(works, issue
 
 
 @pytest.mark.parametrize("rev", [None, "HEAD"])
-def test_a_submodule_is_searched_with_a_penalty_unless_the_issue_points_at_the_file(works, rev):
+def test_a_submodule_is_searched_with_a_penalty_unless_the_issue_points_into_it(works, rev):
     culprit = "libs/shapes/geometry/area.py"
 
     def chance(result):
@@ -168,8 +168,9 @@ def test_a_submodule_is_searched_with_a_penalty_unless_the_issue_points_at_the_f
     assert named.files[0].path == culprit
     traced = ask(works, TRACE.format(f"/srv/works/{culprit}"), rev=rev)
     assert chance(traced) > 3 * chance(unnamed)
-    [warning] = traced.warnings
-    assert warning.startswith(f"the trace ends in {culprit}, in the submodule libs/shapes")
+    assert traced.warnings == []
+    beside = ask(works, f"{issue}. I call it from src/main/java/org/shapes/Disc.java", rev=rev)
+    assert chance(beside) > 3 * chance(unnamed)
 
 
 def test_a_submodule_may_be_declared_source(works):

@@ -5,7 +5,7 @@ import numpy as np
 from coordinator.ranking.fusion import Basis, Ranking
 from coordinator.ranking.fusion.inputs import entity_inputs, file_inputs, surviving_entities
 from coordinator.ranking.fusion.model import Weights
-from coordinator.ranking.fusion.related import related_inputs
+from coordinator.ranking.fusion.related import second_pass_inputs
 from coordinator.ranking.fusion.support import role_share
 from coordinator.retrieval.features import FeatureTable
 from domain_workers.arrays import Floats, total_by
@@ -14,7 +14,7 @@ from domain_workers.linear import softmax
 
 def fuse_fitted(features: FeatureTable, weights: Weights) -> Ranking:
     inputs, demotion = file_inputs(features), np.log(role_share(features))
-    inputs |= related_inputs(features, softmax(weights.files.scores(inputs) + demotion))
+    inputs |= second_pass_inputs(features, softmax(weights.files.scores(inputs) + demotion))
     files = softmax(weights.files_again.scores(inputs) + demotion)
     entities = surviving_entities(features, files)
     of_entities = entity_inputs(features, files, entities)
