@@ -6,16 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coordinator.cluster.history import patches_of
+from coordinator.cluster.history import with_patches
 from coordinator.cluster.indexer import Index
 from coordinator.result import EntityCandidate, FileCandidate
 from coordinator.retrieval.citations import blamed_commits
 from domain_workers.arrays import Ints, Mask, best, share_of_best, total_by
 from domain_workers.channels.history import PastCommits
-from domain_workers.history.batches import MAX_COMPARED_BYTES
-from domain_workers.history.commits import PatchRecord
+from domain_workers.history.commits import PatchRecord, read_patches_to
 from domain_workers.history.index import PATCH_DEPTH
-from domain_workers.history.lines import line_key, written_lines
+from domain_workers.history.lines import line_key
 from domain_workers.languages.outline import last_name
 from domain_workers.linear import Inputs, Model, ranked
 from domain_workers.reasons import Reason
@@ -24,7 +23,7 @@ from domain_workers.text.tokens import key_of
 PLACES = 10  # files and entities that are the suspect code, however many the question asks for
 # Commits whose patches are looked at. Every query pays for the first number, and few have a range.
 _WEIGHED, _WEIGHED_IN_RANGE = 24, 48
-_BULK_COMMITS, _BULK_FILES = 60, 3  # of a range, and of the suspects; each pair costs two walks down a tree
+_BULK_COMMITS, _BULK_FILES = 60, 3  # of a range, and of the suspects; these are read for each query
 _MAX_SUSPECTS = 5
 _FAINT = 3.0  # log-odds behind the first, from which a commit is not worth a look
 _MAX_ENTITY_LINES = 400  # bounds the time for a module or a huge class
@@ -88,8 +87,8 @@ def find_commit_candidates(
     is_open = window * (1.0 if has_range else (on_files > 0) * (1 + days / 90) ** -0.25)
     rough = (np.sqrt(on_files) + np.sqrt(on_functions) + 0.02) * (0.3 + message) * is_open + 9 * named
     commits = np.sort(best(rough, _WEIGHED_IN_RANGE if has_range else _WEIGHED))
-    stored = patches_of(index.plan.snapshot, history, commits.tolist())
-    patches = [bulk.get(commit, patch) for commit, patch in zip(commits.tolist(), stored, strict=True)]
+    patches_read = with_patches(index.plan.snapshot, past, set(commits.tolist()) - bulk.keys()).patches | bulk
+    patches = [patches_read[commit] for commit in commits.tolist()]
     overlaps, added = _overlaps(index, patches, entities), share_of_best(past.added_matches(patches))
     sizes = np.diff(history.change_starts)[commits]
     is_restyled = np.array([_only_restyles(patch, files) for patch in patches], bool)
@@ -130,15 +129,14 @@ def _bulk_patches(index: Index, past: PastCommits, paths: Sequence[str]) -> dict
     """The history has no files for a bulk commit, yet a large feature is a likely culprit in a range."""
     if past.suspected is None:
         return {}
-    log, history, patches = index.plan.snapshot.repository.log, past.index, {}
-    for commit in np.flatnonzero(past.suspected & (np.diff(history.change_starts) == 0))[
-        :_BULK_COMMITS
-    ].tolist():
-        edits = ((path, log.hunks(history.id_of(commit), path, MAX_COMPARED_BYTES)) for path in paths)
-        lines = {path: written_lines(hunks) for path, hunks in edits if hunks}
-        if written := {path: keys for path, keys in lines.items() if keys is not None}:
-            patches[commit] = PatchRecord(b"", [], written, [])
-    return patches
+    commits = np.flatnonzero(past.suspected & (np.diff(past.index.change_starts) == 0))[:_BULK_COMMITS]
+    numbers = {past.index.id_of(commit): commit for commit in commits.tolist()}
+    patches = read_patches_to(index.plan.snapshot.repository, list(numbers), paths)
+    return {
+        numbers[commit]: PatchRecord(b"", [], patch.written, [])
+        for commit, patch in patches.items()
+        if patch.written
+    }
 
 
 def _changes(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from domain_workers.history.batches import Batch, compared_extensions, edited, is_move, read_batch
 from domain_workers.history.lines import written_lines
@@ -14,7 +14,7 @@ from domain_workers.languages import conventions, diff_drivers
 from domain_workers.text.tokens import key_of, words_and_terms
 from io_bounded.cache.store import Cache
 from io_bounded.errors import WherefixError
-from io_bounded.git.blobs import Edit, read_hunks
+from io_bounded.git.blobs import Edit, blob_sizes, read_hunks
 from io_bounded.git.command import GitFolders
 from io_bounded.git.history import Commit, subject_of
 from io_bounded.snapshot.repository import Repository
@@ -112,6 +112,23 @@ def read_commit_records(
         return CommitRecords({}, {}, error=str(error))
     _store_commit_records(cache, records)
     return records
+
+
+def read_patches_to(
+    repository: Repository, ids: Sequence[str], paths: Collection[str]
+) -> dict[str, PatchRecord]:
+    """Return what commits of any size did to a few files. These patches are not cached."""
+    try:
+        batch = read_batch(repository, ids, with_patches=False)
+    except WherefixError:
+        return {}
+    touching = [commit for commit in batch.commits if any(c.new_path in paths for c in commit.changes)]
+    narrowed = [
+        commit._replace(changes=[change for change in commit.changes if change.new_path in paths])
+        for commit in with_renames(repository, touching, set(batch.readable()))
+    ]
+    blobs = (blob for commit in narrowed for c in commit.changes for blob in (c.old_blob, c.new_blob) if blob)
+    return _patch_records(repository, narrowed, structs.replace(batch, sizes=blob_sizes(repository, blobs)))
 
 
 def _analyse_batch(objects: GitFolders, batch: Batch) -> CommitRecords:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from posixpath import basename, commonprefix
 from typing import NamedTuple
 
 import pygit2
@@ -67,24 +66,6 @@ class Log:
         except GIT_ERRORS:
             return ""
 
-    def hunks(self, commit: str, path: str, max_bytes: int) -> bytes | None:
-        """What a commit did to a file, without context. None if nothing, and empty if that cannot be read."""
-        assert self._git is not None
-        found = self._commit(commit)
-        if not (found and found.parent_ids and (new := self.blob_at(commit, path))):
-            return None
-        try:
-            old = self.blob_at(str(found.parent_ids[0]), path) or _moved_blob(found, path, new)
-            if old == new:
-                return None
-            if any(self._git.odb.read_header(blob)[1] > max_bytes for blob in (old, new) if blob):
-                return b""
-            before, after = (self._git.odb.read(blob)[1] if blob else b"" for blob in (old, new))
-            patch = pygit2.Patch.create_from(before, after, context_lines=0).data
-        except GIT_ERRORS:
-            return b""
-        return b"".join(patch.partition(b"\n@@ ")[1:])
-
     def remote_url(self) -> str:
         """That of `origin`, or else of the only remote."""
         try:
@@ -103,14 +84,3 @@ class Log:
             return self._git[commit].peel(pygit2.Commit)
         except GIT_ERRORS:
             return None
-
-
-def _moved_blob(commit: pygit2.Commit, path: str, blob: str) -> str:
-    """What a new file was before: a deleted one with its content, or else with its name."""
-    deltas = commit.parents[0].tree.diff_to_tree(commit.tree).deltas
-    gone = [delta.old_file for delta in deltas if delta.status_char() == "D"]
-    if any(str(file.id) == blob for file in gone):
-        return blob
-    namesakes = [file for file in gone if basename(file.path) == basename(path)]
-    nearest = max(namesakes, key=lambda file: len(commonprefix([file.path[::-1], path[::-1]])), default=None)
-    return str(nearest.id) if nearest else ""

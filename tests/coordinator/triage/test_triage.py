@@ -145,6 +145,15 @@ def test_a_bulk_commit_is_a_suspect_only_for_what_it_wrote(own):
     assert (first.id, first.reason) == (wrote, "wrote line 2 of apply_discount")
 
 
+def test_a_bulk_commit_that_renames_and_edits_a_file_gets_only_the_edit(own):
+    since, prices = own.git("rev-parse", "HEAD"), (own.path / "shop/prices.py").read_text()
+    parts = {f"shop/part{number}.py": "a = 1\n" for number in range(45)}
+    renamed = {"shop/prices.py": None, "shop/tariff.py": prices.replace("percent >= 100", "percent > 99")}
+    wrote = own.commit("Add parts", parts | renamed)
+    first = ask(own, since=since).suspect_commits[0]
+    assert (first.id, first.reason) == (wrote, "wrote line 2 of apply_discount")
+
+
 def test_a_commit_that_the_report_bisected_to_leads(shop):
     assert ask(shop, f"{REPORT}\n\nBisected to {shop.late[:9]}.").suspect_commits[0].id == shop.late
 
