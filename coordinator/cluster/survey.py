@@ -25,7 +25,7 @@ from partitions.partition import Partition, partition
 from partitions.roles import Role, purpose_of
 
 # Raise this with any change to what a survey holds, or to the rules for manifests, roles or domains.
-SURVEY_VERSION = 2
+SURVEY_VERSION = 3
 
 
 class Part(NamedTuple):
@@ -115,20 +115,21 @@ def survey_of(snapshot: Snapshot, config: Config, previous: Survey | None, keep:
 def _parts(divided: Partition, declared: set[str]) -> dict[Part, list[str]]:
     parts = {}
     for domain, members in divided.domains.items():
-        for number, paths in enumerate(_split(members)):
+        for number, paths in _split(members).items():
             roles = bytes(divided.roles[path] for path in paths).hex()
             key = digest(roles, *paths, *sorted(declared.intersection(paths)))
             parts[Part(f"{domain}#{number}", domain, key)] = paths
     return parts
 
 
-def _split(paths: list[str]) -> list[list[str]]:
-    """By a hash of the path, so that a new file changes one shard and leaves the others' indexes valid."""
+def _split(paths: list[str], number: int = 0) -> dict[int, list[str]]:
+    """Halve the sorted paths until they fit in shards, which are numbered like the nodes of a binary heap.
+
+    Neighbouring files lie together in git's packs and share their words, so they are quicker to index
+    together. A hash picks each cut, so that a new file seldom moves one and the other shards stay valid.
+    """
     if len(paths) <= MAX_SHARD_FILES:
-        return [paths]
-    hashes, count = np.fromiter(map(zlib.crc32, map(str.encode, paths)), np.int64), 2
-    while np.bincount(hashes % count).max() > MAX_SHARD_FILES:
-        count *= 2
-    order = np.argsort(hashes % count, kind="stable")
-    members = np.split(order, np.bincount(hashes % count).cumsum())
-    return [list(map(paths.__getitem__, numbers.tolist())) for numbers in members if len(numbers)]
+        return {number: paths}
+    margin = len(paths) * 2 // 5
+    cut = min(range(margin, len(paths) - margin), key=lambda place: zlib.crc32(paths[place].encode()))
+    return _split(paths[:cut], 2 * number + 1) | _split(paths[cut:], 2 * number + 2)

@@ -32,3 +32,17 @@ def test_a_later_command_reads_no_manifest_even_after_an_edit_to_code(repo, monk
     monkeypatch.delattr(Snapshot, "read")
     assert pack(plan_of(repo).survey) == pack(first.survey)
     assert plan_of(repo, first).table is first.table
+
+
+def test_a_large_domain_is_cut_into_runs_of_paths_that_a_new_file_leaves_alone(repo, monkeypatch):
+    monkeypatch.setattr("coordinator.cluster.survey.MAX_SHARD_FILES", 100)
+    paths = [f"docs/page{number:03}.md" for number in range(500)]
+    repo.commit("Start", dict.fromkeys(paths, "text\n"))
+    before = make_plan(Repository(repo.path).snapshot())
+    assert [file.path for shard in before.shards for file in before.files_of(shard)] == paths
+    assert all(40 <= shard.size <= 100 for shard in before.shards)
+
+    repo.commit("Add a page", {"docs/page250a.md": "text\n"})
+    after = make_plan(Repository(repo.path).snapshot())
+    rebuilt = {(one.name, one.key) for one in after.shards} - {(one.name, one.key) for one in before.shards}
+    assert len(rebuilt) == 1
