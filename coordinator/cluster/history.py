@@ -1,6 +1,7 @@
 """Getting a revision's history index: from the cache, or from the commits that the cache lacks."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import takewhile
 
 from domain_workers.channels.history import PastCommits
@@ -86,22 +87,34 @@ class HistoryBuild:
 
     def __init__(self, snapshot: Snapshot, cache: Cache, source: Source, earlier: CommitRecords) -> None:
         """`earlier` holds the records of another revision, which usually shares most of its commits."""
-        assert snapshot.commit is not None
-        # Merges take up to half of a history.
-        self._parents = ancestors(snapshot.repository, snapshot.commit, 2 * DEPTH)
+        self._snapshot, self._cache, self._source = snapshot, cache, source
+        self.records, self._error = earlier, ""
+
+    @cached_property
+    def jobs(self) -> list[ReadCommits]:
+        """Listing them waits for git, so it is left to the thread that will run them."""
+        repository = self._snapshot.repository
+        assert self._snapshot.commit is not None
+        try:
+            # Merges take up to half of a history.
+            self._parents = ancestors(repository, self._snapshot.commit, 2 * DEPTH)
+        except NoHistory as error:
+            self._error = str(error)
+            return []
         # Merges repeat other commits' changes, and roots add everything.
         self._ids = [commit for commit, parents in self._parents.items() if len(parents) == 1][:DEPTH]
         newer = takewhile(lambda commit: [commit] != self._ids[-1:], self._parents)
         self._merges = [commit for commit in newer if len(self._parents[commit]) > 1]
-        wanted, packs = self._ids + self._merges, packs_key(snapshot.repository)
-        held = earlier.current(packs).commits
-        self.records = cached_records(cache, [commit for commit in wanted if commit not in held], []).current(
-            packs
-        )
+        wanted, packs = self._ids + self._merges, packs_key(repository)
+        held = self.records.current(packs).commits
+        unheld = [commit for commit in wanted if commit not in held]
+        self.records = cached_records(self._cache, unheld, []).current(packs)
         self.records.commits |= {commit: held[commit] for commit in wanted if commit in held}
-        self.jobs = _jobs(source, [commit for commit in wanted if commit not in self.records.commits], False)
+        return _jobs(self._source, [commit for commit in wanted if commit not in self.records.commits], False)
 
     def finish(self, replies: Iterable[CommitRecords]) -> HistoryIndex:
+        if self._error:
+            raise NoHistory(self._error)
         commits = self.records.commits
         for reply in replies:
             if reply.error:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -145,9 +145,9 @@ class Indexer:
     def _make_everything(self, index: Index) -> Index:
         snapshot, history = index.plan.snapshot, index.history
         jobs = [] if isinstance(history, str) else patch_jobs(snapshot, history, _source(snapshot))
-        with _reading_beside(jobs) as records:
+        with _reading_beside(lambda: jobs) as reading:
             index.pool.outline_all(self._progress)
-            list(records)
+            list(reading.result())
         return index
 
     def _run_until_done(self, plan: Plan, work: Callable[[Index], T]) -> T:
@@ -176,9 +176,9 @@ class Indexer:
         cache, here = snapshot.repository.cache, _source(snapshot)
         pool = self._pool_for(plan, cache)
         history = self._known_history(snapshot, cache, here)
-        jobs = history.jobs if isinstance(history, HistoryBuild) else []
-        records = self._load(pool, plan, here, jobs)
+        records = self._load(pool, plan, here, history if isinstance(history, HistoryBuild) else None)
         if isinstance(history, HistoryBuild):
+            self._commits = history.records
             try:
                 history = history.finish(records)
                 self._history = history_key(snapshot), history
@@ -187,7 +187,7 @@ class Indexer:
                     self._runs_until_trim = 0
             except NoHistory as error:
                 history = str(error)
-        if pool.built or jobs:
+        if pool.built or records:
             self._runs_until_trim = 0
 
         warnings = snapshot.repository.warnings + plan.warnings
@@ -196,15 +196,15 @@ class Indexer:
         return Index(plan, pool, history, warnings, self.settings)
 
     def _load(
-        self, pool: WorkerPool, plan: Plan, here: Source, jobs: list[ReadCommits]
+        self, pool: WorkerPool, plan: Plan, here: Source, history: HistoryBuild | None
     ) -> list[CommitRecords]:
         keep, executor = self.settings.keep_indexes, pool.executor
-        if executor.shares_filesystem and not isinstance(executor, LocalExecutor):
-            return load(pool, plan, here, keep, jobs, self._progress)
-        with _reading_beside(jobs) as records:
-            source = here if executor.shares_filesystem else Source(here.folder, None, None)
+        source = here if executor.shares_filesystem else Source(here.folder, None, None)
+        if history is None or (executor.shares_filesystem and not isinstance(executor, LocalExecutor)):
+            return load(pool, plan, source, keep, history.jobs if history else [], self._progress)
+        with _reading_beside(lambda: history.jobs) as reading:
             load(pool, plan, source, keep, [], self._progress)
-            return list(records)
+            return list(reading.result())
 
     def _known_history(
         self, snapshot: Snapshot, cache: Cache, here: Source
@@ -215,9 +215,7 @@ class Indexer:
             key = history_key(snapshot)
             if self._history is None or self._history[0] != key:
                 if (stored := cache.load_index(key, HistoryIndex)) is None:
-                    build = HistoryBuild(snapshot, cache, here, self._commits)
-                    self._commits = build.records
-                    return build
+                    return HistoryBuild(snapshot, cache, here, self._commits)
                 self._history = key, stored
         except NoHistory as error:
             return str(error)
@@ -258,11 +256,11 @@ def _records_size(cache: Cache) -> int:
 
 
 @contextmanager
-def _reading_beside(jobs: list[ReadCommits]) -> Iterator[Iterator[CommitRecords]]:
+def _reading_beside(list_jobs: Callable[[], list[ReadCommits]]) -> Iterator[Future[Iterator[CommitRecords]]]:
     """Read the history in a thread of this process. That is much waiting for git, so other work goes on."""
     reader = ThreadPoolExecutor(1)
     try:
-        yield reader.map(Worker().handle, jobs)
+        yield reader.submit(lambda: reader.map(Worker().handle, list_jobs()))
     finally:
         reader.shutdown(cancel_futures=True)
 
