@@ -62,7 +62,9 @@ def _used_names(
     uses, defining = code.file(user).structure.uses, code.file(definer)
     keys, used = defining.rows[:, Column.NAME], uses[np.isin(uses[:, Use.FIELD], fields), Use.NAME]
     entities, places = find(code.names.keys, keys)
-    is_meant = np.isin(keys[entities], used) & ~np.isin(keys[entities], code.file(user).rows[:, Column.NAME])
+    # With sets, because `np.isin` of many keys imports `numpy.ma`, which every command would wait for.
+    foreign = set(used.tolist()).difference(code.file(user).rows[:, Column.NAME].tolist())
+    is_meant = np.array([key in foreign for key in keys[entities].tolist()], bool)
     is_meant &= code.names.definers[places] <= (links.MAX_DEFINERS if is_certain else 1)
     rarest = entities[is_meant][code.names.mentions[places[is_meant]].argsort(kind="stable")]
     return tuple(dict.fromkeys(last_name(defining.entities[entity].name) for entity in rarest))[:_TOLD]
