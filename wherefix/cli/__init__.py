@@ -1,9 +1,11 @@
 """The command line. Exit status: 0 found, 1 nothing matched, 2 error."""
 
+import atexit
 import gc
 import os
 import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 
@@ -16,16 +18,26 @@ def main() -> int:
         number = getattr(signal, name, None)
         if number is not None and signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, lambda received, _: sys.exit(128 + received))
+    statuses: list[int] = []
+    atexit.register(_exit_at_once, statuses)  # before any other handler, so that it runs after them
     try:
         _import_pygit2()
         from wherefix.cli.app import run
 
         gc.freeze()  # what the imports made stays, so no collection need look at it
-        return run()
+        statuses.append(run())
+        return statuses[0]
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
-    finally:
-        gc.freeze()  # or Python would search every object for cycles on its way out
+
+
+def _exit_at_once(statuses: list[int]) -> None:
+    """End a command that gave its status, where Python would first free every object one by one."""
+    for status in statuses:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            with suppress(OSError, ValueError):  # its reader has left, or it is closed
+                stream.flush()
+        os._exit(status)
 
 
 def _import_pygit2() -> None:

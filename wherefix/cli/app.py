@@ -1,5 +1,6 @@
 """The table of commands, and the one place where a failure becomes a line and an exit status."""
 
+import sys
 from typing import Annotated
 
 import typer
@@ -14,15 +15,15 @@ from wherefix.cli.triage import triage
 from wherefix.cli.upkeep import cache, domains, index, mcp
 
 app = typer.Typer(name="wherefix", context_settings={"help_option_names": ["-h", "--help"]})
-app.command(cls=LocateCommand)(locate)
-app.command()(triage)
-app.command()(batch)
+app.command("locate", cls=LocateCommand)(locate)
+app.command("triage")(triage)
+app.command("batch")(batch)
 app.command("eval")(evaluate)
-app.command()(bench)
-app.command()(index)
-app.command()(domains)
-app.command()(cache)
-app.command()(mcp)
+app.command("bench")(bench)
+app.command("index")(index)
+app.command("domains")(domains)
+app.command("cache")(cache)
+app.command("mcp")(mcp)
 
 
 def _show_version(asked: bool) -> None:
@@ -42,6 +43,9 @@ def _program(
 
 
 def run() -> int:
+    # typer works out the flags of every command that it knows, so it is told only of the one that is named.
+    named = [command for command in app.registered_commands if [command.name] == sys.argv[1:2]]
+    app.registered_commands = named or app.registered_commands
     try:
         return typer.main.get_command(app).main(prog_name="wherefix", standalone_mode=False) or 0
     except WherefixError as error:
