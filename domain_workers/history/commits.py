@@ -11,7 +11,7 @@ from domain_workers.history.lines import written_lines
 from domain_workers.history.merges import merge_title, pull_request_of
 from domain_workers.history.renames import blobs_to_compare, with_renames
 from domain_workers.languages import conventions, diff_drivers
-from domain_workers.text.tokens import key_of, words_and_terms
+from domain_workers.text.tokens import key_of, packed_terms
 from io_bounded.cache.store import Cache
 from io_bounded.errors import WherefixError
 from io_bounded.git.blobs import Edit, blob_sizes, read_hunks
@@ -165,7 +165,7 @@ def _commit_record(commit: Commit) -> CommitRecord:
     return CommitRecord(
         commit.time,
         subject_of(message if commit.is_merge else commit.message)[:_MAX_SUBJECT],
-        _terms(message),
+        packed_terms(message),
         [change.new_path or change.old_path for change in edited(commit)],
         [(change.old_path, change.new_path) for change in commit.changes if is_move(change)],
         pull_request=pull_request_of(commit.message),
@@ -216,7 +216,7 @@ def _patch_record(files: Mapping[str, _FilePatch]) -> PatchRecord:
     added = b" ".join(text for file in files.values() for text in (file.added, *file.functions))
     functions = [(path, key_of(name.decode())) for path, file in files.items() for name in file.functions]
     return PatchRecord(
-        _terms(added[: 3 * _MAX_ADDED_BYTES]),
+        packed_terms(added[: 3 * _MAX_ADDED_BYTES]),
         list(dict.fromkeys(functions)),
         {path: file.written for path, file in files.items() if file.written is not None},
         [path for path, file in files.items() if file.written is None],
@@ -232,7 +232,3 @@ def _changed_names(hunk: bytes) -> list[bytes]:
     if not opens_its_own and (above := re.compile(_NAME_IN_HEADER).search(header)):
         matches.append(above)
     return [match[match.lastindex or 0] for match in matches]
-
-
-def _terms(text: bytes) -> bytes:
-    return words_and_terms(text)[1].tobytes()

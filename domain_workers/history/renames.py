@@ -44,10 +44,10 @@ def with_renames(
 
 
 def _sides(commit: Commit) -> _Sides:
-    return (
-        [change for change in commit.changes if change.old_blob and not change.new_path],
-        [change for change in commit.changes if change.new_blob and not change.old_path],
-    )
+    deleted = [change for change in commit.changes if change.old_blob and not change.new_path]
+    if not deleted:  # as in most commits, and then no added file is a rename
+        return [], []
+    return deleted, [change for change in commit.changes if change.new_blob and not change.old_path]
 
 
 def _joined(commit: Commit, compared: _Sides, similar: list[tuple[int, int]]) -> Commit:

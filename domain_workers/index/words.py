@@ -15,6 +15,7 @@ from domain_workers.text.tokens import Keys, term_keys, words_and_terms
 from partitions.roles import Role, is_template
 
 _NO_KEYS = np.zeros(0, np.uint32)
+_IN_NAME, _IN_PATH = Field.NAME.value, Field.PATH.value
 
 
 class Sizes(NamedTuple):
@@ -48,15 +49,13 @@ def read_words(path: str, content: bytes, role: Role, hand_written: bool = False
     text = searched_text(content, language, hand_written)
     words, terms = words_and_terms(text)
     definitions = list(hinted_definitions(text)) if role is Role.SOURCE else []
-    in_names = np.array([key for name, _ in definitions for key in term_keys(name)], np.uint32)
-    defined = np.array(
-        [key for name, owner in definitions for key in definition_keys(name, owner)], np.uint32
-    )
-    in_path = np.array(_path_terms(path), np.uint32)
-    keys = [terms, in_names ^ np.uint32(Field.NAME), in_path ^ np.uint32(Field.PATH), defined]
+    in_names = [key ^ _IN_NAME for name, _ in definitions for key in term_keys(name)]
+    in_path = [key ^ _IN_PATH for key in _path_terms(path)]
+    defined = [key for name, owner in definitions for key in definition_keys(name, owner)]
+    keys = np.concatenate([terms, np.array(in_names + in_path + defined, np.uint32)])
     return FileWords(
         role,
-        postings=count_keys(np.concatenate(keys)),
+        postings=count_keys(keys),
         words=_NO_KEYS if role is Role.TEST else words,
         sizes=Sizes(len(terms), len(in_names), len(in_path), len(definitions)),
     )

@@ -195,6 +195,12 @@ def words_and_terms(content: bytes) -> tuple[Keys, Keys]:
     return stream.take(is_word.nonzero()[0]), stream.take((~is_word).nonzero()[0])
 
 
+def packed_terms(content: bytes) -> bytes:
+    """Return only the terms, as the bytes of their keys."""
+    stream = _stream(content.translate(_SEPARATORS_TO_SPACES).split())
+    return stream[stream < _WORD_BIT].tobytes()
+
+
 def tokenize(content: bytes) -> Tokens:
     """The same words and terms as `words_of` and `terms_of`, as keys, at tens of megabytes a second."""
     stream = _stream(content.translate(_SEPARATORS_TO_SPACES).replace(b"\n", b" " + _NEWLINE + b" ").split())

@@ -5,12 +5,14 @@ literal, and the slower patterns see only the places that the scan gives.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
 MASK = b"********"  # no word, so that it is no search term
 
 _Span = tuple[int, int]
+# For the scans that every text gets: most texts are short, and `re`'s own cache takes longer than they do.
+_compiled: Callable[[bytes], re.Pattern[bytes]] = cache(re.compile)
 
 # Private keys, as PEM, OpenSSH, OpenPGP, SSH2 and PuTTY write them.
 _KEY_HEADERS = (rb"PRIVATE KEY(?: BLOCK)? ?-{4,5}", rb"Private-Lines: \d++")
@@ -68,6 +70,7 @@ _ASSIGNED = (
     rb"(?:\\?(?P<quote>[\"'])(?P<quoted>[^\s\"'\\]{8,}+)\\?(?P=quote)"
     rb"|(?P<bare>[\w+/=~!@#%^*-][\w+/=~!@#$%^*-]{5,}+)(?P<goes_on>\.\w|<\w|[(\[:])?)"
 )
+_NAMED_VALUES = tuple(ending + _ASSIGNED for ending in _NAME_ENDINGS)
 _AUTHORIZATION = rb"zation(?<=authorization)\W{1,8}+(?:basic|bearer|token) ([\w+/=.~-]{12,}+)"
 _QUERY_PASSWORD = rb"word=(?<=[?&;]password=)([^\s&;\"'`\\]++)"
 
@@ -78,6 +81,8 @@ _ADDRESS = r"(?<![\w.+%-])[\w.+%-]++(?:\[bot\])?@(?!\dx\.)(?:[\w-]++\.)+[^\W\d_]
 def masked(content: bytes) -> bytes:
     """Return UTF-8 text with its private keys, tokens and passwords masked."""
     spans = [*_private_keys(content), *_tokens(content), *_in_urls(content), *_named_values(content)]
+    if not spans:
+        return content
     pieces, position = [], 0
     for start, end in sorted(spans):
         if start >= position:
@@ -105,7 +110,7 @@ def _private_keys(content: bytes) -> Iterator[_Span]:
     """A header that no Base64 follows is a constant of some parser, and stays."""
     for pattern in _KEY_HEADERS:
         position = 0
-        while header := re.compile(pattern).search(content, position):
+        while header := _compiled(pattern).search(content, position):
             position = header.end()
             is_footer = b"END " in content[max(header.start() - 20, 0) : header.start()]
             if not is_footer and (body := re.compile(_KEY_BODY).match(content, position)):
@@ -133,7 +138,7 @@ def _token_pattern() -> re.Pattern[bytes]:
 
 def _in_urls(content: bytes) -> Iterator[_Span]:
     # Some JSON writers escape every slash. The stand-in has the same length, so that places stay.
-    for url in re.finditer(_IN_URL, content.replace(rb":\/\/", b"__://")):
+    for url in _compiled(_IN_URL).finditer(content.replace(rb":\/\/", b"__://")):
         for part in ("password", "base64", "hook"):
             if url[part] and not re.fullmatch(_PLACEHOLDER, url[part]):
                 yield url.span(part)
@@ -144,8 +149,8 @@ def _in_urls(content: bytes) -> Iterator[_Span]:
 
 def _named_values(content: bytes) -> Iterator[_Span]:
     lowered = content.lower()
-    for ending in _NAME_ENDINGS:
-        for found in re.finditer(ending + _ASSIGNED, lowered):
+    for pattern in _NAMED_VALUES:
+        for found in _compiled(pattern).finditer(lowered):
             if found["quoted"] and _could_be_password(found["quoted"]):
                 yield found.span("quoted")
             elif found["bare"] and not found["goes_on"]:
@@ -154,7 +159,7 @@ def _named_values(content: bytes) -> Iterator[_Span]:
                 if _looks_random(found["bare"]) or (is_variable and _could_be_password(found["bare"])):
                     yield found.span("bare")
     for pattern in (_AUTHORIZATION, _QUERY_PASSWORD):
-        for found in re.finditer(pattern, lowered):
+        for found in _compiled(pattern).finditer(lowered):
             if not re.fullmatch(_PLACEHOLDER, found[1]):
                 yield found.span(1)
 

@@ -2,7 +2,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from domain_workers.text.tokens import key_of, terms_of, tokenize, word_key, words_and_terms, words_of
+from domain_workers.text.tokens import (
+    key_of,
+    packed_terms,
+    terms_of,
+    tokenize,
+    word_key,
+    words_and_terms,
+    words_of,
+)
 
 pieces = st.sampled_from(
     [
@@ -25,6 +33,7 @@ def test_the_fast_tokenizer_equals_the_plain_one_line_by_line(content):
         tokens.words.tolist(),
         tokens.terms.tolist(),
     ]
+    assert packed_terms(content) == tokens.terms.tobytes()
 
 
 @pytest.mark.parametrize(
