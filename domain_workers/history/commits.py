@@ -4,17 +4,17 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from domain_workers.history.batches import Batch, compared_extensions, edited, is_move, read_batch
 from domain_workers.history.lines import written_lines
 from domain_workers.history.merges import merge_title, pull_request_of
 from domain_workers.history.renames import blobs_to_compare, with_renames
 from domain_workers.languages import conventions, diff_drivers
-from domain_workers.text.tokens import key_of, words_and_terms
+from domain_workers.text.tokens import key_of, packed_terms
 from io_bounded.cache.store import Cache
 from io_bounded.errors import WherefixError
-from io_bounded.git.blobs import Edit, read_hunks
+from io_bounded.git.blobs import Edit, blob_sizes, read_hunks
 from io_bounded.git.command import GitFolders
 from io_bounded.git.history import Commit, subject_of
 from io_bounded.snapshot.repository import Repository
@@ -114,6 +114,23 @@ def read_commit_records(
     return records
 
 
+def read_patches_to(
+    repository: Repository, ids: Sequence[str], paths: Collection[str]
+) -> dict[str, PatchRecord]:
+    """Return what commits of any size did to a few files. These patches are not cached."""
+    try:
+        batch = read_batch(repository, ids, with_patches=False)
+    except WherefixError:
+        return {}
+    touching = [commit for commit in batch.commits if any(c.new_path in paths for c in commit.changes)]
+    narrowed = [
+        commit._replace(changes=[change for change in commit.changes if change.new_path in paths])
+        for commit in with_renames(repository, touching, set(batch.readable()))
+    ]
+    blobs = (blob for commit in narrowed for c in commit.changes for blob in (c.old_blob, c.new_blob) if blob)
+    return _patch_records(repository, narrowed, structs.replace(batch, sizes=blob_sizes(repository, blobs)))
+
+
 def _analyse_batch(objects: GitFolders, batch: Batch) -> CommitRecords:
     compared = {commit.id: blobs_to_compare(commit) for commit in batch.commits}
     commits = with_renames(objects, batch.commits, set(batch.readable()))
@@ -148,7 +165,7 @@ def _commit_record(commit: Commit) -> CommitRecord:
     return CommitRecord(
         commit.time,
         subject_of(message if commit.is_merge else commit.message)[:_MAX_SUBJECT],
-        _terms(message),
+        packed_terms(message),
         [change.new_path or change.old_path for change in edited(commit)],
         [(change.old_path, change.new_path) for change in commit.changes if is_move(change)],
         pull_request=pull_request_of(commit.message),
@@ -199,7 +216,7 @@ def _patch_record(files: Mapping[str, _FilePatch]) -> PatchRecord:
     added = b" ".join(text for file in files.values() for text in (file.added, *file.functions))
     functions = [(path, key_of(name.decode())) for path, file in files.items() for name in file.functions]
     return PatchRecord(
-        _terms(added[: 3 * _MAX_ADDED_BYTES]),
+        packed_terms(added[: 3 * _MAX_ADDED_BYTES]),
         list(dict.fromkeys(functions)),
         {path: file.written for path, file in files.items() if file.written is not None},
         [path for path, file in files.items() if file.written is None],
@@ -215,7 +232,3 @@ def _changed_names(hunk: bytes) -> list[bytes]:
     if not opens_its_own and (above := re.compile(_NAME_IN_HEADER).search(header)):
         matches.append(above)
     return [match[match.lastindex or 0] for match in matches]
-
-
-def _terms(text: bytes) -> bytes:
-    return words_and_terms(text)[1].tobytes()
