@@ -34,7 +34,7 @@ class Lines(NamedTuple):
     path: str
     numbers: Ints
     texts: list[str]
-    is_signature: Mask
+    calls: Ints  # [call, 2]: the row of its line, and the `Field.CALLS` key of its callee
     is_statement: Mask  # it decides or computes; outside code, every line counts as one
     is_remark: Mask  # a docstring or a comment, in a file of code
 

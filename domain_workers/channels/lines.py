@@ -6,10 +6,10 @@ from itertools import islice
 
 import numpy as np
 
-from domain_workers.arrays import Floats, Ints
+from domain_workers.arrays import Floats, Ints, find
 from domain_workers.channels import CHANNELS
 from domain_workers.channels.channel import Lines, LineScores
-from domain_workers.index.analysis import Analysis, Column
+from domain_workers.index.analysis import Analysis, Column, Use
 from domain_workers.index.line_kinds import LineKind, is_remark, is_statement
 from domain_workers.languages import conventions
 from domain_workers.linear import Model, ranked, softmax
@@ -42,10 +42,10 @@ def score_lines(
     texts, count, places = [_text(source, number) for number in numbers], len(numbers), np.array(numbers)
     kinds = analysis.line_kinds.take(places - 1, mode="clip")
     is_code = conventions().is_code(path)
-    is_signature = kinds == LineKind.SIGNATURE
-    lines = Lines(
-        path, places, texts, is_signature, is_statement(kinds) | (not is_code), is_remark(kinds) & is_code
-    )
+    uses = analysis.structure.uses
+    inside, rows = find(places, uses[:, Use.LINE])
+    calls = np.column_stack([rows, uses[inside, Use.NAME] ^ uses[inside, Use.FIELD]])
+    lines = Lines(path, places, texts, calls, is_statement(kinds) | (not is_code), is_remark(kinds) & is_code)
     features: dict[str, Floats] = {
         f"prior.{kind.name.lower()}": 1.0 * (kinds == kind.value) for kind in _WEIGHED_KINDS
     }

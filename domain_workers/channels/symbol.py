@@ -82,10 +82,6 @@ _VERBS = {
 }
 _NAME_IN_MESSAGE = re.compile(r"(?<=['\"`.])\w+(?=['\"`])|\b\w+(?=\(\)|\.\w)")
 _CALL = re.compile(r"\b(\w+)\(")
-_CALLEE = re.compile(r"\b(\w{1,80}+)\(")
-_BEFORE_CALLS = "return|new|await|yield|throw|raise|assert|else|(?:el)?if|while|match|with|in|not|and|or|go"
-# After any other keyword, or a type, a name is being defined.
-_DEFINED = re.compile(rf"\b(?!(?:{_BEFORE_CALLS})\b)\w++ (\w++)\(")
 _TABLE_LENGTH = 3000  # terms; a table is long, so only a still longer file is marked down
 _SCRIPT_TAIL = 1500  # characters, in which calls still count as the last
 _MAX_PROSE_WORDS = 400  # beyond them, nearly any name would find a word like it
@@ -253,19 +249,17 @@ def _derive(features: Mapping[str, Floats]) -> dict[str, Floats]:
 
 def _score_lines(lines: Lines, query: Query) -> LineScores:
     symbols = query.keys[SYMBOLS]
-    named = set(symbols.keys[symbols.views["symbol.calls"] > 0].tolist())
-    callees = [
-        [name for name in _CALLEE.findall(text) if Field.CALLS.key(name) in named] if "(" in text else []
-        for text in lines.texts
-    ]
+    named = np.flatnonzero(symbols.views["symbol.calls"])
+    present, places = find(symbols.keys[named], lines.calls[:, 1])
+    rows, key_ids = lines.calls[present, 0], named[places]
+    calls = np.zeros(len(lines.texts))
+    calls[rows] = 1
     pointers = ("symbol.line", TABLE, PRINTER, CAUSE)
     linked = np.max([referenced_lines(lines, query.references, name) for name in pointers], axis=0)
-    calls = np.array([bool(names) for names in callees], float) * ~lines.is_signature
 
-    def called(row: int) -> Reason | None:
-        defined = set(_DEFINED.findall(lines.texts[row]))
-        names = tuple(name for name in dict.fromkeys(callees[row]) if name not in defined)
-        return Reason("symbol.calls", (names,)) if names and not lines.is_remark[row] else None
+    def called(row: int) -> Reason:
+        names = dict.fromkeys(symbols.labels[key_id] for key_id in key_ids[rows == row])
+        return Reason("symbol.calls", (tuple(names),))
 
     return LineScores(
         {"symbol.calls": calls, "symbol.line": linked, "symbol.line_nearby": nearby(linked)},

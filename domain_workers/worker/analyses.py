@@ -10,7 +10,7 @@ from domain_workers.worker.reading import Reader
 from io_bounded.cache.store import Cache
 from io_bounded.snapshot.inventory import Unreadable
 
-_HELD = 500  # analyses, which is those of a few queries and about 20 MB
+_HELD = 1000  # analyses, which is those of about ten queries and 40 MB
 _PLAIN_TEXT = "file.unparsed"  # a path that is of no language
 
 
