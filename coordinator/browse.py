@@ -15,6 +15,7 @@ import numpy as np
 from coordinator.cluster.indexer import Index
 from coordinator.retrieval.code_graph import CodeGraph, Surroundings, graph_of, used_name
 from coordinator.retrieval.imports import import_name, resolve_imports
+from coordinator.retrieval.receivers import Receivers
 from domain_workers.channels.graph import MAX_USES
 from domain_workers.graph.edges import FileGraph, Node
 from domain_workers.graph.links import CALLED_BY, CALLS, EXTENDS, IMPLEMENTS, IMPORTED_BY, USES, Link
@@ -235,13 +236,15 @@ def neighbourhoods(index: Index, path: str, name: str, links: Callable[[Link], b
         if any(map(links, USES if node.id.number else [IMPORTED_BY])):
             others |= _possible_users(index, node)
     graph = graph_around(index, meant, also=others)
-    return [_neighbourhood(graph, node, links) for node in graph.nodes(meant)]
+    return [_neighbourhood(Receivers(graph, index.lines), node, links) for node in graph.nodes(meant)]
 
 
-def _neighbourhood(graph: CodeGraph, node: Node, links: Callable[[Link], bool]) -> Neighbourhood:
+def _neighbourhood(receivers: Receivers, node: Node, links: Callable[[Link], bool]) -> Neighbourhood:
     """A query's graph gives up on common names. Someone who asks for their users gets them all the same."""
-    certain = {(edge.link, edge.target) for edge in graph.edges([node.id])}
-    possible: set[tuple[Link, EntityId]] = set()
+    graph = receivers.code
+    edges = [edge for edge in graph.edges([node.id]) if links(edge.link)]
+    certain = {(edge.link, edge.target) for edge in edges if not receivers.is_guess(edge)}
+    possible = {(edge.link, edge.target) for edge in edges}
     if node.id.number:
         for link, field in USES.items():
             users = graph.users(field.key(used_name(node)))

@@ -93,6 +93,7 @@ class Verdict(Struct, frozen=True):
     advice: str = ""  # what would then help most
     note: str = ""  # why the place has no function, where its language is not parsed
     weak: bool = False  # nothing matched well, so the place is one by chance, and only JSON gives it
+    entity_confidence: float = 0.0  # that the entity at the place must change, and not only its file
 
 
 class Regression(Struct, frozen=True):

@@ -3,10 +3,12 @@
 import numpy as np
 
 from benchmarks.fit.examples import Example
+from benchmarks.fit.labels import entity_labels
 from coordinator.explain.shortlist import SHORTLIST, shortlisted
 from coordinator.ranking.decision import on_issue
 from coordinator.ranking.fusion import Ranking
 from coordinator.ranking.fusion.methods import Fusion
+from coordinator.ranking.gate import entity_confidence
 from domain_workers.channels.lines import line_order
 from domain_workers.index.analysis import ENTITY_KINDS, Column
 from wherefix.evaluation.figures import Share, Shares, shares_of
@@ -14,6 +16,7 @@ from wherefix.evaluation.gold import Gold, hunks_of
 from wherefix.evaluation.predictions import TOP, Place, Prediction, entity_names
 
 RANKING = {"file@1": "file_acc@1", "file@5": "file_acc@5", "function@10": "function_acc@10"}
+ENTITY_CALIBRATION = "entity_calibration_error"
 _OFFERED = {"change_set", "gate", "confidence", "found_lines"}
 
 
@@ -32,6 +35,9 @@ def outcome(example: Example, ranking: Ranking, fusion: Fusion) -> Shares:
     gold = Gold(case.gold_files, case.gold_functions, [], hunks_of(case.patch, case.gold_files))
     shares = shares_of(prediction, gold, None, _OFFERED)
     shares["candidates"] = Share(np.isin(case.gold_files, features.paths).mean())
+    first = ranking.led_by_first_file(features.entity_files)
+    is_right = entity_labels(example)[first.entities[first.entity_order()[0]]]
+    shares[ENTITY_CALIBRATION] = Share(entity_confidence(features, first, decision.gate.confidence), is_right)
     if decision.is_in_doubt:
         shown = shortlisted(ranking.file_order().tolist(), decision.change_set, SHORTLIST)
         shares["shortlisted"] = Share(any(features.paths[file] in case.gold_files for file in shown))

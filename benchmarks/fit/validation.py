@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.fit.corpus import Corpus
 from benchmarks.fit.examples import Example
-from benchmarks.fit.figures import outcome
+from benchmarks.fit.figures import ENTITY_CALIBRATION, outcome
 from benchmarks.fit.omissions import Omission
 from benchmarks.fit.stages import file_listings, fit_weights
 from benchmarks.tables import gains, levels, markdown_table
@@ -32,6 +32,7 @@ COLUMNS = {
     "hunk_first": "hunk_first",
     "candidates": "candidates",
     "calibration error": CALIBRATION,
+    "of the entity": ENTITY_CALIBRATION,
     "`agree`": "gate_agree_share",
     "file@1 if so": "file_acc@1_agree",
     "else shortlisted": "shortlisted",

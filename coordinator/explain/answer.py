@@ -31,6 +31,7 @@ from coordinator.result import (
     Result,
     Skipped,
 )
+from coordinator.retrieval.receivers import Receivers
 from coordinator.triage.ranges import Range
 from coordinator.triage.suspects import PLACES, CommitCandidates
 from domain_workers.channels import CHANNELS
@@ -103,17 +104,20 @@ def explain(
         entities=entities[:top],
         change_set=[describer.change(file, files[file]) for file in decision.change_set],
         gate=decision.gate,
-        verdict=None if changes else verdict_of(index.plan, asked, leaders, decision.gate, decision.is_weak),
+        verdict=None if changes else verdict_of(index.plan, asked, leaders, decision),
     )
     if decision.is_weak:  # tests, commits and authors would lend a chance match weight
         return Answer(result, index.plan, ranked_paths, asked_about)
 
+    receivers = Receivers(evidence.code, index.lines)
     changed = (changes.in_order() if changes else []) + [paths[file] for file in decision.change_set]
     result = structs.replace(
         result,
         tests_to_update=tests_to_update(index, evidence, past, changed, has_issue),
         changelog=customary_changelog(past, index.plan.snapshot.blobs, changed),
-        graph=causal_graph(clues, evidence, causes, grounds, reasons) if has_issue else CausalGraph(),
+        graph=causal_graph(clues, evidence, causes, grounds, reasons, receivers)
+        if has_issue
+        else CausalGraph(),
         completion=_completion(changes, decision.omissions),
     )
     result, commit_candidates = with_triage(result, index, asked, leaders[:PLACES], entities[:PLACES])

@@ -10,6 +10,7 @@ from coordinator.ranking.fusion import Ranking
 from coordinator.records import CandidateEvidence
 from coordinator.result import CausalEdge, CausalGraph, CausalNode
 from coordinator.retrieval.features import FeatureTable
+from coordinator.retrieval.receivers import Receivers
 from domain_workers.channels import CHANNELS, graph
 from domain_workers.channels.lexical import SUB_ISSUE
 from domain_workers.protocol import EntityId
@@ -43,7 +44,12 @@ def find_grounds(
 
 
 def causal_graph(
-    clues: Clues, evidence: CandidateEvidence, causes: list[EntityId], grounds: list[Ground], reasons: Reasons
+    clues: Clues,
+    evidence: CandidateEvidence,
+    causes: list[EntityId],
+    grounds: list[Ground],
+    reasons: Reasons,
+    receivers: Receivers,
 ) -> CausalGraph:
     symptoms = list(dict.fromkeys(symptom for _, symptom in grounds))
     steps = [edge for cause in causes for edge in route_to(cause, evidence.expansion)]
@@ -68,5 +74,7 @@ def causal_graph(
         own = [reason for reason in reasons.entities[symptom] if CHANNELS[channel_of(reason.kind)].score]
         for found in evidence_of(own, dict.fromkeys(CHANNELS.names(), 1.0))[:1]:
             edges.append(CausalEdge(f"s{number + 1}", ids[symptom], found.channel, found.detail))
-    edges += [CausalEdge(ids[e.source], ids[e.target], e.link.kind, e.link.words) for e in steps]
+    for edge in steps:
+        detail = f"possibly {edge.link.words}" if receivers.is_guess(edge) else edge.link.words
+        edges.append(CausalEdge(ids[edge.source], ids[edge.target], edge.link.kind, detail))
     return CausalGraph(nodes, list(dict.fromkeys(edges)))

@@ -4,28 +4,33 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from coordinator.records import CandidateEvidence
 from coordinator.retrieval import links
-from coordinator.retrieval.code_graph import CodeGraph
+from coordinator.retrieval.features import FeatureTable
+from coordinator.retrieval.receivers import Receivers
 from domain_workers.arrays import find
 from domain_workers.index.analysis import Column, Use
 from domain_workers.index.fields import Field
 from domain_workers.languages.outline import last_name
+from domain_workers.protocol import EntityId
 from domain_workers.reasons import Reason
 
 _OFTEN, _RARELY = 0.2, 0.05  # of a file's commits; a smaller share is no reason
 _TOLD = 3  # names in a reason
+_CHECKED = 6  # names, and callers of each, that are read in the source
 _BASES = (Field.EXTENDS, Field.IMPLEMENTS)
 
 
-def link_reason(evidence: CandidateEvidence, file: int, earlier: Sequence[int]) -> Reason | None:
+def link_reason(
+    features: FeatureTable, receivers: Receivers, file: int, earlier: Sequence[int]
+) -> Reason | None:
     """Return the reason, unless no link is worth telling."""
-    return next(_reasons(evidence, file, earlier), None) if earlier else None
+    return next(_reasons(features, receivers, file, earlier), None) if earlier else None
 
 
-def _reasons(evidence: CandidateEvidence, file: int, earlier: Sequence[int]) -> Iterator[Reason]:
+def _reasons(
+    features: FeatureTable, receivers: Receivers, file: int, earlier: Sequence[int]
+) -> Iterator[Reason]:
     """Yield them in the order of how much they tell."""
-    features, code = evidence.features, evidence.code
     path, absent = features.paths[file], np.zeros((len(features.paths),) * 2)
 
     def strongest(kind: str, towards_file: bool = True) -> tuple[float, str]:
@@ -37,8 +42,7 @@ def _reasons(evidence: CandidateEvidence, file: int, earlier: Sequence[int]) -> 
         for tie, is_user in ((using, True), (defining, False)):
             strength, other = strongest(kind, towards_file=not is_user)
             user, definer = (path, other) if is_user else (other, path)
-            is_certain = definer in code.imports[user]
-            if strength and (names := _used_names(code, user, definer, fields, is_certain)):
+            if strength and (names := _used_names(receivers, user, definer, fields)):
                 yield Reason("change.named", (tie, names, other))
 
     share, companion = strongest(links.CO_CHANGE)
@@ -55,16 +59,22 @@ def _reasons(evidence: CandidateEvidence, file: int, earlier: Sequence[int]) -> 
             yield Reason("change.plain", (tie, importing[1]))
 
 
-def _used_names(
-    code: CodeGraph, user: str, definer: str, fields: Sequence[Field], is_certain: bool
-) -> tuple[str, ...]:
-    """Return the names that one file uses of another, the rarest first. Unless certain, only unique ones."""
+def _used_names(receivers: Receivers, user: str, definer: str, fields: Sequence[Field]) -> tuple[str, ...]:
+    """Return the names that one file is known to use of another, the rarest first."""
+    code = receivers.code
     uses, defining = code.file(user).structure.uses, code.file(definer)
-    keys, used = defining.rows[:, Column.NAME], uses[np.isin(uses[:, Use.FIELD], fields), Use.NAME]
+    keys, uses = defining.rows[:, Column.NAME], uses[np.isin(uses[:, Use.FIELD], fields)]
     entities, places = find(code.names.keys, keys)
-    # With sets, because `np.isin` of many keys imports `numpy.ma`, which every command would wait for.
-    foreign = set(used.tolist()).difference(code.file(user).rows[:, Column.NAME].tolist())
-    is_meant = np.array([key in foreign for key in keys[entities].tolist()], bool)
-    is_meant &= code.names.definers[places] <= (links.MAX_DEFINERS if is_certain else 1)
+    is_meant = np.isin(keys[entities], uses[:, Use.NAME])
+    is_meant &= ~np.isin(keys[entities], code.file(user).rows[:, Column.NAME])
+    is_meant &= code.names.definers[places] <= (links.MAX_DEFINERS if definer in code.imports[user] else 1)
     rarest = entities[is_meant][code.names.mentions[places[is_meant]].argsort(kind="stable")]
-    return tuple(dict.fromkeys(last_name(defining.entities[entity].name) for entity in rarest))[:_TOLD]
+
+    def is_settled(entity: int) -> bool:
+        callers = dict.fromkeys(uses[uses[:, Use.NAME] == keys[entity], Use.ENTITY][:_CHECKED].tolist())
+        return any(receivers.settles(EntityId(user, one), EntityId(definer, entity)) for one in callers)
+
+    known = [
+        entity for entity in rarest[:_CHECKED].tolist() if Field.CALLS not in fields or is_settled(entity)
+    ]
+    return tuple(dict.fromkeys(last_name(defining.entities[entity].name) for entity in known))[:_TOLD]

@@ -20,6 +20,7 @@ from coordinator.ranking.decision import Decision
 from coordinator.ranking.fusion.support import entity_support, file_support
 from coordinator.records import CandidateEvidence
 from coordinator.result import Change, EntityCandidate, FileCandidate, Passage, Place, Statement
+from coordinator.retrieval.receivers import Receivers
 from domain_workers.arrays import Floats
 from domain_workers.graph.edges import Node
 from domain_workers.languages import conventions
@@ -164,7 +165,8 @@ class Describer:
         return self.ties.of(file) if self.ties else []
 
     def _link(self, file: int, others: list[int]) -> list[Reason]:
-        return list(filter(None, [link_reason(self.evidence, file, others)]))
+        receivers = Receivers(self.evidence.code, self.index.lines)
+        return list(filter(None, [link_reason(self.decision.features, receivers, file, others)]))
 
     def _probability(self, file: int, share: float = 1.0) -> float | None:
         omissions = self.decision.omissions

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from coordinator.cluster.indexer import Index
 from coordinator.ranking.semantic import semantic_reasons
 from coordinator.records import Asked, CandidateEvidence
+from coordinator.retrieval.receivers import Receivers
 from domain_workers.channels import graph
 from domain_workers.channels.history import PastCommits
 from domain_workers.graph.edges import Node
@@ -15,6 +16,7 @@ from domain_workers.protocol import EntityId, Explain, File, SuspectLine
 from domain_workers.reasons import Reason, channel_of
 
 _LONGEST_ROUTE = 4  # edges; a longer one explains nothing
+_CHECKED_ROUTES = 3  # into one file; each may have its callers read
 _FILE_BRIDGES, _ENTITY_BRIDGES = ("graph.test_namesake", "graph.test_imports"), ("graph.test_calls",)
 
 
@@ -34,7 +36,7 @@ def find_reasons(
     lines_of: list[EntityId],
 ) -> Reasons:
     """Return the reasons for some candidates and their entities, and the suspect lines of some entities."""
-    query = asked.query
+    query, receivers = asked.query, Receivers(evidence.code, index.lines)
 
     def request(files: list[File]) -> Explain:
         held = {file.path for file in files}
@@ -52,8 +54,11 @@ def find_reasons(
         return [reason for reason in reasons if channel_of(reason.kind) not in query.without]
 
     return Reasons(
-        {path: usable(files[path] + _of_file(path, evidence, asked.past)) for path in paths},
-        {entity: usable(entities[entity] + _of_entity(entity, evidence, asked.past)) for entity in ids},
+        {path: usable(files[path] + _of_file(path, evidence, receivers, asked.past)) for path in paths},
+        {
+            entity: usable(entities[entity] + _of_entity(entity, evidence, receivers, asked.past))
+            for entity in ids
+        },
         {entity: lines for reply in replies for entity, lines in reply.lines},
     )
 
@@ -71,37 +76,54 @@ def name_of(node: Node) -> str:
     return node.entity.name if node.id.number else node.id.path
 
 
-def _of_file(path: str, evidence: CandidateEvidence, past: PastCommits | None) -> list[Reason]:
+def _of_file(
+    path: str, evidence: CandidateEvidence, receivers: Receivers, past: PastCommits | None
+) -> list[Reason]:
     features = evidence.features
     file, expansion, own = features.paths.index(path), evidence.expansion, features.file_features
     entered = [end for end, route in expansion.routes.items() if end.path == path != route[0].source.path]
     entered.sort(key=lambda end: (-expansion.scores[graph.REACH][end], end))
     return [
         *(facade.reason for facade in evidence.facades if facade.behind.path == path),
-        *_link(entered, evidence, [name for name in _FILE_BRIDGES if name in own and own[name][file]]),
+        *_link(
+            entered,
+            evidence.expansion,
+            receivers,
+            [name for name in _FILE_BRIDGES if name in own and own[name][file]],
+        ),
         *(past.reasons(path) if past else []),
         *semantic_reasons(features, slice(*features.entity_starts[file : file + 2])),
     ]
 
 
-def _of_entity(entity: EntityId, evidence: CandidateEvidence, past: PastCommits | None) -> list[Reason]:
+def _of_entity(
+    entity: EntityId, evidence: CandidateEvidence, receivers: Receivers, past: PastCommits | None
+) -> list[Reason]:
     features = evidence.features
     row, own = features.row_of(entity), features.entity_features
     key = int(features.entity_rows[row, Column.NAME])
     return [
         *(facade.reason for facade in evidence.facades if facade.behind == entity),
-        *_link([entity], evidence, [name for name in _ENTITY_BRIDGES if name in own and own[name][row]]),
+        *_link(
+            [entity],
+            evidence.expansion,
+            receivers,
+            [name for name in _ENTITY_BRIDGES if name in own and own[name][row]],
+        ),
         *(past.reasons(entity.path, key) if past else []),
         *semantic_reasons(features, slice(row, row + 1)),
     ]
 
 
-def _link(ends: list[EntityId], evidence: CandidateEvidence, bridges: list[str]) -> list[Reason]:
-    """The route to the first end that has one, or else the first bridge. Membership alone is no news."""
-    for end in ends:
-        route = route_to(end, evidence.expansion)
-        if any(edge.link.kind != "HasMember" for edge in route):
-            nodes = evidence.code.nodes([route[0].source, *(edge.target for edge in route)])
+def _link(
+    ends: list[EntityId], expansion: graph.Expansion, receivers: Receivers, bridges: list[str]
+) -> list[Reason]:
+    """Return the first route without a guess, or else the first bridge. Membership alone is no news."""
+    routes = (route_to(end, expansion) for end in ends)
+    telling = [route for route in routes if any(edge.link.kind != "HasMember" for edge in route)]
+    for route in telling[:_CHECKED_ROUTES]:
+        if not any(map(receivers.is_guess, route)):
+            nodes = receivers.code.nodes([route[0].source, *(edge.target for edge in route)])
             steps = tuple(edge.link.words for edge in route)
             return [Reason(graph.REACH, (tuple(map(name_of, nodes)), steps))]
     return list(map(Reason, bridges[:1]))

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from msgspec import structs
+
 from coordinator.cluster.shards import Plan
 from coordinator.explain.wording import words
-from coordinator.ranking.gate import SURE
+from coordinator.ranking.decision import Decision
+from coordinator.ranking.gate import SURE, entity_confidence
 from coordinator.records import Asked
 from coordinator.result import FileCandidate, Gate, Verdict
 from domain_workers.languages import TEXT, conventions, language_of
@@ -18,23 +21,23 @@ _CRASH = r"(?i)\b(?:crash|panic|segfault|segmentation fault|exception|throws)"
 _REGRESSION = r"(?i)\b(?:regress|used to work|no longer|anymore|stopped work|(?:after|since) up(?:grad|dat))"
 
 
-def verdict_of(
-    plan: Plan, asked: Asked, files: Sequence[FileCandidate], gate: Gate, is_weak: bool
-) -> Verdict:
-    leader, *others = files[: 1 + _RIVALS]
+def verdict_of(plan: Plan, asked: Asked, files: Sequence[FileCandidate], decision: Decision) -> Verdict:
+    (leader, *others), gate = files[: 1 + _RIVALS], decision.gate
     assert leader.place is not None
-    if is_weak:
+    if decision.is_weak:
         return Verdict(leader.place, gate.confidence, False, advice=words(Reason("advice.names")), weak=True)
     is_code = plan.role_of(leader.path) not in (Role.DOCS, Role.CONFIG)
     is_unparsed = (
         is_code and not leader.place.name and language_of(leader.path) is TEXT and "." in leader.path
     )
     note = words(Reason("advice.unparsed", (leader.path.rpartition(".")[2],))) if is_unparsed else ""
+    of_entity = entity_confidence(decision.features, decision.ranking, gate.confidence)
+    verdict = Verdict(leader.place, gate.confidence, True, note=note, entity_confidence=of_entity)
     if round(gate.confidence, 2) >= SURE:  # as it is shown
-        return Verdict(leader.place, gate.confidence, True, note=note)
+        return verdict
     rivals = others[:1] + [file for file in others[1:] if file.score >= _SECOND_RIVAL * leader.score]
     places = [file.place for file in rivals if file.place]
-    return Verdict(leader.place, gate.confidence, False, places, words(_advice(asked, leader, gate)), note)
+    return structs.replace(verdict, sure=False, rivals=places, advice=words(_advice(asked, leader, gate)))
 
 
 def _advice(asked: Asked, leader: FileCandidate, gate: Gate) -> Reason:

@@ -15,6 +15,8 @@ from domain_workers.reasons import channel_of
 
 _BACKS = 0.7  # the leader's share of a channel's top score; chosen on `dev`
 SURE = 0.75  # in cross-validation on `train2`, about a quarter of the cases reach it
+# A fix often edits several entities, so one is right more often than its share says. Chosen on `train2`.
+_SHARE_POWER = 0.6
 _FEWEST_FILES = 30  # the fit saw hardly any smaller repository
 # These four were chosen on real issues, on other repositories' issues and on texts about other things.
 _ALWAYS_WEAK, _NEVER_WEAK = 0.1, 0.35  # confidences
@@ -77,6 +79,13 @@ def confidence_inputs(features: FeatureTable, ranking: Ranking, leader: int, mem
         "prior.membership": np.log((members[leader] + 0.001) / (1.001 - members[leader])),
     }
     return _row(values | _matched(features, leader) | _known(features) | _breadth(features))
+
+
+def entity_confidence(features: FeatureTable, ranking: Ranking, confidence: float) -> float:
+    """Return the probability that the first file's best entity must change, given that of the file."""
+    is_own = features.entity_files[ranking.entities] == ranking.file_order()[0]
+    shares = ranking.entity_probabilities[is_own]
+    return round(confidence * float(shares.max() / shares.sum()) ** _SHARE_POWER, 3) if len(shares) else 0.0
 
 
 def _row(values: dict[str, float]) -> Inputs:

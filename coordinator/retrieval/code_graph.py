@@ -1,7 +1,8 @@
 """The code graph among some outlined files.
 
 A name resolves to the definition in the same file, else in a file or package that is imported, else in
-the same folder, else to the only one in the repository. Types are not inferred.
+the same folder, else to the only one in the repository.
+`receivers.py` tells which of the calls are more than guesses.
 """
 
 from bisect import bisect_left, bisect_right
@@ -85,7 +86,7 @@ class CodeGraph:
         table: PathTable,
     ) -> None:
         """The paths are sorted. `imports` has the files that each imports, in the graph or not."""
-        self.paths, self.imports, self.names, self._table = paths, imports, names, table
+        self.paths, self.imports, self.names, self.table = paths, imports, names, table
         self._files = dict(zip(paths, map(FileGraph, paths, structures), strict=True))
         self._entity_starts = offsets([len(structure.rows) for structure in structures]).tolist()
         self._is_source = (roles == Role.SOURCE).tolist()
@@ -108,6 +109,10 @@ class CodeGraph:
         """Return the entities of source files that use a name in the way that the key's field says."""
         return self._holding(self.names.used, key)
 
+    def definitions(self, name: int) -> list[EntityId]:
+        """Return the entities of source files that have the name with this key."""
+        return self._holding(self.names.defined, name)
+
     def _holding(self, pairs: Ints, key: int) -> list[EntityId]:
         keys, entities, starts = pairs[:, 0].data, pairs[:, 1].data, self._entity_starts
         first = bisect_left(keys, key)  # for one key, this is several times faster than numpy
@@ -127,7 +132,7 @@ class CodeGraph:
 
     def _defining(self, name: int) -> list[EntityId]:
         if name not in self._definitions:
-            self._definitions[name] = self._holding(self.names.defined, name) if name in self._outside else []
+            self._definitions[name] = self.definitions(name) if name in self._outside else []
         return self._definitions[name]
 
     def _meant(self, name: int, user: EntityId) -> list[EntityId]:
@@ -135,7 +140,7 @@ class CodeGraph:
         if not definitions or len(definitions) + self._outside[name] == 1:
             return definitions
         if user.path not in self._surroundings:
-            self._surroundings[user.path] = Surroundings.of(user.path, self.imports[user.path], self._table)
+            self._surroundings[user.path] = Surroundings.of(user.path, self.imports[user.path], self.table)
         paths = self._surroundings[user.path].nearest([found.path for found in definitions])
         return [found for found in definitions if found.path in paths]
 

@@ -125,6 +125,7 @@ _C = Language(
     keywords="NULL const static struct void",
     test_names=r"test_(.+)\.(?:c|cc|cpp)|(.+)_(?:unit)?test\.(?:c|cc|cpp)",
     diff_driver=DiffDriver("cpp", "c h cc cpp cxx hpp"),
+    implies_self=True,
 )
 DIALECTS = (
     _C,

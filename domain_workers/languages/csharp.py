@@ -170,4 +170,5 @@ CSHARP = Language(
     test_names=r"(.*[a-z0-9])(?:Tests?|Specs)\.cs|(.+)_(?:tests?|specs)\.cs",
     manifests=DOTNET,
     diff_driver=DiffDriver("dotnet", "cs", _HUNK_HEADERS),
+    implies_self=True,
 )

@@ -143,4 +143,5 @@ ELIXIR = Language(
     diff_driver=DiffDriver(
         "elixir", "ex exs", (r"^[ \t]*(def(p|macrop?|guardp?|module|protocol|impl)? .*)",)
     ),
+    implies_self=True,
 )

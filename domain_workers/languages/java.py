@@ -83,4 +83,5 @@ JAVA = Language(
     test_names=r"(.*[a-z0-9])Tests?\.java",
     manifests=MAVEN + GRADLE,
     diff_driver=DiffDriver("java", "java"),
+    implies_self=True,
 )

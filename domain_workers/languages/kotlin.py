@@ -71,4 +71,5 @@ KOTLIN = Language(
         "kt",
         (r"^[ \t]*((@[A-Za-z]+ |[a-z]+ )*(fun |class |interface |object [A-Z]|init \{|constructor\().*)",),
     ),
+    implies_self=True,
 )

@@ -19,6 +19,7 @@ class Language(NamedTuple):
     claims: tuple[str, Callable[[bytes], bool]] | None = None  # another language's files that pass this test
     modules: ModuleSystem | None = None  # without one, an import is the ending of a path
     constructors: str = ""  # methods that are called by their class's name
+    implies_self: bool = False  # a method calls another of its class by the name alone
     keywords: str = ""  # which are no names when an issue quotes code
     test_names: str = ""  # a pattern for a test's file name; its group is the stem of the file under test
     ships_test_packages: bool = False  # a nested folder called `test` is usually a framework's test client

@@ -171,4 +171,5 @@ OBJC = Language(
             r"^[a-zA-Z_][^=;(]*[ *][a-zA-Z_][^=;(]*\([^;]*$",
         ),
     ),
+    implies_self=True,
 )

@@ -161,4 +161,5 @@ RUBY = Language(
     test_names=r"(.+)_(?:spec|test)\.rb|(?:spec|rails)_helper\.rb",  # gems ship a `test_helper.rb`
     manifests=GEMS,
     diff_driver=DiffDriver("ruby", "rb rake"),
+    implies_self=True,
 )

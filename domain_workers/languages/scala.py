@@ -49,4 +49,5 @@ SCALA = Language(
         "scala",
         (r"^[ \t]*((@[A-Za-z]+ |[a-z]+(\[[A-Za-z]+\])? )*(def|class|trait|object|enum) .*)",),
     ),
+    implies_self=True,
 )

@@ -106,4 +106,5 @@ SWIFT = Language(
             r"^[ \t]*((@[A-Za-z]+ |[a-z]+ )*(class|struct|enum|actor|protocol|extension) [A-Z_].*)",
         ),
     ),
+    implies_self=True,
 )

@@ -13,9 +13,8 @@ from wherefix.evaluation.predictions import Prediction, fold_constructor
 CUTOFFS = (1, 3, 5, 10)  # those that published results use
 FAR = 5  # a graph distance of this much or more, or no path at all
 
-CALIBRATION = (
-    "calibration_error"  # no ratio: its shares hold a confidence, and whether the first file is right
-)
+# A figure whose name ends in this is no ratio: its shares hold a confidence, and whether it came true.
+CALIBRATION = "calibration_error"
 
 _SHORTLIST = 15  # files that a reader could still look through
 _NEAR = 10  # lines from a hunk, within which a guess has found it
@@ -106,7 +105,7 @@ def shares_of(found: Prediction, gold: Gold, distance: int | None, offered: set[
 def figures_of(cases: Sequence[Shares]) -> dict[str, Figure]:
     names = dict.fromkeys(name for shares in sorted(cases, key=len, reverse=True) for name in shares)
     own = {name: [shares[name] for shares in cases if name in shares] for name in names}
-    return {name: (_calibration if name == CALIBRATION else figure_of)(own[name]) for name in names}
+    return {name: (_calibration if name.endswith(CALIBRATION) else figure_of)(own[name]) for name in names}
 
 
 def _calibration(shares: Sequence[Share]) -> Figure:
