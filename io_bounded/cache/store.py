@@ -14,7 +14,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 from weakref import WeakSet
 
 from io_bounded.packing import Damaged, checksum_of, pack, unpack
@@ -26,7 +26,7 @@ INDEX_SUFFIX = ".index"
 _FOLDER_PREFIX = "repo-"
 _FOLDER_DIGITS = 16  # enough that two repositories never share a folder
 FOLDER_GLOB = _FOLDER_PREFIX + "[0-9a-f]" * _FOLDER_DIGITS
-_KEYS_PER_QUERY = 500  # older SQLite takes at most 999 parameters
+_PARAMETERS = 500  # of one statement: even, and within the 999 of older SQLite
 _SEAL = 1_000_000  # nanoseconds; a file system with coarser times has its files checked at every use
 _LOCK_SECONDS = 30  # many workers take turns to write
 # Any other error may come from a garbled file, even "read-only", which one byte of the header can say.
@@ -128,7 +128,7 @@ class Cache:
         return False
 
     def count_records(self, keys: Sequence[str]) -> int:
-        return len(self._select("key", keys))
+        return sum(count for (count,) in self._select("count(key)", keys))
 
     def load_records(self, keys: Sequence[str], kind: type[T]) -> dict[str, T]:
         records, rows = {}, dict(self._select("key, value", keys))
@@ -142,19 +142,23 @@ class Cache:
     def store_records(self, records: Mapping[str, object]) -> None:
         if not records:
             return
-        rows = [(key, pack(record)) for key, record in records.items()]
+        values = [value for key, record in records.items() for value in (key, pack(record))]
         with self._noting_trouble(), closing(self._connect()) as database, database:
-            database.executemany("INSERT OR REPLACE INTO records VALUES (?, ?)", rows)
+            # Not `executemany`: at every row it hands Python's lock to another thread, and waits for it.
+            for start in range(0, len(values), _PARAMETERS):
+                batch = values[start : start + _PARAMETERS]
+                rows = ",".join(["(?, ?)"] * (len(batch) // 2))
+                database.execute(f"INSERT OR REPLACE INTO records VALUES {rows}", batch)
         # With its rows out of order, SQLite reports no error and never finds them again.
         if not self.trouble and self.count_records(list(records)) < len(records):
             with self._noting_trouble():
                 remove_records(self.folder)
 
-    def _select(self, columns: str, keys: Sequence[str]) -> list[tuple[str, bytes]]:
-        rows: list[tuple[str, bytes]] = []
+    def _select(self, columns: str, keys: Sequence[str]) -> list[Any]:
+        rows: list[Any] = []
         with self._noting_trouble(), closing(self._connect()) as database:
-            for start in range(0, len(keys), _KEYS_PER_QUERY):
-                batch = keys[start : start + _KEYS_PER_QUERY]
+            for start in range(0, len(keys), _PARAMETERS):
+                batch = keys[start : start + _PARAMETERS]
                 rows += database.execute(_SELECT.format(columns, ",".join("?" * len(batch))), batch)
         return rows
 
