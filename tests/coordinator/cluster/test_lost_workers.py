@@ -7,15 +7,12 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from concurrent.futures import Future
 from contextlib import closing
 from pathlib import Path
 
 import psutil
 import pytest
 
-from coordinator.cluster.executors import WorkerLost
-from coordinator.cluster.pool import WorkerPool
 from coordinator.cluster.shards import make_plan
 from coordinator.session import Coordinator
 from coordinator.settings import Question, Settings
@@ -30,10 +27,10 @@ from domain_workers.protocol import (
     Search,
     Supplied,
 )
-from domain_workers.worker import Worker
 from io_bounded.errors import WherefixError
 from io_bounded.packing import pack
 from io_bounded.snapshot.repository import Repository
+from tests.coordinator.cluster.mortals import Mortals, coordinator_of
 from tests.coordinator.cluster.ray_support import (
     DOMAINS,
     ISSUE,
@@ -47,42 +44,6 @@ from tests.coordinator.cluster.ray_support import (
     wait_until,
 )
 from tests.credentials import one_line
-
-
-class Mortals:
-    """An executor of real workers in this process. `doom` names those that die as a request is made."""
-
-    def __init__(self, doom, *, replaceable=True, shares_filesystem=True):
-        self.workers, self.shares_filesystem = [0, 1, 2], shares_filesystem
-        self.requests = []
-        self._doom, self._replaceable = doom, replaceable
-        self._alive = {worker: Worker() for worker in self.workers}
-
-    def submit(self, worker, request):
-        for doomed in self._doom(len(self.requests), worker, request):
-            self._alive.pop(doomed, None)
-        self.requests.append((worker, request))
-        future = Future()
-        if worker in self._alive:
-            future.set_result(self._alive[worker].handle(request))
-        else:
-            future.set_exception(WorkerLost(worker))
-        return future
-
-    def replace(self, worker):
-        if self._replaceable:
-            self._alive[worker] = Worker()
-        else:
-            self.workers.remove(worker)
-
-    def close(self):
-        pass
-
-
-def coordinator_of(executor):
-    coordinator = Coordinator(Settings())
-    coordinator.indexer._pool = WorkerPool(executor)
-    return coordinator
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ from itertools import permutations
 from coordinator import pipeline
 from coordinator.explain.links import link_reason
 from coordinator.explain.wording import words
+from coordinator.retrieval.receivers import Receivers
 from coordinator.settings import Question
 from domain_workers.channels.history import THIN_BELOW
 from tests.sample_project import coordinator
@@ -20,10 +21,11 @@ def links_in(repo, **settings):
         question = Question(issue=ISSUE)
         _, clues, _ = pipeline.read(index.plan.snapshot, question, index.settings)
         _, evidence = pipeline.search(index, clues, question)
+        receivers = Receivers(evidence.code, index.lines)
         return {
             (path, earlier): words(reason)
             for (file, path), (other, earlier) in permutations(enumerate(evidence.features.paths), 2)
-            if (reason := link_reason(evidence, file, [other]))
+            if (reason := link_reason(evidence.features, receivers, file, [other]))
         }
 
     with coordinator(**settings) as running:

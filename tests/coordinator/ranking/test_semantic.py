@@ -23,6 +23,7 @@ from io_bounded.cache.store import Cache
 from io_bounded.errors import WherefixError
 from io_bounded.packing import pack, unpack
 from partitions.roles import Role
+from tests.coordinator.cluster.mortals import Mortals, coordinator_of
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 # The issue shares one word with all three functions, and its meaning with the last.
@@ -76,6 +77,17 @@ def test_meaning_decides_between_equal_candidates(repo, identity):
     for leader in (read.files[0], read.entities[0]):
         assert "place 1 " in {found.channel: found.detail for found in leader.evidence}["semantic"]
     assert sum(file.score for file in read.files) == pytest.approx(1, abs=1e-5)
+
+
+def test_a_worker_that_dies_while_it_compares_changes_nothing(repo, identity):
+    def doom(_, worker, request):
+        return [worker] if isinstance(request, Compare) and lives and lives.pop() else []
+
+    repo.commit("Start", FILES)
+    lives = [True]
+    survivor = coordinator_of(Mortals(doom), encoder=MODEL)
+    assert survivor.locate(repo.path, Question(issue=ISSUE)).result == locate(repo, encoder=MODEL)
+    assert not lives
 
 
 def test_the_answer_is_the_same_from_the_cache(repo, identity):
