@@ -7,6 +7,7 @@ from msgspec import Struct
 from domain_workers.index.reports import MARKER
 
 SCHEMA = 1
+Level = Literal["error", "warning"]
 DomainStatus = Literal["searched", "passed over", "lost"]
 
 
@@ -73,6 +74,16 @@ class Change(Struct, frozen=True):
     reason: str
     probability: float | None = None
     tests: list[Place] = []  # of a test file: those of its tests that match the issue
+
+
+class Finding(Struct, frozen=True, order=True):
+    """Something that a given change has broken or forgotten. Lines are those of the tree after the change."""
+
+    path: str
+    line: int
+    kind: str
+    level: Level
+    message: str
 
 
 class Completion(Struct, frozen=True):
@@ -183,6 +194,7 @@ class Result(Struct, frozen=True, kw_only=True):
     skipped: list[Skipped]
     warnings: list[str] = []
     completion: Completion | None = None
+    findings: list[Finding] = []  # about a given diff, the errors first
     verdict: Verdict | None = None  # none if nothing matched, or if a change was given
     regression: Regression | None = None
     suspect_commits: list[PastCommit] = []
