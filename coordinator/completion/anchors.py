@@ -20,10 +20,14 @@ from io_bounded.git.patches import FilePatch, Run
 _FOCUS = 3  # the entities that match the issue best stand in for a diff
 _MAX_NAMES = 250  # of one kind in one anchor, the most frequent first, which bounds the time to look them up
 _MAX_TEXT = 100_000  # characters in which they are counted, for the same reason
-_SIGNATURE_LINES = 12  # searched for a definition's name, which follows its comments and decorators
+_SIGNATURE_LINES = 60  # of a definition, which hold its comments, decorators and parameters
 _NAME = re.compile(r"[^\W\d]\w{3,79}")
 _SIGNS_TO_SPACES = bytes(b if b >= 128 or chr(b).isalnum() or b == ord("_") else ord(" ") for b in range(256))
 _USED = re.compile(r"(?:\.|::|->|\bnew )([^\W\d]\w{3,79})")
+_TEXT_OR_COMMENT = re.compile(
+    r"""(?s)"(?:\\.|[^"\\\n])*+"?|'[^'\n]{0,80}+'|/\*.*?(?:\*/|\Z)|(?://|#\s)[^\n]*"""
+)
+_SIGNATURE_TOKEN = re.compile(r"=>|=\s*+(?:\(|<|async\b|function\b)|\w+|\S|\n")  # a lone "=" opens a value
 
 Probes = dict[str, dict[int, str]]  # by tie: the keys that a tied file holds, each with its name
 
@@ -35,6 +39,15 @@ class Anchor(NamedTuple):
     added: list[str]  # lines
 
 
+class _Edits(NamedTuple):
+    """A diff, by the lines of the snapshot's file, to which it may be applied already."""
+
+    is_applied: bool
+    own: set[int]  # the lines that only this side has
+    others: dict[int, tuple[str, ...]]  # those of the other side, by the line that they go before
+    lines: set[int]  # `own`, and the line above each place where only the other side has some
+
+
 def anchors_of(index: Index, inspection: Inspection, patches: Mapping[str, FilePatch | None]) -> list[Anchor]:
     """Return an anchor for each path, given its diff if any. A file that the snapshot lacks has only that."""
     anchors = []
@@ -42,11 +55,11 @@ def anchors_of(index: Index, inspection: Inspection, patches: Mapping[str, FileP
         structure = inspection.structures([path])[path] if path in inspection.numbers else None
         own, lines = structure.entities[1:] if structure else [], index.lines(path)
         runs = patch.runs if patch else ()
-        edited = _edited_lines(runs, lines)
+        edits = _edits(runs, lines)
         if structure is None:
             focus = []
         elif runs:
-            numbers = dict.fromkeys(owner_of(structure.rows, line) for line in sorted(edited))
+            numbers = dict.fromkeys(owner_of(structure.rows, line) for line in sorted(edits.lines))
             focus = [own[number - 1] for number in numbers if number]
         else:
             focus = [own[place] for place in best(inspection.scores_in(path, MAIN)[1:], _FOCUS).tolist()]
@@ -55,7 +68,9 @@ def anchors_of(index: Index, inspection: Inspection, patches: Mapping[str, FileP
             probes |= _diff_probes(path, runs, own)
             probes["lexical.diff_removed"] |= text_keys([index.plan.table.stem_of(patch.old)])
         elif runs:
-            probes |= _diff_probes(path, runs, [e for e in focus if _signature_line(e, lines) in edited])
+            probes |= _diff_probes(
+                path, runs, [e for e in focus if _has_new_signature(path, e, lines, edits)]
+            )
         anchors.append(Anchor(path, focus, probes, [line for run in runs for line in run.added]))
     return anchors
 
@@ -141,17 +156,49 @@ def _diff_probes(path: str, runs: Sequence[Run], resigned: list[Entity]) -> Prob
     }
 
 
-def _edited_lines(runs: Sequence[Run], lines: list[str]) -> set[int]:
-    """Return their numbers in the snapshot's file, to which the diff may be applied already."""
-
+def _edits(runs: Sequence[Run], lines: list[str]) -> _Edits:
     def stands(first: int, expected: tuple[str, ...]) -> bool:
         return bool(expected) and tuple(lines[first - 1 : first - 1 + len(expected)]) == expected
 
     is_applied = sum(stands(r.new_line, r.added) - stands(r.old_line, r.removed) for r in runs) > 0
-    spans = [(r.new_line, len(r.added)) if is_applied else (r.old_line, len(r.removed)) for r in runs]
-    return {line for first, size in spans for line in range(first - (not size), first + size)}
+    sides = [
+        (r.new_line, r.added, r.removed) if is_applied else (r.old_line, r.removed, r.added) for r in runs
+    ]
+    own = {line for first, here, _ in sides for line in range(first, first + len(here))}
+    above = {first - 1 for first, here, _ in sides if not here}
+    return _Edits(is_applied, own, {first: there for first, _, there in sides}, own | above)
 
 
-def _signature_line(entity: Entity, lines: list[str]) -> int:
-    head, name = lines[entity.start_line - 1 :][:_SIGNATURE_LINES], last_name(entity.name)
-    return entity.start_line + next((place for place, line in enumerate(head) if name in line), 0)
+def _has_new_signature(path: str, entity: Entity, lines: list[str], edits: _Edits) -> bool:
+    """Tell whether the diff changes or removes the heading of a definition that was there before it."""
+    here = lines[entity.start_line - 1 : entity.end_line][:_SIGNATURE_LINES]
+    first = entity.start_line
+    while first in edits.own and first not in edits.others:  # the run began above the definition
+        first -= 1
+    there: list[str] = []
+    for number in range(first, entity.start_line + len(here)):
+        there += edits.others.get(number, ())
+        if number not in edits.own:
+            there.append(lines[number - 1])
+    signatures = [_signature(path, last_name(entity.name), side) for side in (here, there)]
+    before, after = reversed(signatures) if edits.is_applied else signatures
+    return bool(before) and before != after
+
+
+def _signature(path: str, name: str, lines: list[str]) -> list[str]:
+    """Return the tokens from the first line that has the name up to the body, or none if it has no end."""
+    code = _TEXT_OR_COMMENT.sub("", "\n".join(lines)[:_MAX_TEXT])
+    if (found := re.search(rf"(?<!\w){re.escape(name)}(?!\w)", code)) is None:
+        return []
+    ends = ["{", ";", "=", "=>", "\n"]
+    if path.endswith((".py", ".pyi")):
+        ends.append(":")
+    tokens, depth = list[str](), 0
+    for token in _SIGNATURE_TOKEN.finditer(f"{code}\n", code.rfind("\n", 0, found.start()) + 1):
+        text = token[0]
+        if text in ends and depth <= 0 and token.start() >= found.end():
+            return tokens
+        depth += text.endswith(("(", "[")) - (text in (")", "]"))
+        if text not in (",", "\n"):  # a formatter adds these
+            tokens.append(text)
+    return []

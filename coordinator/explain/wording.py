@@ -29,8 +29,8 @@ NAMED_TIES = {
     "graph.diff_defines_removed": "defines {names}, which the diff removes from {path}",
     "graph.diff_defines_added": "defines {names}, which the diff adds to {path}",
     "graph.diff_defines_kept": "defines {names}, from the lines that the diff edits in {path}",
-    "graph.diff_calls_signature": "calls {names}, whose signature the diff changes in {path}",
-    "graph.diff_same_signature": "has its own {names}, whose signature the diff changes in {path}",
+    "graph.diff_calls_signature": "calls {names}, whose signature the diff changes or moves in {path}",
+    "graph.diff_same_signature": "has its own {names}, whose signature the diff changes or moves in {path}",
     "graph.diff_owner": "defines {names}, beside which {path} now uses a member that nothing defines",
 }
 PLAIN_TIES = {
