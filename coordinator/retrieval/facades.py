@@ -32,6 +32,8 @@ class Facade(NamedTuple):
 
 
 def find_facades(index: Index, inspection: Inspection, symptoms: dict[EntityId, float]) -> list[Facade]:
+    if not inspection.paths:  # as for a new file whose words are new too
+        return []
     return [*_wrappers(index, inspection, symptoms), *_generated(index, inspection)]
 
 
