@@ -106,6 +106,8 @@ def search(
     query = build_query(clues, table, index.settings.without)
     past = past_commits(index, query, clues, question, suspected)
     query = with_statistics(index, query, routing=index.settings.routing and not question.has_globs)
+    if changes and not changes.patches:
+        return Asked(question, clues, query, past), None
     tops, relevance = retrieve(index, query, question)
     query = follow_tables(index, query, clues, tops)
     query = follow_errors(index, query, clues, tops)

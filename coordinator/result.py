@@ -84,6 +84,7 @@ class Finding(Struct, frozen=True, order=True):
     kind: str
     level: Level
     message: str
+    code: str = ""  # the text of the line
 
 
 class Completion(Struct, frozen=True):

@@ -79,7 +79,7 @@ class Question(Struct, frozen=True, kw_only=True):
     hidden_commits: tuple[str, ...] = ()  # ancestors that an evaluation keeps out of the history
     explain: str | None = None  # a file to describe, wherever it ranks
     changed: tuple[str, ...] = ()  # with these three, the question is what else must change
-    patches: tuple[FilePatch, ...] = ()
+    patches: tuple[FilePatch, ...] | None = None  # empty for a diff that changes no file's content
     diff_base: str | None = None
     since: str | None = None  # the last good revision
     shortlist_tokens: int | None = None  # to have the answer bring its shortlist, and no model asked
@@ -88,7 +88,7 @@ class Question(Struct, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if not 1 <= self.top <= MAX_TOP:
             raise WherefixError(f"cannot list the top {self.top}: ask for 1 to {MAX_TOP}")
-        if self.patches and self.diff_base is not None:
+        if self.patches is not None and self.diff_base is not None:
             raise WherefixError("both a diff and a base to make one from were given: drop one")
         if self.since is not None and (self.changed or self.patches or self.diff_base is not None):
             raise WherefixError("a last good revision says nothing of what a change has missed: drop one")

@@ -8,16 +8,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from coordinator.result import Result
     from io_bounded.errors import WherefixError
-    from wherefix.api import Locator, locate
+    from wherefix.api import Locator, check, locate
 
     __version__: str
 
-__all__ = ["Locator", "Result", "WherefixError", "__version__", "locate"]
+__all__ = ["Locator", "Result", "WherefixError", "__version__", "check", "locate"]
 
 _HOMES = {
     "Locator": "wherefix.api",
     "Result": "coordinator.result",
     "WherefixError": "io_bounded.errors",
+    "check": "wherefix.api",
     "locate": "wherefix.api",
 }
 

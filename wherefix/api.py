@@ -1,4 +1,4 @@
-"""The Python API: `locate` for one question, `Locator` for several."""
+"""The Python API: `locate` and `check` for one question, `Locator` for several."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,6 +12,7 @@ from wherefix.questions import (
     Strings,
     default_model,
     default_reranker,
+    make_check,
     make_question,
     spectrum_source,
     strings,
@@ -108,6 +109,22 @@ class Locator:
         )
         return self._session.locate(question).result
 
+    def check(
+        self,
+        issue: str = "",
+        *,
+        base: str | None = None,
+        diff: str | None = None,
+        rev: str | None = None,
+        staged: bool = False,
+    ) -> Result:
+        """Return what a change has broken or forgotten, in `findings`. It may have flaws beyond those.
+
+        The change is `diff` (its text), or else the branch and the uncommitted edits since `base`, which by
+        default is the default branch. Raises WherefixError for a failure that the caller can cure.
+        """
+        return self._session.check(make_check(issue, rev=rev, base=base, diff=diff, staged=staged)).result
+
 
 def locate(
     issue: str = "",
@@ -138,3 +155,20 @@ def locate(
             diff_base=diff_base,
             since=since,
         )
+
+
+def check(
+    issue: str = "",
+    repo: PathLike = ".",
+    *,
+    base: str | None = None,
+    diff: str | None = None,
+    rev: str | None = None,
+    staged: bool = False,
+    config: PathLike | None = None,
+    executor: ExecutorName = "auto",
+    workers: int | None = None,
+) -> Result:
+    """Return what a change has broken or forgotten, as `Locator.check` does."""
+    with Locator(repo, config=config, executor=executor, workers=workers) as locator:
+        return locator.check(issue, base=base, diff=diff, rev=rev, staged=staged)

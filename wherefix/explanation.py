@@ -7,7 +7,7 @@ from typing import Literal
 import msgspec
 
 from coordinator.explain.answer import Answer
-from coordinator.result import EntityCandidate, FileCandidate
+from coordinator.result import EntityCandidate, FileCandidate, Finding
 from coordinator.settings import Question
 from domain_workers.index.origin import MINIFIED
 from domain_workers.index.reports import MARKER, SAVED_ANSWER, SAVED_ISSUES
@@ -27,6 +27,7 @@ class Explanation(msgspec.Struct, frozen=True, tag_field="marker", tag=MARKER):
     file: FileCandidate | None = None
     leader: FileCandidate | None = None  # to compare with, unless it is the file itself
     entities: list[EntityCandidate] = []  # the file's, among the leading ones
+    findings: list[Finding] = []  # in the file, whether it ranks or not
 
 
 def snapshot_path(given: str, snapshot: Snapshot) -> str:
@@ -42,6 +43,11 @@ def snapshot_path(given: str, snapshot: Snapshot) -> str:
 
 
 def explain_file(path: str, answer: Answer, question: Question) -> Explanation:
+    findings = [finding for finding in answer.result.findings if finding.path == path]
+    return msgspec.structs.replace(_ranking_of(path, answer, question), findings=findings)
+
+
+def _ranking_of(path: str, answer: Answer, question: Question) -> Explanation:
     result = answer.result
     if reason := _skipped_as(path, {skipped.path: skipped.reason for skipped in result.skipped}):
         is_guess = reason in ("generated", "vendored", MINIFIED, SAVED_ISSUES, SAVED_ANSWER)
@@ -65,7 +71,8 @@ def explain_file(path: str, answer: Answer, question: Question) -> Explanation:
 def render_explanation(explanation: Explanation, format: str) -> str:
     if format == "json":
         return json_text(explanation)
-    return "".join(f"{inert(line)}\n" for line in _lines(explanation))
+    findings = [wording.finding_line(finding) for finding in explanation.findings]
+    return "".join(f"{inert(line)}\n" for line in findings + _lines(explanation))
 
 
 def _skipped_as(path: str, skipped: dict[str, str]) -> str | None:
@@ -97,12 +104,29 @@ def _lines(explanation: Explanation) -> list[str]:
     file, leader = explanation.file, explanation.leader
     if file is None:
         return [f"{explanation.path} is {explanation.status}: {explanation.reason}"]
+    if file.probability is None:
+        figure = f"{wording.percent(file.score)} of the suspicion"
+    else:
+        figure = f"a chance of {wording.percent(file.probability)} that the change has missed it"
     lines = [
-        f"{file.path} ranks {explanation.rank}, with {wording.percent(file.score)} of the suspicion",
+        f"{file.path} ranks {explanation.rank}, with {figure}",
         f"It belongs to the domain {file.domain}, and is {explanation.reason}",
         "",
         "Evidence",
         *([f"  {found.channel:<9} {found.detail}" for found in file.evidence] or ["  nothing of note"]),
+    ]
+    if file.probability is None:  # a change's files are ranked by their ties to it, and not by the channels
+        lines += _comparison(file, leader)
+    if explanation.entities:
+        lines += ["", "Leading entities"]
+        lines += [
+            f"  {wording.where(p)}  {wording.what(p)}" for p in map(wording.place_of, explanation.entities)
+        ]
+    return lines
+
+
+def _comparison(file: FileCandidate, leader: FileCandidate | None) -> list[str]:
+    lines = [
         "",
         "Support, where 1 is a channel's favourite" + (f" (beside it: {leader.path})" if leader else ""),
     ]
@@ -110,9 +134,4 @@ def _lines(explanation: Explanation) -> list[str]:
         lines.append(f"  {channel:<9} {support:.2f}" + (f"  {leader.support[channel]:.2f}" if leader else ""))
     if leader and (factor := wording.deciding_factor(leader, file)):
         lines += ["", f"What puts the first file ahead of it: {factor}"]
-    if explanation.entities:
-        lines += ["", "Leading entities"]
-        lines += [
-            f"  {wording.where(p)}  {wording.what(p)}" for p in map(wording.place_of, explanation.entities)
-        ]
     return lines

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from coordinator.settings import Question
+from coordinator.settings import DEFAULT_TOP, Question
 from io_bounded.coverage import SpectrumSource
 from io_bounded.errors import WherefixError
 from io_bounded.git.patches import parse_diff
+from io_bounded.snapshot.repository import STAGED
 from partitions.config import in_gitignore_syntax, matcher
 
 PathLike = str | os.PathLike[str]
@@ -42,9 +43,36 @@ def make_question(
         rank_tests=rank_tests,
         tests=tests,
         changed=tuple(os.fspath(path) for path in _paths(changed)),
-        patches=() if diff is None else parse_diff(diff, diff_name),
+        patches=None if diff is None else parse_diff(diff, diff_name),
         diff_base=diff_base,
         since=since,
+    )
+
+
+def make_check(
+    issue: str,
+    *,
+    rev: str | None,
+    base: str | None,
+    diff: str | None,
+    staged: bool = False,
+    diff_name: str = "the diff",
+) -> Question:
+    """Return the question of a check. With neither a base nor a diff, the session finds the base."""
+    if staged:
+        if rev is not None or diff is not None:
+            raise WherefixError("the staged changes are no revision and no diff: drop one")
+        rev, base = STAGED, "HEAD" if base is None else base
+    return make_question(
+        issue,
+        rev=rev,
+        top=DEFAULT_TOP,
+        include=(),
+        exclude=(),
+        rank_tests=False,
+        diff=diff,
+        diff_base=base,
+        diff_name=diff_name,
     )
 
 

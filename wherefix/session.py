@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Self, TypeVar
 
+from msgspec import structs
+
 from coordinator.cluster.indexer import Index
 from coordinator.explain.answer import Answer
 from coordinator.session import Coordinator
@@ -45,6 +47,12 @@ class Session:
         if not answer.result.files:
             answer.result.warnings.extend(include_warnings(question.include, answer.snapshot.blobs))
         return answer
+
+    def check(self, question: Question) -> Answer:
+        """Answer a question about a change, which by default is all that the default branch lacks."""
+        if question.patches is None and question.diff_base is None:
+            question = structs.replace(question, diff_base=Repository(self.root).default_branch())
+        return self.locate(question)
 
     def with_snapshot(self, rev: str | None, work: Callable[[Snapshot], T]) -> T:
         with self._turn() as coordinator:

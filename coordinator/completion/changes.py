@@ -44,40 +44,38 @@ def read_changes(snapshot: Snapshot, question: Question) -> tuple[Snapshot, Chan
     """With the snapshot to search. A branch's is where it began, so that its commits are not the history."""
     paths, patches = question.changed, question.patches
     if question.diff_base is None:
-        return snapshot, changes_of(snapshot, paths, patches) if paths or patches else None
-    repository = snapshot.repository
-    base = repository.snapshot(repository.merge_base(question.diff_base, question.rev or "HEAD"))
+        is_given = paths or patches is not None
+        return snapshot, changes_of(snapshot, paths, patches or ()) if is_given else None
+    base = snapshot.repository.base_of(snapshot, question.diff_base)
     named = changes_of(snapshot, paths, ()).patches
-    if not (found := named | changes_of(base, (), patches_between(base, snapshot)).patches):
-        cause = f"nothing has changed since {question.diff_base!r}, unless in skipped files"
-        raise WherefixError(f"{cause}: name an earlier revision")
-    return base, Changes(found)
+    return base, Changes(named | changes_of(base, (), patches_between(base, snapshot)).patches)
 
 
 def changes_of(snapshot: Snapshot, paths: Sequence[str], patches: Sequence[FilePatch]) -> Changes:
     def is_known(path: str) -> bool:
         return path in snapshot.blobs or path in snapshot.skipped
 
+    def from_root(given: str) -> str:
+        return posixpath.normpath(given.removeprefix(f"{snapshot.repository.root}/").replace("\\", "/"))
+
     found: dict[str, FilePatch | None] = {}
     for given in paths:
-        relative = given.removeprefix(f"{snapshot.repository.root}/")
-        path = next(filter(is_known, (given, posixpath.normpath(relative.replace("\\", "/")))), None)
+        path = next(filter(is_known, (given, from_root(given))), None)
         if path is None:
             raise WherefixError(f"no file {given!r} in the repository: give its path from the root")
         found[path] = None
     for patch in patches:
-        # Other tools and settings put another folder before each path than git's `a/` and `b/`.
-        sides = (patch.old, patch.new)
-        path = next(
-            filter(is_known, (*sides, *(side.partition("/")[2] for side in sides if all(sides)))), None
-        )
-        if path is None and patch.old and patch.new:
+        spellings = [patch.old, patch.new]
+        if patch.old == patch.new:  # `diff -u` names a file as it was typed, perhaps from the folder above
+            spellings += [from_root(patch.old), patch.old.partition("/")[2]]
+        path = next(filter(is_known, spellings), None)
+        if path is None and bool(patch.old) == bool(patch.new):
             raise WherefixError(
                 f"the diff edits {patch.old!r}, which is not in the repository: make it with `git diff` "
                 "at the root, or name its revision with --rev"
             )
-        if path and path not in sides:
-            patch = FilePatch(patch.old.partition("/")[2], patch.new.partition("/")[2], patch.runs)
+        if path and patch.old == patch.new:
+            patch = FilePatch(path, path, patch.runs)
         found[path or patch.new or patch.old] = patch
     return Changes(found)
 
@@ -85,6 +83,8 @@ def changes_of(snapshot: Snapshot, paths: Sequence[str], patches: Sequence[FileP
 def clues_of(changes: Changes, snapshot: Snapshot) -> Clues:
     """In place of an issue: the files' names are its title, and their changed lines its code."""
     paths, lines = changes.anchored(), []
+    if not paths:
+        return Clues("", headline="What else must change?")
     for path in paths:
         if patch := changes.patches[path]:
             lines += [line for run in patch.runs for line in run.removed + run.added]

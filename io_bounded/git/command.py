@@ -70,12 +70,14 @@ def run_git(
     max_bytes: int,
     seconds: float,
     with_work_tree: bool = False,
+    index_file: Path | None = None,
     with_reftable: bool = False,
     drivers: Sequence[DiffDriver] = (),
     trees: Sequence[bytes] = (),
 ) -> GitOutput:
     """Run a command that only reads. It sees the index and the files on disk only `with_work_tree`.
 
+    `index_file` takes the place of the repository's own index.
     It sees the refs only `with_reftable`, in a repository that stores them so.
     `trees` are the contents of tree objects that exist for this command alone.
     """
@@ -89,6 +91,8 @@ def run_git(
             _configure(drivers, private)
             if with_work_tree:
                 environment |= _borrow_work_tree(repository, private)
+            if index_file:
+                environment["GIT_INDEX_FILE"] = str(index_file)
             if with_reftable:
                 environment |= _borrow_reftable(repository, private)
             if with_work_tree or trees:  # Expanding a sparse index makes git store trees too.

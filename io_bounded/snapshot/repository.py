@@ -46,7 +46,9 @@ from io_bounded.snapshot.submodules import Joined, inner_folders, joined
 from io_bounded.snapshot.trees import Trees
 from io_bounded.snapshot.work_tree import WorkTree
 
+STAGED = ":0"  # in place of a revision, the files of git's index; no ref has a colon
 BINARY_SNIFF_BYTES = 8000  # as in git
+_USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)  # such text is full of NULs
 _DEEPEN = "deepen this shallow clone with `git fetch --unshallow --tags`"
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
@@ -189,6 +191,8 @@ class Repository:
         return inner if (inner.root, inner.git_dir) == found else None
 
     def _own_snapshot(self, rev: str | None) -> Snapshot:
+        if rev == STAGED:
+            return self._staged()
         if rev is not None:
             return self._snapshot_of(self._commit(rev))
         if self._git is None:
@@ -207,6 +211,33 @@ class Repository:
             found = Inventory(dict(Blobs(listing).items()), set(), listing.skipped)
             listing = self._snapshot_of(head).listing.edited([*found.blobs, *found.skipped], found)
         return Snapshot(self, commit, listing, on_disk, True)
+
+    def _staged(self) -> Snapshot:
+        if self._git is None or self.work_tree is None:
+            raise WherefixError(f"nothing can be staged in {str(self.root)!r}: name a git working tree")
+        head = self._head()
+        return Snapshot(self, None if head is None else str(head.id), self._work_tree.staged(), frozenset())
+
+    def base_of(self, snapshot: Snapshot, rev: str) -> Snapshot:
+        """Return the files as they were when the snapshot's branch left `rev`. A first commit has none."""
+        if self._git is not None and snapshot.commit is None and rev == "HEAD":
+            return Snapshot(self, None, Listing.of(Inventory()), frozenset())
+        return self.snapshot(self.merge_base(rev, snapshot.commit or "HEAD"))
+
+    def default_branch(self) -> str:
+        """Return the branch that changes are merged into: the remote's, or else one of the usual name."""
+        if self._git is None:
+            raise WherefixError(f"{str(self.root)!r} is not a git repository: give the change as a diff")
+        refs = ["refs/remotes/origin/HEAD", "refs/remotes/upstream/HEAD"]
+        if self.work_tree is None:  # a bare repository's HEAD is not the branch that is being worked on
+            refs.append("HEAD")
+        refs += [f"refs/{place}/{name}" for name in _USUAL_DEFAULTS for place in ("remotes/origin", "heads")]
+        if (found := next(filter(self.has_commit, refs), None)) is None:
+            raise WherefixError(
+                f"found no default branch: there is no origin/HEAD, nor any of {', '.join(_USUAL_DEFAULTS)}; "
+                "name it with --base, or use --base HEAD for the uncommitted edits alone"
+            )
+        return found
 
     def paths_in(self, folder: str) -> list[str]:
         """Return the paths of a submodule or a nested repository at its HEAD, if that is at hand."""

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import cached_property, partial
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -114,6 +115,18 @@ class WorkTree:
             last = self._edited = index, paths, found, index.listing.edited(paths, found)
         return last[3], frozenset(found.on_disk)
 
+    def staged(self) -> Listing:
+        """Return what a commit would hold. For the hooks of `commit -a`, git names an index of its own."""
+        self._preferences = read_preferences(self._repository)
+        named = os.environ.get("GIT_INDEX_FILE")
+        output = self._git(
+            "ls-files", "-z", "--stage", "-v", index_file=Path(named).absolute() if named else None
+        )
+        records = self._fields(output)
+        if any(record[0] in "Mm" for record in records):
+            raise WherefixError("the index has unmerged files: resolve the conflicts, and `git add` them")
+        return _parse_index(None, records).listing
+
     def has_files_in(self, folder: str) -> bool:
         """Tracked ones, or untracked ones that no rule excludes."""
         self._preferences = read_preferences(self._repository)
@@ -196,7 +209,7 @@ class WorkTree:
             if name in self._preferences.filters:
                 found.skip(path.removeprefix("./"), FILTERED)
 
-    def _git(self, *arguments: str, stdin: bytes = b"") -> GitOutput:
+    def _git(self, *arguments: str, stdin: bytes = b"", index_file: Path | None = None) -> GitOutput:
         return run_git(
             self._repository,
             [*self._preferences.options, *arguments],
@@ -204,6 +217,7 @@ class WorkTree:
             max_bytes=LISTING_BYTES,
             seconds=LISTING_SECONDS,
             with_work_tree=True,
+            index_file=index_file,
         )
 
     def _list(self, *options: str) -> list[str]:

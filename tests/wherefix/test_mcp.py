@@ -17,7 +17,7 @@ from benchmarks.listings import expand_listing
 from tests.wherefix.program import CULPRIT, ISSUE, PROGRAM, SHOP
 from wherefix.mcp_server.replies import MIN_CHARS, bounded
 
-TOOLS = ["locate", "search_vertex", "search_edge", "read", "list", "shortlist", "search_text"]
+TOOLS = ["locate", "search_vertex", "search_edge", "read", "list", "shortlist", "search_text", "check"]
 
 
 class Agent:

@@ -15,6 +15,7 @@ from tests.wherefix.evaluation.shop_cases import as_lines
 from tests.wherefix.evaluation.test_eval import scores_of
 from tests.wherefix.program import error_line, located, paths, skipped, wherefix
 from tests.wherefix.test_mcp import converse
+from wherefix.render.wording import percent
 
 
 @pytest.fixture
@@ -31,10 +32,10 @@ def test_a_diff_comes_from_a_file_in_any_encoding_or_from_stdin(depot):
     assert "rename.txt' holds no change" in error_line(wherefix("locate", "--diff", saved, cwd=depot.path))
 
 
-def test_the_text_warns_or_says_that_it_found_nothing(depot):
+def test_the_text_has_guesses_and_says_that_it_found_nothing(depot):
     warned = wherefix("locate", "--changed", "order_fields.py", cwd=depot.path / "schema")
-    assert f"What else must change with {SCHEMA}?\n\n1 file may be missing" in warned.stdout
-    assert f"Check also\n  {FORM}:" in warned.stdout
+    assert f"What else must change with {SCHEMA}?\n\nNothing found" in warned.stdout
+    assert f"Guesses at what else may change\n  {FORM}:" in warned.stdout
     depot.write({LONER: "def banner():\n    return 'Hello'\n"})
     for form in ("text", "markdown", "html"):
         whole = wherefix("locate", "--diff-base", "HEAD", "--format", form, cwd=depot.path)
@@ -58,6 +59,15 @@ def test_a_check_with_jq_fails_on_a_warning_and_when_wherefix_fails(depot):
     assert not passes(documented.replace("wherefix locate", "absent-program"))
     depot.write(EDITS["rename"][0])
     assert not passes(documented)
+
+
+def test_an_explanation_has_the_answers_figure_and_speaks_of_no_issue(depot):
+    depot.write(EDITS["habit"][0])
+    files = located(depot.path, "--diff-base", "HEAD")["files"]
+    for file in files[:2]:
+        told = wherefix("locate", "--diff-base", "HEAD", "--explain", file["path"], cwd=depot.path).stdout
+        assert f"with a chance of {percent(file['probability'])} that" in told
+        assert "issue" not in told and "suspicion" not in told
 
 
 def test_a_branch_is_judged_by_its_present_configuration(depot):
@@ -101,7 +111,10 @@ def test_an_agent_asks_before_it_submits(depot):
     depot.write(EDITS["rename"][0])
 
     async def conversation(agent):
-        assert f"check also:\n  {CALLER}  " in await agent.ask("locate", diff_base="HEAD")
+        assert f"\n{CALLER}:9: error: " in await agent.ask("locate", diff_base="HEAD", diff="")
+        reply = await agent.ask("check", base="", diff="", issue=None)
+        assert f"\n{CALLER}:9: error: " in reply and "[removed-name]" in reply
+        assert "'nowhere'" in await agent.refusal("check", base="nowhere")
         assert "'nope.py'" in await agent.refusal("locate", changed=["nope.py"])
 
     converse(depot, conversation)

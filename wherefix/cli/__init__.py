@@ -1,4 +1,4 @@
-"""The command line. Exit status: 0 found, 1 nothing matched, 2 error."""
+"""The command line. Exit status: 0 found, 1 nothing matched or a check failed, 2 error."""
 
 import atexit
 import gc

@@ -8,6 +8,7 @@ import typer
 import wherefix
 from io_bounded.errors import WherefixError
 from wherefix.cli.bench import bench
+from wherefix.cli.check import check
 from wherefix.cli.evaluate import batch, evaluate
 from wherefix.cli.locate import LocateCommand, locate
 from wherefix.cli.streams import ERROR, emit, report
@@ -16,6 +17,7 @@ from wherefix.cli.upkeep import cache, domains, index, mcp
 
 app = typer.Typer(name="wherefix", context_settings={"help_option_names": ["-h", "--help"]})
 app.command("locate", cls=LocateCommand)(locate)
+app.command("check", cls=LocateCommand)(check)
 app.command("triage")(triage)
 app.command("batch")(batch)
 app.command("eval")(evaluate)

@@ -50,7 +50,7 @@ class LocateCommand(TyperCommand):
         except Exception as error:
             # A pipe hides our exit status, and `jq -e` 1.6 passes on no input. So a check gets a document.
             given = ctx.params
-            is_check = given["changed"] or given["diff"] or given["diff_base"] is not None
+            is_check = self.name == "check" or given["changed"] or given["diff"] or given["diff_base"]
             if is_check and given["format"] == "json":
                 cause = str(error) if isinstance(error, WherefixError) else "a bug in wherefix: see stderr"
                 emit(json_text({"schema": SCHEMA, "error": cause}))
@@ -185,7 +185,7 @@ def locate(
             emit(inert_lines(answer.shortlist.prompt) if answer.shortlist else "")
         elif explain is None:
             answer = session.locate(question)
-            emit(_rendered(answer, format, verbose))
+            emit(rendered(answer, format, verbose))
         else:
             from wherefix.explanation import explain_file, render_explanation, snapshot_path
 
@@ -218,7 +218,7 @@ def own_glob(issue_file: Path | None, root: Path) -> tuple[str, ...]:
     return (glob_of(file.relative_to(root).as_posix()),)
 
 
-def _rendered(answer: "Answer", format: Format, verbose: bool) -> str:
+def rendered(answer: "Answer", format: Format, verbose: bool) -> str:
     snapshot = answer.snapshot
     if format != "text":
         return render(answer.result, format, snapshot.repository.root, snapshot)

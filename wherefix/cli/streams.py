@@ -14,7 +14,7 @@ from io_bounded.errors import WherefixError
 from wherefix.evaluation import Reporter
 from wherefix.render.text import clip, inert
 
-NOTHING_MATCHED, ERROR = 1, 2  # exit statuses
+NOTHING_MATCHED, CHECK_FAILED, ERROR = 1, 1, 2  # exit statuses
 
 _QUIET_SECONDS = 1.0  # shorter work shows no progress
 _BAR_CELLS = 24  # with its label it fits a narrow terminal

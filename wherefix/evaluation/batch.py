@@ -97,7 +97,7 @@ def job_of(case: Case, repository: Path, hidden_commits: tuple[str, ...] = ()) -
         top=TOP,
         hidden_commits=hidden_commits,
         changed=case.given_files,
-        patches=parse_diff(case.given_diff, "given_diff") if case.given_diff else (),
+        patches=parse_diff(case.given_diff, "given_diff") if case.given_diff else None,
     )
     return Job(repository, question)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from coordinator.browse import Matches, Neighbourhood, Occurrence
-from coordinator.result import Result
+from coordinator.result import Change, Result
 from domain_workers.graph.edges import Node
 from domain_workers.graph.links import CALLED_BY
 from wherefix.render import wording
@@ -29,18 +29,26 @@ def bounded(lines: Sequence[str], max_chars: int, cure: Callable[[int], str], cu
     return f"{text}\n[cut: {cure(count)}]"
 
 
-def result_lines(result: Result) -> Iterator[str]:
-    """The most useful first, since a budget cuts from the end."""
+def leading_lines(result: Result) -> Iterator[str]:
+    """Yield the warnings, the verdict or the findings, and the files that may change too."""
     yield from (f"warning: {warning}" for warning in result.warnings)
     yield from wording.verdict_lines(result)
     if (verdict := wording.shown_verdict(result)) and not (verdict.sure or result.gate.reranked):
         yield "call shortlist with the same issue, and judge its files yourself"
-    if wording.has_answer(result):
-        if result.change_set:
-            yield "check also:" if result.completion else "change set:"
-        yield from (
-            f"  {change.path}  {_short(wording.change_reason(change))}" for change in result.change_set
-        )
+    changes = _changes(result)
+    if changes and wording.has_answer(result):
+        yield "guesses at what else may change:" if result.completion else "change set:"
+        yield from (f"  {change.path}  {_short(wording.change_reason(change))}" for change in changes)
+
+
+def _changes(result: Result) -> list[Change]:
+    return wording.followers(result) if result.completion else result.change_set
+
+
+def result_lines(result: Result) -> Iterator[str]:
+    """The most useful first, since a budget cuts from the end."""
+    yield from leading_lines(result)
+    if wording.has_answer(result) and result.files:
         yield "entities:"
         for rank, entity in enumerate(result.entities):
             yield f"  {entity.path}:{entity.start_line}-{entity.end_line} {entity.kind} {entity.name}"
@@ -49,7 +57,7 @@ def result_lines(result: Result) -> Iterator[str]:
                 for passage in wording.passages(entity, 2):
                     yield f"    {passage.line}: {_short(' '.join(map(str.strip, passage.lines)))}"
         yield "files:"
-        chosen = {change.path for change in result.change_set}
+        chosen = {change.path for change in _changes(result)}
         others = [file for file in result.files if file.path not in chosen][:_DETAILED]
         for file in result.files:
             why = _short("; ".join(wording.reasons(file)[:2])) * (file in others)

@@ -25,7 +25,7 @@ from io_bounded.snapshot.repository import Snapshot
 from partitions.config import matcher
 from wherefix.mcp_server import replies
 from wherefix.mcp_server.replies import DEFAULT_CHARS, bounded
-from wherefix.questions import checked_globs, include_warnings, make_question
+from wherefix.questions import checked_globs, include_warnings, make_check, make_question
 from wherefix.session import Session
 
 EdgeType = Literal["HasMember", "ImportedBy", "UsedBy", "ExtendedBy", "ImplementedBy"]
@@ -50,6 +50,7 @@ class Tools:
             "list": self.list_files,
             "shortlist": self.shortlist,
             "search_text": self.search_text,
+            "check": self.check,
         }
 
     def locate(
@@ -73,7 +74,8 @@ class Tools:
     ) -> str:
         """Rank the files, functions and lines that an issue needs changed, with the evidence for each.
 
-        With changed, diff or diff_base, rank what that change has missed. The issue is then optional.
+        With changed, diff or diff_base, rank what that change has missed, after the findings of check.
+        The issue is then optional.
         """
         question = make_question(
             issue,
@@ -83,12 +85,30 @@ class Tools:
             exclude=exclude or (),
             rank_tests=rank_tests,
             changed=changed or (),
-            diff=diff,
+            diff=diff or None,
             diff_base=diff_base,
             since=since,
         )
         lines = list(replies.result_lines(self._session.locate(question).result))
         return bounded(lines, max_chars, lambda _: "lower top or raise max_chars")
+
+    def check(
+        self,
+        base: Annotated[
+            str | None, Field(description="By default the default branch. HEAD for the uncommitted edits.")
+        ] = None,
+        diff: Annotated[str | None, Field(description="A unified diff, in place of the branch.")] = None,
+        issue: Annotated[str | None, Field(description="The issue that the change is for, if any.")] = None,
+        max_chars: Budget = DEFAULT_CHARS,
+    ) -> str:
+        """List what the branch and the uncommitted edits have broken or forgotten. Call it before you submit.
+
+        Each finding is `path:line: level: message [kind]`. Nothing is compiled or run, so no finding does not
+        mean that the change is complete.
+        """
+        question = make_check(issue or "", rev=self._rev, base=base or None, diff=diff or None)
+        lines = list(replies.leading_lines(self._session.check(question).result))
+        return bounded(lines, max_chars, lambda shown: f"{len(lines) - shown} lines more; raise max_chars")
 
     def shortlist(
         self,

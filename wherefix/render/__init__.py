@@ -49,4 +49,4 @@ def render(result: Result, format: Format, root: Path | None = None, snapshot: S
         case "sarif":
             from wherefix.render.editors import sarif
 
-            return sarif(result)
+            return sarif(result, snapshot)

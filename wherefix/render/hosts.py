@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 from urllib.parse import quote
 
-from coordinator.result import Place
+from coordinator.result import Place, Result
 from io_bounded.snapshot.repository import Snapshot
 
 
@@ -46,6 +46,10 @@ class Links:
 
     def place(self, place: Place) -> str:
         return self.file(place.path, place.line)
+
+    def finding(self, result: Result, place: Place) -> str:
+        """The commit is the one before the change, so it lacks the lines of a changed file."""
+        return "" if result.completion and place.path in result.completion.changed else self.place(place)
 
     def file(self, path: str, line: int = 1) -> str:
         snapshot = self._snapshot

@@ -12,6 +12,7 @@ from wherefix.render.text import clip
 
 MAX_CHARACTERS = 65_000  # GitHub refuses a comment of more than 65,536
 _REASONS, _PASSAGES, _SUSPECTS = 3, 3, 3  # so that the comment stays short
+_BLOCK = 20  # findings
 _CODE_WIDTH = 300  # of a name or a line of code; a longer one is data
 _CUT = "_Cut to fit in a comment. `--format json` gives the whole result._"
 _OPENING, _CLOSING = f"<!-- {MARKER} -->\n", f"\n\n<!-- {END_MARKER} -->\n"
@@ -25,8 +26,10 @@ def markdown(result: Result, links: Links) -> str:
 
     verdict, followers = wording.shown_verdict(result), wording.followers(result)
     changes = [wording.place_in(result, change.path) for change in followers]
-    blocks = [f"### Where to fix: {prose(result.title)}" if result.title else "### Where to fix"]
+    heading = "Check of the change" if result.completion else "Where to fix"
+    blocks = [f"### {heading}: {prose(result.title)}" if result.title else f"### {heading}"]
     blocks += _verdict(result, links)
+    blocks += _findings(result, links)
     blocks += _section(
         wording.change_set_heading(result), list(map(at, changes, map(wording.change_reason, followers)))
     )
@@ -48,12 +51,9 @@ def markdown(result: Result, links: Links) -> str:
     )
     if result.graph.edges:
         blocks += _folded("From symptom to cause", [f"```mermaid\n{mermaid(result.graph)}```"])
-    others = [
-        at(place, *filter(None, [wording.chance(result, place.path), *wording.reasons_at(result, place)[:2]]))
-        for place in wording.other_places(result)
-        if place not in changes
-    ]
-    blocks += _folded("Other places", others)
+    if verdict:
+        others = [at(place) for place in wording.other_places(result) if place not in changes]
+        blocks += _folded("Other places", others)
     unused = [_item(f"Channel {code_span(name)}", note) for name, note in wording.idle_channels(result)]
     unused += [_item(f"Skipped {count}", reason) for reason, count in wording.skipped_counts(result)]
     blocks += _folded("Idle channels and skipped files", unused)
@@ -75,6 +75,16 @@ def _verdict(result: Result, links: Links) -> Iterator[str]:
         lines[-1] += f"  <- {clip(passage.reason, _CODE_WIDTH)}"
     if lines:
         yield "\n".join(["```", *lines, "```"])
+
+
+def _findings(result: Result, links: Links) -> list[str]:
+    """Return their list in several blocks, so that a long one loses only its end."""
+    items = []
+    for finding in result.findings:
+        place = wording.finding_place(finding)
+        where = linked(path_span(wording.where(place)), links.finding(result, place))
+        items.append(f"- {where}: **{finding.level}**: {prose(finding.message)} {code_span(finding.kind)}")
+    return ["\n".join(items[first : first + _BLOCK]) for first in range(0, len(items), _BLOCK)]
 
 
 def _comment(blocks: list[str]) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from coordinator.result import Change, Passage, PastCommit, Place, Result
+from coordinator.result import Change, Finding, Passage, PastCommit, Place, Result
 from domain_workers.index.reports import END_MARKER, MARKER
 from wherefix.render import wording
 from wherefix.render.screen import (
@@ -36,9 +36,12 @@ def screen(result: Result, width: int = PIPED_WIDTH, verbose: bool = False) -> l
     width = max(width, _NARROWEST)
     title = shortened(f"{MARKER} {result.title}", _MAX_TEXT if verbose else 2 * width - 20)
     followers = len(wording.followers(result))
-    count = f" ({followers} files)" if followers > 1 else ""  # not all of them may fit
+    count = (
+        f" ({followers} files)" if followers > 1 and not result.completion else ""
+    )  # not all of them may fit
     sections = [
         Section("", [Item(wrapped(title, width, style=BOLD), ALWAYS)]),
+        Section("", [Item([_finding(finding) for finding in result.findings], ALWAYS)]),
         Section("", list(_verdict(result, width, verbose))),
         Section(wording.change_set_heading(result) + count, list(_change_set(result, width))),
         Section("Also in doubt", list(_rivals(result, width))),
@@ -48,7 +51,13 @@ def screen(result: Result, width: int = PIPED_WIDTH, verbose: bool = False) -> l
         *(_unused(result, width) if verbose else []),
         Section("", list(_notes(result, width, verbose))),
     ]
-    return laid_out(sections, width, None if verbose else SCREEN_LINES)
+    return laid_out(sections, width, None if verbose else SCREEN_LINES + len(result.findings))
+
+
+def _finding(finding: Finding) -> Line:
+    """Return a linter's line. It is not wrapped, since editors and scripts read it."""
+    place = Span(wording.where(wording.finding_place(finding)), PATH, finding.path)
+    return [place, Span(": "), Span(wording.finding_text(finding), BOLD if finding.level == "error" else "")]
 
 
 def _verdict(result: Result, width: int, verbose: bool) -> Iterator[Item]:
@@ -100,7 +109,10 @@ def _change_set(result: Result, width: int) -> Iterator[Item]:
         reason = wording.change_reason(change)
         if result.verdict:  # its path stands just above
             reason = reason.replace(path := result.verdict.place.path, path.rpartition("/")[2])
-        yield from _with_reason(lines, reason, width, 2 + number / 100 if number else ALWAYS, 3 + number)
+        if result.completion:  # there are few guesses, and each needs its probability
+            yield from _with_reason(lines, reason, width, ALWAYS, ALWAYS)
+        else:
+            yield from _with_reason(lines, reason, width, 2 + number / 100 if number else ALWAYS, 3 + number)
 
 
 def _rivals(result: Result, width: int) -> Iterator[Item]:
@@ -116,14 +128,16 @@ def _rivals(result: Result, width: int) -> Iterator[Item]:
 def _others_heading(result: Result) -> str:
     if wording.shown_verdict(result):
         return "If not there"
-    return "Less likely" if result.completion else "Weak matches"
+    return "Other guesses" if result.completion else "Weak matches"
 
 
 def _others(result: Result, width: int, verbose: bool) -> Iterator[Item]:
+    if result.completion and not verbose:
+        return
     shown = [wording.place_in(result, change.path) for change in wording.followers(result)]
     places = [place for place in wording.other_places(result) if verbose or place not in shown]
     is_weak = not wording.has_answer(result)
-    if (result.completion and not verbose) or (is_weak and verbose):
+    if is_weak and verbose:
         places = [place for place in map(wording.place_of, result.files) if place not in shown]
     for number, place in enumerate(places if verbose else places[:_NEXT]):
         reasons, entity = wording.reasons_at(result, place), wording.entity_at(result, place)

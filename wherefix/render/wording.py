@@ -8,12 +8,14 @@ from coordinator.result import (
     EntityCandidate,
     Evidence,
     FileCandidate,
+    Finding,
     Passage,
     PastCommit,
     Place,
     Result,
     Verdict,
 )
+from wherefix.render.text import clip
 
 OWNER_LABELS = {"CODEOWNERS": "Owners", "history": "Main authors (a guess)"}
 _FACTORS = {
@@ -29,8 +31,10 @@ _FACTORS = {
     "range": "changes since the last good revision",
     "reranker": "the reranker's choice",
 }
+_GUESSES, _LEAST_GUESS = 5, 0.05  # files below the findings, and the probability that is worth a look
 _SHORT_ID = 10  # digits, which tell the commits of the largest repositories apart
 _CHOICE = "change"  # in place of a channel: a model chose the file, or a given change is tied to it
+_MAX_MESSAGE = 1000  # characters; a finding may quote a name of any length
 _FAINT = 0.1  # log-odds; a channel that added less did not move the score
 
 
@@ -58,9 +62,24 @@ def how_sure(result: Result) -> str:
     if result.completion is None:
         likely = f"{percent(result.gate.confidence)} likely to be the file to change"
         return likely if is_reassuring(result) else f"Unsure: {likely}"
-    if count := len(result.change_set):
-        return f"{count} file{'s' * (count > 1)} may be missing"
-    return "Nothing found, but most omissions cannot be found"
+    if not result.completion.changed:
+        return "Nothing to check: no file's content has changed"
+    levels = Counter(finding.level for finding in result.findings)
+    counts = [f"{count:,} {level}{'s' if count > 1 else ''}" for level, count in sorted(levels.items())]
+    return listing(counts) or "Nothing found, but most omissions cannot be found"
+
+
+def finding_text(finding: Finding) -> str:
+    """Return what follows the place in a linter's line."""
+    return f"{finding.level}: {clip(finding.message, _MAX_MESSAGE)} [{finding.kind}]"
+
+
+def finding_line(finding: Finding) -> str:
+    return f"{finding.path}:{finding.line}: {finding_text(finding)}"
+
+
+def finding_place(finding: Finding) -> Place:
+    return Place(finding.path, finding.line, "", finding.line, finding.line)
 
 
 def is_reassuring(result: Result) -> bool:
@@ -129,13 +148,20 @@ def passages(entity: EntityCandidate | None, limit: int) -> list[Passage]:
 
 
 def followers(result: Result) -> list[Change]:
-    """Return the change set without an issue's first file."""
-    return result.change_set if result.completion else result.change_set[1:]
+    """Return the change set without an issue's first file or, for a given change, the model's guesses."""
+    if result.completion is None:
+        return result.change_set[1:]
+    guesses = {change.path: change for change in result.change_set}
+    for file in result.files:
+        if (file.probability or 0.0) >= _LEAST_GUESS:
+            guesses.setdefault(file.path, Change(file.path, "".join(reasons(file)[:1]), file.probability))
+    found = {finding.path for finding in result.findings}
+    return [guess for path, guess in guesses.items() if path not in found][:_GUESSES]
 
 
 def change_set_heading(result: Result) -> str:
     if result.completion:
-        return "Check also"
+        return "Guesses at what else may change"
     return "Change with it" if is_reassuring(result) else "May change with it"
 
 
@@ -211,7 +237,7 @@ def owner_groups(result: Result) -> list[tuple[str, list[str]]]:
 def verdict_lines(result: Result) -> list[str]:
     """For the forms that have no layout of their own."""
     if (verdict := shown_verdict(result)) is None:
-        return [without_place(result)]
+        return [without_place(result), *map(finding_line, result.findings)]
     first, *rivals = (f"{where(place)} {what(place)}".strip() for place in (verdict.place, *verdict.rivals))
     doubt = f"Also in doubt: {', '.join(rivals)}" * bool(rivals)
     return list(filter(None, [f"Open {first}", how_sure(result), verdict.note, doubt]))

@@ -130,13 +130,69 @@ def test_a_diff_means_the_same_however_it_was_written(depot, locate):
         ({"diff": "--- a/gone.py\n+++ b/gone.py\n@@ -1 +1 @@\n-x\n+y\n"}, "edits 'gone.py', which is not in"),
         ({"diff": "x" * (MAX_DIFF_BYTES + 1)}, "larger than 4 MiB"),
         ({"diff_base": "nowhere"}, "no such revision 'nowhere'"),
-        ({"diff_base": "HEAD"}, "nothing has changed since 'HEAD'"),
         ({}, "empty"),
     ],
 )
 def test_bad_input_is_an_error_that_names_it(locate, asked, cause):
     with pytest.raises(WherefixError, match=cause):
         locate(**asked)
+
+
+def test_no_change_of_content_is_no_error_and_no_finding(depot, locate):
+    (depot.path / "link.py").symlink_to(RATES)
+    depot.git("add", "link.py")
+    depot.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},inner")
+    depot.git("commit", "-qm", "Add a link and a submodule")
+    results = [locate(diff_base="HEAD"), locate(diff=""), locate("Plant the maple", diff_base="HEAD")]
+    (depot.path / "link.py").unlink()
+    (depot.path / "link.py").symlink_to(CALLER)
+    (depot.path / RATES).chmod(0o755)
+    depot.git("add", "link.py", RATES)
+    depot.git("update-index", "--cacheinfo", f"160000,{'2' * 40},inner")
+    depot.git("commit", "-qm", "Move them, and set a mode")
+    results += [locate(diff_base="HEAD^"), locate(diff=depot.git("diff", "HEAD^", "HEAD"))]
+    for result in results:
+        assert (result.completion.changed, result.findings, result.files) == ([], [], [])
+
+
+def test_a_diff_of_two_copies_names_the_repositorys_file(depot, locate):
+    expected = locate(diff=diff_of(depot, EDITS["rename"][0]))
+    hunk = "@@" + diff_of(depot, EDITS["rename"][0]).partition("@@")[2]
+    for folder in ("", "./", "depot/", f"{depot.path}/"):
+        assert locate(diff=f"--- {folder}{RATES}.orig\n+++ {folder}{RATES}\n{hunk}") == expected
+
+
+PYTHON = "def storage_fee(\n    days,\n):\n    return days * 4\n"
+SCRIPT = "/** storage_fee is daily. */\nexport const storage_fee = (days) => days * 4;\n"
+
+
+@pytest.mark.parametrize("is_applied", [False, True], ids=["pending", "applied"])
+@pytest.mark.parametrize(
+    ("before", "old", "new", "is_claimed"),
+    [
+        (FILES[RATES], "    return", "    days += 1\n    return", False),
+        (FILES[RATES], "(days):", "(days):  # for a pallet", False),
+        ("def storage_fee(days): return days * 4\n", "4", "5", False),
+        (FILES[RATES], "(days)", "(\n    days,\n)", False),
+        (SCRIPT, "4", "5", False),
+        (SCRIPT, "daily", "weekly", False),
+        (FILES[RATES], "(days)", "(days, zone)", True),
+        (PYTHON, "    days,\n", "    days,\n    zone,\n", True),
+        (SCRIPT, "(days)", "(days, zone)", True),
+    ],
+)
+def test_only_a_new_signature_is_called_one(repo, before, old, new, is_claimed, is_applied):
+    path, caller, call = RATES, CALLER, FILES[CALLER]
+    if before is SCRIPT:
+        path, caller = "rates.js", "monthly.js"
+        call = "import { storage_fee } from './rates.js';\nfunction total() { return storage_fee(3); }\n"
+    repo.commit("Start", {path: before, caller: call, LONER: FILES[LONER]})
+    diff = diff_of(repo, edit := {path: before.replace(old, new)})
+    if is_applied:
+        repo.write(edit)
+    with Locator(repo.path, executor="local") as locator:
+        [file] = [file for file in locator.locate(diff=diff).files if file.path == caller]
+    assert any("signature" in evidence.detail for evidence in file.evidence) == is_claimed
 
 
 def test_a_repository_with_no_other_file_needs_nothing_more(repo):

@@ -19,7 +19,7 @@ _HEAD = """\
 | exit status | meaning |
 |---|---|
 | 0 | found, or done |
-| 1 | nothing matched |
+| 1 | nothing matched; for `check`, a finding at or above `--fail-on` |
 | 2 | error: one line on stderr names the cause and the cure |
 | 128 + N | ended by signal N, after stopping its workers (130 for Ctrl-C) |
 """

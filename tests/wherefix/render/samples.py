@@ -9,10 +9,12 @@ from coordinator.result import (
     CausalNode,
     Change,
     ChannelStatus,
+    Completion,
     DomainSummary,
     EntityCandidate,
     Evidence,
     FileCandidate,
+    Finding,
     Gate,
     Owner,
     Passage,
@@ -181,6 +183,23 @@ def typical():
 def unsure():
     verdict = Verdict(TOTAL, 0.31, False, [PAY], "A stack trace would help most.")
     return replace(typical(), gate=Gate("disagree", 0.31), verdict=verdict)
+
+
+def checked(path="shop/cart.py", message="`lines` is gone"):
+    """The answer about a change: two findings, and more likely files than are shown."""
+    places = [Place(name, 1, "", 1, 1) for name in (path, *(f"guess{number}.py" for number in range(7)))]
+    evidence = [Evidence("change", "changes with it")]
+    return replace(
+        NOTHING,
+        title="What else must change with shop/coupons.py?",
+        files=[FileCandidate(one.path, "shop", 0.1, evidence, probability=0.3, place=one) for one in places],
+        change_set=[Change(path, message)],
+        completion=Completion(["shop/coupons.py"], 0.9, False),
+        findings=[
+            Finding(path, 3, "removed-name", "error", message, f"    {message}"),
+            Finding("shop/coupons.py", 2, "twin-code", "warning", "the same lines stand here"),
+        ],
+    )
 
 
 def filled_with(text):

@@ -52,11 +52,13 @@ def test_vim_opens_the_places_and_takes_no_text_for_one(repo, monkeypatch):
     assert json.loads((repo.path / "found.json").read_text()) == [[CART.splitlines()[9], places]] * len(lists)
 
 
-def test_sarif_leads_with_the_verdict_and_keeps_text_as_text():
-    [run] = json.loads(render(typical(), "sarif"))["runs"]
+def test_sarif_leads_with_the_verdict_and_keeps_text_as_text(repo):
+    repo.commit("Add the cart", {"shop/cart.py": CART})
+    [run] = json.loads(render(typical(), "sarif", None, Repository(repo.path).snapshot()))["runs"]
     rules = {rule["id"] for rule in run["tool"]["driver"]["rules"]}
     assert {result["ruleId"] for result in run["results"]} < rules
-    assert run["results"][0]["locations"][0]["physicalLocation"]["region"] == {"startLine": 10}
+    region = {"startLine": 10, "startColumn": 1, "endLine": 10, "endColumn": len(CART.splitlines()[9]) + 1}
+    assert run["results"][0]["locations"][0]["physicalLocation"]["region"] == region
 
     text = "a b#[x](1){0}\\"
     first = json.loads(render(filled_with(text), "sarif"))["runs"][0]["results"][0]

@@ -36,10 +36,11 @@ class _Branch(NamedTuple):
 def page(result: Result, root: Path | None, snapshot: Snapshot | None) -> str:
     verdict = wording.shown_verdict(result)
     places = [verdict.place, *verdict.rivals] if verdict else []
-    places += [
-        wording.place_in(result, change.path) for change in result.change_set if wording.has_answer(result)
-    ]
-    places += wording.other_places(result)
+    if verdict:
+        places += [wording.place_in(result, change.path) for change in result.change_set]
+        places += wording.other_places(result)
+    else:
+        places += [wording.place_in(result, change.path) for change in wording.followers(result)]
     for test in result.tests_to_update:
         places += test.tests or [wording.place_in(result, test.path)]
     known = {(place.path, place.start_line, place.name): place for place in reversed(places)}
