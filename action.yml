@@ -1,7 +1,12 @@
 name: wherefix
-description: Comment on an issue with the place to fix it. On any other event, only bring the index up to date.
+description: >-
+  Annotate what a pull request has broken or forgotten, or comment on an issue with the place to fix it.
+  On any other event, only bring the index up to date.
 
 inputs:
+  fail-on:
+    description: The lowest level of finding that fails a pull request, error or warning.
+    default: error
   min-confidence:
     description: Comment only if the first file is at least this likely, from 0 to 1.
     default: "0.75"
@@ -21,12 +26,13 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v6
+      uses: actions/setup-python@ece7cb06caefa5fff74198d8649806c4678c61a1 # v6.3.0
       with:
         python-version: "3.13"
         update-environment: false
 
-    - name: Install
+    - id: install
+      name: Install
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
@@ -34,16 +40,35 @@ runs:
         "$PYTHON" -I -m venv "$RUNNER_TEMP/wherefix"
         "$RUNNER_TEMP/wherefix/bin/pip" install --quiet \
           --constraint "$GITHUB_ACTION_PATH/constraints.txt" "$GITHUB_ACTION_PATH"
+        echo "month=$(date -u +%Y-%m)" >> "$GITHUB_OUTPUT"
 
-    - uses: actions/cache@v4
+    # The outlines of files that have changed since are never removed, so each month starts afresh.
+    - id: cache
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/wherefix-cache
-        key: wherefix-${{ runner.os }}-${{ github.sha }}
-        restore-keys: wherefix-${{ runner.os }}-
+        key: wherefix-${{ runner.os }}-${{ steps.install.outputs.month }}-${{ github.sha }}
+        restore-keys: wherefix-${{ runner.os }}-${{ steps.install.outputs.month }}-
+
+    # The checkout is a trial merge, but annotations go on the lines of the pull request's own last commit.
+    - id: check
+      name: Check
+      if: github.event.pull_request
+      shell: bash
+      env:
+        BASE: refs/remotes/origin/${{ github.event.pull_request.base.ref }}
+        HEAD: ${{ github.event.pull_request.head.sha }}
+        FAIL_ON: ${{ inputs.fail-on }}
+      run: |
+        export WHEREFIX_CACHE="$RUNNER_TEMP/wherefix-cache" PATH="$RUNNER_TEMP/wherefix/bin:$PATH"
+        check=(wherefix check --base "$BASE" --rev "$HEAD" --fail-on "$FAIL_ON")
+        "${check[@]}" --format markdown >> "$GITHUB_STEP_SUMMARY" || test $? = 1 # 1 means findings
+        "${check[@]}" --format github
 
     # Anyone can write an issue, so its text travels in files only.
     - id: locate
       name: Locate
+      if: ${{ !github.event.pull_request }}
       shell: bash
       env:
         MIN_CONFIDENCE: ${{ inputs.min-confidence }}
@@ -53,11 +78,19 @@ runs:
           echo "::error::min-confidence must be a number from 0 to 1, such as 0.75"
           exit 1
         fi
+        touch "$RUNNER_TEMP/wherefix-started"
         if ! jq --exit-status '.issue // empty | {title, body}' "$GITHUB_EVENT_PATH" > "$RUNNER_TEMP/issue.json"; then
           exec wherefix index
         fi
         status=0
-        wherefix locate "$RUNNER_TEMP/issue.json" --format json > "$RUNNER_TEMP/answer.json" || status=$?
+        wherefix locate "$RUNNER_TEMP/issue.json" --format json > "$RUNNER_TEMP/answer.json" \
+          2> "$RUNNER_TEMP/errors" || status=$?
+        cat "$RUNNER_TEMP/errors" >&2
+        # An issue that is only an address or a template is no fault of the job's.
+        if grep --quiet '^wherefix: the issue ' "$RUNNER_TEMP/errors"; then
+          echo "confidence=0" >> "$GITHUB_OUTPUT"
+          exec wherefix index
+        fi
         test "$status" -le 1 # 1 means that nothing matched
         confidence=$(jq .gate.confidence "$RUNNER_TEMP/answer.json")
         echo "confidence=$confidence" >> "$GITHUB_OUTPUT"
@@ -65,6 +98,19 @@ runs:
           wherefix locate "$RUNNER_TEMP/issue.json" --format markdown > "$RUNNER_TEMP/comment.md"
           echo "comment=$RUNNER_TEMP/comment.md" >> "$GITHUB_OUTPUT"
         fi
+
+    # Each use of an index file renews its time, so the older ones are superseded.
+    - id: prune
+      name: Prune the cache
+      if: ${{ !github.event.pull_request && steps.cache.outputs.cache-hit != 'true' }}
+      shell: bash
+      run: find "$RUNNER_TEMP/wherefix-cache" -name '*.index' ! -newer "$RUNNER_TEMP/wherefix-started" -delete
+
+    - if: steps.prune.outcome == 'success'
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/wherefix-cache
+        key: ${{ steps.cache.outputs.cache-primary-key }}
 
     - name: Comment
       if: steps.locate.outputs.comment != ''

@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from partitions.config import parse_config
-from tests.wherefix.program import BODY, CULPRIT, TITLE
+from tests.wherefix.program import BODY, CULPRIT, SHOP, TITLE
 
 DOCS = Path(__file__).parents[3] / "docs"
 
@@ -26,30 +26,58 @@ def test_the_example_configuration():
     assert config.domains == (("billing", ("services/billing/", "libs/money/")),)
 
 
+STEPS = yaml.safe_load((DOCS.parent / "action.yml").read_text())["runs"]["steps"]
+
+
+def run_step(name, folder, temporary, **variables):
+    [script] = [step["run"] for step in STEPS if step.get("id") == name]
+    runner = {
+        "RUNNER_TEMP": str(temporary),
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+    }
+    command = ["bash", "-eo", "pipefail", "-c", script]
+    return subprocess.run(
+        command, cwd=folder, env=os.environ | runner | variables, capture_output=True, text=True
+    )
+
+
 @pytest.fixture
-def run_action(shared_shop, tmp_path):
+def run_action(shop, tmp_path):
     if not shutil.which("jq"):
         pytest.skip("jq is not on PATH")
-    steps = yaml.safe_load((DOCS.parent / "action.yml").read_text())["runs"]["steps"]
-    assert not any("${{" in step.get("run", "") for step in steps)
-    [script] = [step["run"] for step in steps if step.get("id") == "locate"]
 
     def run(event, least):
         (tmp_path / "event.json").write_text(json.dumps(event))
         (output := tmp_path / "output").write_text("")
-        runner = {
-            "GITHUB_EVENT_PATH": str(tmp_path / "event.json"),
-            "GITHUB_OUTPUT": str(output),
-            "RUNNER_TEMP": str(tmp_path),
-            "MIN_CONFIDENCE": least,
-            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-        }
-        done = subprocess.run(
-            ["bash", "-eo", "pipefail", "-c", script], cwd=shared_shop, env=os.environ | runner
-        )
+        files = {"GITHUB_EVENT_PATH": str(tmp_path / "event.json"), "GITHUB_OUTPUT": str(output)}
+        done = run_step("locate", shop.path, tmp_path, MIN_CONFIDENCE=least, **files)
         return done.returncode, dict(line.split("=") for line in output.read_text().splitlines())
 
     return run
+
+
+def test_the_action_pins_what_it_uses_and_puts_no_expression_in_a_script():
+    assert all(re.fullmatch(r"[\w/-]+@[0-9a-f]{40}", step["uses"]) for step in STEPS if "uses" in step)
+    assert not any("${{" in step.get("run", "") for step in STEPS)
+
+
+def test_the_action_annotates_a_pull_requests_own_lines(shop, tmp_path):
+    shop.git("switch", "-qc", "topic")
+    head = shop.commit("Rename", {CULPRIT: SHOP[CULPRIT].replace("apply_discount", "take_off")})
+    shop.git("switch", "-q", "main")
+    shop.commit("Go on", {"shop/cart.py": "# The cart.\n" + (shop.path / "shop/cart.py").read_text()})
+    shop.git("switch", "-q", "--detach")
+    shop.git("merge", "-q", "--no-edit", head)
+    given = {"HEAD": head, "FAIL_ON": "error", "GITHUB_STEP_SUMMARY": str(tmp_path / "summary")}
+    done = run_step("check", shop.path, tmp_path, BASE="main", **given)
+    assert done.returncode == 1 and "\n::error file=shop/cart.py,line=9,title=" in done.stdout
+    assert "`shop/cart.py:9`: **error**" in (tmp_path / "summary").read_text(encoding="utf-8")
+    assert run_step("check", shop.path, tmp_path, BASE="nowhere", **given).returncode == 2
+
+
+def test_the_action_skips_an_issue_that_is_only_an_address(run_action):
+    event = {"issue": {"title": "https://example.invalid/shop/issues/3", "body": None}}
+    assert run_action(event, "0") == (0, {"confidence": "0"})
 
 
 def test_the_action_comments_above_its_confidence_and_keeps_the_issue_out_of_the_shell(run_action, tmp_path):
@@ -61,9 +89,17 @@ def test_the_action_comments_above_its_confidence_and_keeps_the_issue_out_of_the
     assert not (tmp_path / "ran").exists()
 
 
-def test_a_push_only_fills_the_actions_cache(run_action, tmp_path):
-    assert run_action({"ref": "refs/heads/main"}, "0.5") == (0, {})
-    assert list(tmp_path.glob("wherefix-cache/*/*.index"))
+def test_a_push_leaves_only_the_present_index_in_the_actions_cache(run_action, shop, tmp_path):
+    def indexes_after_push():
+        assert run_action({"ref": "refs/heads/main"}, "0.5") == (0, {})
+        assert run_step("prune", shop.path, tmp_path).returncode == 0
+        return set(tmp_path.glob("wherefix-cache/*/*.index"))
+
+    first = indexes_after_push()
+    shop.commit("Raise the postage", {"shop/shipping.py": "POSTAGE = 4\n"})
+    second = indexes_after_push()
+    shutil.rmtree(tmp_path / "wherefix-cache")
+    assert first - second and second == indexes_after_push()
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on PATH")
