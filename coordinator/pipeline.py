@@ -66,7 +66,25 @@ def answer(index: Index, clues: Clues, changes: Changes | None, question: Questi
     span = find_range(index, question) if changes is None else Range()
     asked, evidence = search(index, clues, question, changes, span.commits)
     if evidence is None:
-        return explain_nothing(index, asked, changes, span)
+        found = explain_nothing(index, asked, changes, span)
+    else:
+        found = _ranked(index, asked, evidence, changes, span, models)
+    if changes is None:
+        return found
+    from coordinator.explain.findings import with_findings  # most queries have no diff
+
+    return found._replace(result=with_findings(found.result, index, changes, asked.past))
+
+
+def _ranked(
+    index: Index,
+    asked: Asked,
+    evidence: CandidateEvidence,
+    changes: Changes | None,
+    span: Range,
+    models: Models,
+) -> Answer:
+    question = asked.question
     if changes:
         decision = on_changes(evidence.features, models.fusion, question.has_issue)
     else:

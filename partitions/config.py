@@ -1,6 +1,7 @@
 """`wherefix.toml` lets a repository correct its own partition: domains, roles and paths to leave out.
 
-The file is untrusted, so it holds globs only: nothing to run a command, name a model or join a cluster.
+The file is untrusted, so it holds only globs and switches: nothing to run a command, name a model or join a
+cluster.
 """
 
 import re
@@ -30,6 +31,7 @@ class Config(Struct, frozen=True):
     domains: tuple[tuple[str, Globs], ...] = ()
     roles: tuple[tuple[Role, Globs], ...] = ()
     exclude: Globs = ()
+    checks: tuple[tuple[str, bool | Globs], ...] = ()  # by kind of finding: on, off, or off for some paths
     name: str = CONFIG_FILE  # of the file, for messages
 
     @property
@@ -82,8 +84,8 @@ def parse_config(content: bytes, name: str = CONFIG_FILE) -> Config:
 
 def _config(document: dict[str, object], file_name: str) -> Config:
     for key in document:
-        if key not in ("domains", "roles", "exclude"):
-            raise _Mistake(f"unknown key {key!r}; the keys are domains, roles and exclude")
+        if key not in ("domains", "roles", "exclude", "check"):
+            raise _Mistake(f"unknown key {key!r}; the keys are domains, roles, exclude and check")
     domains, roles = _table(document, "domains"), _table(document, "roles")
     if "" in domains:
         raise _Mistake("a domain has an empty name; name it")
@@ -93,6 +95,10 @@ def _config(document: dict[str, object], file_name: str) -> Config:
         domains=tuple((name, _globs(globs, f"domains.{name}")) for name, globs in domains.items()),
         roles=tuple((_role(name), _globs(globs, f"roles.{name}")) for name, globs in roles.items()),
         exclude=_globs(document.get("exclude", []), "exclude"),
+        checks=tuple(
+            (kind, value if isinstance(value, bool) else _globs(value, f"check.{kind}"))
+            for kind, value in _table(document, "check").items()
+        ),
         name=file_name,
     )
 

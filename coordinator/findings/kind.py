@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from coordinator.findings.change import Change
+from coordinator.findings.diff import Diff
 from coordinator.result import Level
 
 
@@ -19,5 +19,5 @@ class Flaw(NamedTuple):
 class Kind(NamedTuple):
     name: str
     summary: str  # one sentence, for the rules of a SARIF log
-    find: Callable[[Change], Iterable[Flaw]]
+    find: Callable[[Diff], Iterable[Flaw]]
     is_default: bool = True  # otherwise it runs only if wherefix.toml switches it on

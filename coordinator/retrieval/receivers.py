@@ -19,18 +19,31 @@ from domain_workers.languages.path_index import extension_of
 from domain_workers.protocol import EntityId
 from domain_workers.text.tokens import key_of, loosely, parts_of
 
-_OWN_OBJECT = {"self", "this", "cls", "Self", "super", "super()", "static", "parent", "base"}
+OWN_OBJECT = {"self", "this", "cls", "Self", "super", "super()", "static", "parent", "base"}
 _MAX_SITES = 8  # lines of one caller
 _MAX_LINE = 300  # characters on either side of a name; a longer line is data
 _MAX_DECLARATIONS = 40  # lines that mention a variable
 _MAX_ANCESTORS = 4  # levels of base classes
-_RECEIVER = re.compile(r"(super\(\)|\w*+)[?!]?(?:\.|->|::) ?$")
+_RECEIVER = re.compile(r"(?<!\w)(super\(\)|\w*+)[?!]?(?:(?<!\.)\.|->|::)$")
 # How the languages declare a variable, which stands in place of the `{0}`.
 _DECLARATIONS = (
     r"\b([A-Z]\w*+)(?:<[^=;()]*>)?[?*&\s]++\$?{0}\s*+[=;,):]",  # `Cart cart`
     r"\b{0}\??:?\s++(?:[&*]|mut )*+(?:\w++(?:\.|::))*+([A-Z]\w*+)",  # `cart: Cart`, and Go's `cart *Cart`
     r"\b{0}\s*+:?=\s*+(?:new |&)?(?:[a-z_]\w*+\.)*+([A-Z]\w*+)(?:[({{<]|(?:::|\.)new\b)",  # `cart = Cart()`
 )
+
+
+def receiver_before(text: str) -> str | None:
+    """Return the receiver before a name: "" for an expression, and None if there is none."""
+    found = _RECEIVER.search(text) if text.endswith((".", ">", ":")) else None
+    return found[1] if found else None
+
+
+def declared_types(variable: str, lines: list[str]) -> set[str]:
+    """Return the types with which a file declares variables of this name."""
+    mentions = [line[:_MAX_LINE] for line in lines if variable in line] if variable else []
+    text = "\n".join(mentions[:_MAX_DECLARATIONS])
+    return {found for pattern in _DECLARATIONS for found in re.findall(pattern.format(variable), text)}
 
 
 class _Site(NamedTuple):
@@ -62,8 +75,7 @@ class Receivers(NamedTuple):
         for line in self.code.file(path).call_lines(number, key_of(name))[:_MAX_SITES]:
             text = "".join(source[line - 1 : line])
             if found := re.search(rf"(?<!\w){re.escape(name)}(?!\w)(!\s*+[(\[{{])?", text):
-                receiver = _RECEIVER.search(text[: found.start()][-_MAX_LINE:])
-                yield _Site(receiver[1] if receiver else None, bool(found[1]))
+                yield _Site(receiver_before(text[: found.start()][-_MAX_LINE:]), bool(found[1]))
 
     def _reaches(self, site: _Site, caller: Node, callee: Node) -> bool:
         path, target = caller.id.path, callee.id.path
@@ -80,11 +92,11 @@ class Receivers(NamedTuple):
             return loosely(site.receiver) == loosely(module) or (is_imported and is_distinctive)
         if site.receiver is None and not language_of(path).implies_self:
             return False
-        if site.receiver is None or site.receiver in _OWN_OBJECT:
+        if site.receiver is None or site.receiver in OWN_OBJECT:
             return owner in self._with_bases({_owner(caller)})
         if site.receiver == owner:
             return True
-        if types := self._declared_types(site.receiver, path):
+        if types := declared_types(site.receiver, self.lines(path)):
             return owner in self._with_bases(types)
         return is_imported and is_distinctive
 
@@ -96,12 +108,6 @@ class Receivers(NamedTuple):
     def _shares_package(self, path: str, other: str) -> bool:
         is_beside = path.rpartition("/")[0] == other.rpartition("/")[0]
         return is_beside and self.code.table.system_of(path).imports_folders
-
-    def _declared_types(self, variable: str, path: str) -> set[str]:
-        """Return the types with which a file declares variables of this name."""
-        mentions = [line[:_MAX_LINE] for line in self.lines(path) if variable in line] if variable else []
-        text = "\n".join(mentions[:_MAX_DECLARATIONS])
-        return {found for pattern in _DECLARATIONS for found in re.findall(pattern.format(variable), text)}
 
     def _with_bases(self, types: set[str]) -> set[str]:
         """Return the types together with those of their ancestors that the outlined files show."""

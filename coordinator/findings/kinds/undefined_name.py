@@ -1,0 +1,143 @@
+"""The change uses a name of this project that nothing defines."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from coordinator.findings.diff import Diff
+from coordinator.findings.kind import Flaw, Kind
+from coordinator.findings.meaning import binds, naming_imports, offers
+from coordinator.findings.source import SourceFile, Use, is_distinctive
+from coordinator.result import Level
+from coordinator.retrieval.receivers import OWN_OBJECT, declared_types
+from domain_workers.index.fields import mention_key
+from domain_workers.languages.outline import Import
+
+_NAME = re.compile(r"[A-Za-z_]\w++")
+_SCRIPTS = ("", ".js", ".ts", ".jsx", ".tsx", ".mjs")
+
+
+def _find(diff: Diff) -> Iterator[Flaw]:
+    fresh: dict[str, list[Use]] = {}
+    for edit in diff.code_edits:
+        if (file := edit.after) is None or not diff.is_own(file.path):
+            continue
+        spans = [lines for _, lines in edit.replacements() if lines]
+        for statement in file.outline.imports:
+            if any(statement.line in lines or _adds_to(file, statement, lines) for lines in spans):
+                yield from _unknown_imports(diff, file, statement)
+        for lines in spans:
+            for found in _NAME.finditer(file.code, *file.span(lines[0], lines[-1])):
+                if is_distinctive(found[0]):
+                    fresh.setdefault(found[0], []).append(Use(file, found[0], found.start()))
+    for name in _only_used(diff, fresh):
+        for use in fresh[name]:
+            if judged := _judge(diff, use):
+                level, scope = judged
+                yield Flaw(use.file.path, use.line, level, f"{name} is used here, but {scope} it")
+
+
+def _adds_to(file: SourceFile, statement: Import, lines: range) -> bool:
+    """Tell whether some lines may be within an import that takes a line for each name."""
+    return statement.line < lines[0] <= statement.line + len(statement.names)
+
+
+def _unknown_imports(diff: Diff, file: SourceFile, statement: Import) -> Iterator[Flaw]:
+    if file.family not in ("python", "javascript"):
+        return
+    tree, module = diff.after, statement.module
+    if not (targets := tree.targets(file, [statement])):
+        stem, dot, ending = module.rpartition("/")[2].partition(".")
+        is_code = file.family == "python" or dot + ending in _SCRIPTS
+        # A build may make the module, or the snapshot may skip it.
+        is_known = any(stem in path for path in diff.index.skipped) or "dist" in module or "build" in module
+        if module.startswith(".") and module.strip("./") and is_code and not is_known:
+            yield Flaw(
+                file.path, statement.line, "warning", f"{module} is imported here, but no such file exists"
+            )
+        return
+    for name in statement.names:
+        is_module = any(tree.table.stem_of(path) == name for path in targets) or tree.table.has_stem(name)
+        if name not in ("*", "default") and not is_module and not offers(tree, targets, name):
+            line = next((use.line for use in file.uses(name) if use.line >= statement.line), statement.line)
+            yield Flaw(
+                file.path, line, "error", f"{name} is imported here, but {targets[0]} does not define it"
+            )
+
+
+def _only_used(diff: Diff, fresh: dict[str, list[Use]]) -> Iterator[str]:
+    """Yield the names that no file had before the change, and that the change uses but does not define."""
+    names = [name for name in fresh if not any(name in old.text for old, _ in diff.edits if old)]
+    counts = diff.index.pool.holders(np.array(list(map(mention_key, names)), np.uint32), 0).counts
+    for name, count in zip(names, counts[:, 0].tolist(), strict=True):
+        # The word index may have the changed files as they are now, and it ignores how a name is divided.
+        if count > len(diff.edits) + 3 or any(
+            name in old.text for old in diff.before.files(diff.before.holders(name))
+        ):
+            continue
+        files = [new for _, new in diff.edits if new and name in new.text]
+        if not any(_may_define(file, name) for file in files):
+            yield name
+
+
+def _may_define(file: SourceFile, name: str) -> bool:
+    """A name in a string or in a file without a grammar may be made into a definition."""
+    if not file.is_code or re.search(rf"""["'`:]{name}["'`,]""", file.text):
+        return True
+    is_set = re.compile(r"\s*+(?:[-+|]?=(?!=)|:(?!:))").match
+    uses = file.uses(name)
+    return bool(file.defining(name)) or any(
+        use.is_binding or use.is_prototype or is_set(file.code, use.end) for use in uses
+    )
+
+
+def _judge(diff: Diff, use: Use) -> tuple[Level, str] | None:
+    """Return how sure it is that a new name is meant to be the project's, and what should define it."""
+    file, receiver, tree = use.file, use.receiver, diff.after
+    if receiver is None:
+        return _judge_bare(diff, use)
+    if receiver in OWN_OBJECT:
+        types = file.owners_at(use.line)
+    else:
+        types = {receiver} if receiver[:1].isupper() else declared_types(receiver, file.lines)
+    if len(types) == 1 and _is_own_type(diff, file, min(types)):
+        lineage = tree.lineage(file.family, types)
+        # Annotations, macros and mixins can add members to a class.
+        return ("warning", f"{min(types)} does not define") if lineage.is_known else None
+    targets = (
+        tree.targets(file, _module_imports(file, receiver)) if receiver and not binds(file, receiver) else []
+    )
+    if targets and not types and not offers(tree, targets, use.name):
+        return "error" if file.family == "go" else "warning", f"{receiver} does not define"
+    return None
+
+
+def _is_own_type(diff: Diff, file: SourceFile, name: str) -> bool:
+    statements = naming_imports(file, name)
+    return bool(diff.after.targets(file, statements)) if statements else True
+
+
+def _module_imports(file: SourceFile, name: str) -> list[Import]:
+    return [
+        one for one in file.outline.imports if name in one.names or re.split(r"\W", one.module)[-1] == name
+    ]
+
+
+def _judge_bare(diff: Diff, use: Use) -> tuple[Level, str] | None:
+    file, tree = use.file, diff.after
+    if statements := naming_imports(file, use.name):
+        is_own = file.family == "rust" and tree.targets(file, statements)
+        return ("warning", "nothing defines") if is_own else None
+    wildcards = [one for one in file.outline.imports if "*" in one.names]
+    if not all(tree.targets(file, [one]) for one in wildcards):
+        return None
+    if file.family in ("go", "python"):
+        return "error" if file.family == "go" else "warning", "nothing defines"
+    is_call = file.code[use.end : use.end + 1] == "(" and not use.before.endswith(("@", "new "))
+    if file.family == "java" and is_call and tree.lineage("java", file.owners_at(use.line)).is_known:
+        return "warning", "nothing defines"
+    return None
+
+
+KIND = Kind("undefined-name", "The change uses a name of this project that nothing defines.", _find)
