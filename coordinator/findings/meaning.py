@@ -24,7 +24,7 @@ def files_near(diff: Diff, definition: Definition) -> list[SourceFile]:
         return tree.spelling(file.family, name)
     context = definition.owner or import_name(file.path, tree.table)
     beside = tree.table.files_in(file.path.rpartition("/")[0]) if file.family in _PACKAGED else [file.path]
-    holders = set(tree.holders(name))
+    holders, beside = set(tree.holders(name)), [*beside, *sorted(diff.paths)]
     near = [
         other for other in tree.files(filter(holders.__contains__, beside)) if other.family == file.family
     ]
@@ -51,6 +51,18 @@ def naming_imports(file: SourceFile, name: str) -> list[Import]:
     return [one for one in file.outline.imports if name in one.names or _last_part(one.module) == name]
 
 
+def module_imports(file: SourceFile, name: str) -> list[Import]:
+    """Return the statements by which a file knows a module under this name, which may be an alias."""
+    alias = re.compile(
+        rf"\bas {name}\b|^\s*+(?:import |const |let |var )?{name}(?: from | ?= ?require\(| \")"
+    )
+    return [
+        one
+        for one in (file.outline.imports if name else ())
+        if alias.search(file.lines[one.line - 1]) or name in (*one.names, re.split(r"[^\w-]", one.module)[-1])
+    ]
+
+
 def _last_part(module: str) -> str:
     return re.split(r"[.:\\]", module)[-1]
 
@@ -69,13 +81,24 @@ def binds(file: SourceFile, name: str) -> bool:
 def offers(tree: Tree, paths: Sequence[str], name: str, depth: int = 3) -> bool:
     """Tell whether one of some modules may have a name, of its own or by passing on all of another's."""
     for file in tree.files(paths):
-        if name in file.text or not file.is_code or file.offsets("__getattr__"):
+        if not file.is_code or file.offsets("__getattr__") or _may_export(file, name):
             return True
         for statement in (one for one in file.outline.imports if _is_wildcard(file, one)):
             targets = tree.targets(file, [statement])
             if not targets or not depth or offers(tree, targets, name, depth - 1):
                 return True
     return False
+
+
+def _may_export(file: SourceFile, name: str) -> bool:
+    """A mention that is no call may be an export, an assignment or an entry of a table."""
+    if name not in file.text:
+        return False
+    is_quoted = re.search(rf"""["']{name}["']""", file.text) and not file.offsets(name)
+    uses = [use for use in file.uses(name) if not file.code.startswith("(", use.end)]
+    if file.family != "javascript":
+        uses = [use for use in uses if use.is_binding or file.family == "rust"]
+    return bool(is_quoted or uses or file.defining(name) or naming_imports(file, name))
 
 
 def _is_wildcard(file: SourceFile, statement: Import) -> bool:
@@ -96,14 +119,11 @@ def _as_free_name(diff: Diff, use: Use, definition: Definition, rivals: list[Def
     rivals = [one for one in rivals if not one.owner or use.receiver is None]
     is_unique = not rivals and is_distinctive(name)
     if use.receiver is not None:
-        if loosely(use.receiver) == loosely(import_name(path, diff.after.table)) and not binds(
-            user, use.receiver
-        ):
-            is_shadowed = any(_sees(diff, user, one.file.path) or one.file.path == path for one in rivals)
-            return "error" if (is_unique or _sees(diff, user, path)) and not is_shadowed else None
-        if use.receiver in OWN_OBJECT - {"super"}:
-            return None
-        return "warning" if is_unique else None
+        if statements := module_imports(user, use.receiver):
+            return _as_imported(diff, user, statements, definition, is_unique)
+        if loosely(use.receiver) == loosely(import_name(path, diff.after.table)) and is_unique:
+            return "warning" if binds(user, use.receiver) else "error"
+        return "warning" if is_unique and use.receiver not in OWN_OBJECT - {"super"} else None
     if binds(user, name) or any(one.file is user for one in rivals):
         return None
     if statements := naming_imports(user, name):
@@ -124,11 +144,9 @@ def _as_imported(
     then, now = (tree.targets(user, statements) for tree in (diff.before, diff.after))
     if definition.file is diff.after.file(path):  # it still stands
         return "error" if path in now or (now and is_unique) else None
-    if any(file.offsets(name) for file in diff.after.files(now)):
+    if offers(diff.after, now, name):
         return None  # if that file only passes it on, the finding is there
-    if path in then:
-        return "error" if not offers(diff.after, [other for other in now if other != path], name) else None
-    return "error" if then and is_unique else None
+    return "error" if path in then or (then and is_unique) else None
 
 
 def _as_member(diff: Diff, use: Use, definition: Definition, rivals: list[Definition]) -> Level | None:

@@ -35,7 +35,11 @@ def _is_gone(diff: Diff, definition: Definition) -> bool:
         is_constructor = name in (definition.owner, *definition.file.language.constructors.split())
         is_special = is_constructor or name.startswith("__")
         return not (is_special or re.search(_OVERRIDE, definition.head + definition.tail.partition("{")[0]))
-    return file is None or not (binds(file, name) or naming_imports(file, name))
+    if file is None:
+        return True
+    wildcards = [one for one in file.outline.imports if "*" in one.names and file.family == "python"]
+    is_passed_on = offers(diff.after, diff.after.targets(file, wildcards), name)
+    return not (binds(file, name) or naming_imports(file, name) or is_passed_on)
 
 
 def _importers(diff: Diff, module: SourceFile, fate: str) -> Iterator[Flaw]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from coordinator.findings.diff import Diff
 from coordinator.findings.kind import Flaw, Kind
-from coordinator.findings.meaning import binds, naming_imports, offers
+from coordinator.findings.meaning import binds, module_imports, naming_imports, offers
 from coordinator.findings.source import SourceFile, Use, is_distinctive
 from coordinator.result import Level
 from coordinator.retrieval.receivers import OWN_OBJECT, declared_types
@@ -106,7 +106,7 @@ def _judge(diff: Diff, use: Use) -> tuple[Level, str] | None:
         # Annotations, macros and mixins can add members to a class.
         return ("warning", f"{min(types)} does not define") if lineage.is_known else None
     targets = (
-        tree.targets(file, _module_imports(file, receiver)) if receiver and not binds(file, receiver) else []
+        tree.targets(file, module_imports(file, receiver)) if receiver and not binds(file, receiver) else []
     )
     if targets and not types and not offers(tree, targets, use.name):
         return "error" if file.family == "go" else "warning", f"{receiver} does not define"
@@ -116,12 +116,6 @@ def _judge(diff: Diff, use: Use) -> tuple[Level, str] | None:
 def _is_own_type(diff: Diff, file: SourceFile, name: str) -> bool:
     statements = naming_imports(file, name)
     return bool(diff.after.targets(file, statements)) if statements else True
-
-
-def _module_imports(file: SourceFile, name: str) -> list[Import]:
-    return [
-        one for one in file.outline.imports if name in one.names or re.split(r"\W", one.module)[-1] == name
-    ]
 
 
 def _judge_bare(diff: Diff, use: Use) -> tuple[Level, str] | None:
