@@ -62,13 +62,13 @@ runs:
       run: |
         export WHEREFIX_CACHE="$RUNNER_TEMP/wherefix-cache" PATH="$RUNNER_TEMP/wherefix/bin:$PATH"
         check=(wherefix check --base "$BASE" --rev "$HEAD" --fail-on "$FAIL_ON")
-        "${check[@]}" --format markdown >> "$GITHUB_STEP_SUMMARY" || test $? = 1 # 1 means findings
+        "${check[@]}" --format markdown >> "$GITHUB_STEP_SUMMARY" || [ $? = 1 ] || exit 2 # 1 means findings
         "${check[@]}" --format github
 
     # Anyone can write an issue, so its text travels in files only.
     - id: locate
       name: Locate
-      if: ${{ !github.event.pull_request }}
+      if: github.event.issue
       shell: bash
       env:
         MIN_CONFIDENCE: ${{ inputs.min-confidence }}
@@ -78,10 +78,7 @@ runs:
           echo "::error::min-confidence must be a number from 0 to 1, such as 0.75"
           exit 1
         fi
-        touch "$RUNNER_TEMP/wherefix-started"
-        if ! jq --exit-status '.issue // empty | {title, body}' "$GITHUB_EVENT_PATH" > "$RUNNER_TEMP/issue.json"; then
-          exec wherefix index
-        fi
+        jq '.issue | {title, body}' "$GITHUB_EVENT_PATH" > "$RUNNER_TEMP/issue.json"
         status=0
         wherefix locate "$RUNNER_TEMP/issue.json" --format json > "$RUNNER_TEMP/answer.json" \
           2> "$RUNNER_TEMP/errors" || status=$?
@@ -89,7 +86,7 @@ runs:
         # An issue that is only an address or a template is no fault of the job's.
         if grep --quiet '^wherefix: the issue ' "$RUNNER_TEMP/errors"; then
           echo "confidence=0" >> "$GITHUB_OUTPUT"
-          exec wherefix index
+          exit 0
         fi
         test "$status" -le 1 # 1 means that nothing matched
         confidence=$(jq .gate.confidence "$RUNNER_TEMP/answer.json")
@@ -99,19 +96,6 @@ runs:
           echo "comment=$RUNNER_TEMP/comment.md" >> "$GITHUB_OUTPUT"
         fi
 
-    # Each use of an index file renews its time, so the older ones are superseded.
-    - id: prune
-      name: Prune the cache
-      if: ${{ !github.event.pull_request && steps.cache.outputs.cache-hit != 'true' }}
-      shell: bash
-      run: find "$RUNNER_TEMP/wherefix-cache" -name '*.index' ! -newer "$RUNNER_TEMP/wherefix-started" -delete
-
-    - if: steps.prune.outcome == 'success'
-      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
-      with:
-        path: ${{ runner.temp }}/wherefix-cache
-        key: ${{ steps.cache.outputs.cache-primary-key }}
-
     - name: Comment
       if: steps.locate.outputs.comment != ''
       shell: bash
@@ -120,3 +104,21 @@ runs:
         NUMBER: ${{ github.event.issue.number }}
         COMMENT: ${{ steps.locate.outputs.comment }}
       run: gh issue comment "$NUMBER" --repo "$GITHUB_REPOSITORY" --body-file "$COMMENT"
+
+    # Each use of an index file renews its time. The first run also uses the old ones, to build on them.
+    - id: index
+      name: Index
+      if: ${{ !github.event.pull_request && steps.cache.outputs.cache-hit != 'true' }}
+      shell: bash
+      run: |
+        export WHEREFIX_CACHE="$RUNNER_TEMP/wherefix-cache" PATH="$RUNNER_TEMP/wherefix/bin:$PATH"
+        wherefix index
+        touch "$RUNNER_TEMP/indexed"
+        wherefix index > /dev/null
+        find "$WHEREFIX_CACHE" -name '*.index' ! -newer "$RUNNER_TEMP/indexed" -delete
+
+    - if: steps.index.outcome == 'success'
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/wherefix-cache
+        key: ${{ steps.cache.outputs.cache-primary-key }}

@@ -10,6 +10,7 @@ from coordinator.settings import Question
 from domain_workers.languages import conventions
 from domain_workers.languages.paths import without_extension
 from domain_workers.text.clues import Clues
+from io_bounded.credentials.files import credential_files
 from io_bounded.errors import WherefixError
 from io_bounded.git.patches import FilePatch
 from io_bounded.reads import lines_of
@@ -76,7 +77,8 @@ def changes_of(snapshot: Snapshot, paths: Sequence[str], patches: Sequence[FileP
             )
         if path and patch.old == patch.new:
             patch = FilePatch(path, path, patch.runs)
-        found[path or patch.new or patch.old] = patch
+        path = path or patch.new or patch.old
+        found[path] = None if credential_files([path]) else patch  # no snapshot has these lines either
     return Changes(found)
 
 

@@ -6,13 +6,16 @@ from coordinator.cluster.indexer import Index
 from coordinator.completion.changes import Changes
 from coordinator.findings import find_findings
 from coordinator.findings.diff import Diff
-from coordinator.result import Change, Result
+from coordinator.result import Change, Finding, Result
 from domain_workers.channels.history import PastCommits
+
+_MAX_CODE = 300  # characters of a line; a longer one is data
 
 
 def with_findings(result: Result, index: Index, changes: Changes, past: PastCommits | None) -> Result:
     """Return the result with the findings, whose files lead its change set."""
-    findings = find_findings(Diff(index, changes, past), index.plan.config)
+    diff = Diff(index, changes, past)
+    findings = find_findings(diff, index.plan.config)
     if not findings or result.completion is None:
         return result
     found: dict[str, Change] = {}
@@ -20,7 +23,13 @@ def with_findings(result: Result, index: Index, changes: Changes, past: PastComm
         found.setdefault(finding.path, Change(finding.path, finding.message))
     return structs.replace(
         result,
-        findings=findings,
+        findings=[_with_code(finding, diff) for finding in findings],
         change_set=[*found.values(), *(change for change in result.change_set if change.path not in found)],
         completion=structs.replace(result.completion, nothing_more=False),
     )
+
+
+def _with_code(finding: Finding, diff: Diff) -> Finding:
+    file = diff.after.file(finding.path)
+    code = "".join(file.lines[finding.line - 1 : finding.line]) if file else ""
+    return structs.replace(finding, code=code[:_MAX_CODE])

@@ -32,10 +32,10 @@ def test_a_diff_comes_from_a_file_in_any_encoding_or_from_stdin(depot):
     assert "rename.txt' holds no change" in error_line(wherefix("locate", "--diff", saved, cwd=depot.path))
 
 
-def test_the_text_has_guesses_and_says_that_it_found_nothing(depot):
+def test_the_text_warns_or_says_that_it_found_nothing(depot):
     warned = wherefix("locate", "--changed", "order_fields.py", cwd=depot.path / "schema")
-    assert f"What else must change with {SCHEMA}?\n\nNothing found" in warned.stdout
-    assert f"Guesses at what else may change\n  {FORM}:" in warned.stdout
+    assert f"What else must change with {SCHEMA}?\n\n{FORM}:1: warning: " in warned.stdout
+    assert "\n\n1 warning.\n" in warned.stdout
     depot.write({LONER: "def banner():\n    return 'Hello'\n"})
     for form in ("text", "markdown", "html"):
         whole = wherefix("locate", "--diff-base", "HEAD", "--format", form, cwd=depot.path)

@@ -26,7 +26,7 @@ def markdown(result: Result, links: Links) -> str:
 
     verdict, followers = wording.shown_verdict(result), wording.followers(result)
     changes = [wording.place_in(result, change.path) for change in followers]
-    heading = "Check of the change" if result.completion else "Where to fix"
+    heading = "Check" if result.completion else "Where to fix"
     blocks = [f"### {heading}: {prose(result.title)}" if result.title else f"### {heading}"]
     blocks += _verdict(result, links)
     blocks += _findings(result, links)

@@ -128,14 +128,16 @@ def _rivals(result: Result, width: int) -> Iterator[Item]:
 def _others_heading(result: Result) -> str:
     if wording.shown_verdict(result):
         return "If not there"
-    return "Other guesses" if result.completion else "Weak matches"
+    return "The guesses in full" if result.completion else "Weak matches"
 
 
 def _others(result: Result, width: int, verbose: bool) -> Iterator[Item]:
     if result.completion and not verbose:
         return
     shown = [wording.place_in(result, change.path) for change in wording.followers(result)]
+    found = {finding.path for finding in result.findings}
     places = [place for place in wording.other_places(result) if verbose or place not in shown]
+    places = [place for place in places if place.path not in found]
     is_weak = not wording.has_answer(result)
     if is_weak and verbose:
         places = [place for place in map(wording.place_of, result.files) if place not in shown]

@@ -38,8 +38,14 @@ def test_a_diff_is_checked_with_its_issue(shop):
     arguments = ["check", "--repo", shop.path, "--diff", "-", "--text", ISSUE, "--format", "json"]
     done = wherefix(*arguments, stdin=diff_of(shop, RENAME).encode())
     findings = json.loads(done.stdout)["findings"]
-    assert done.returncode == 1 and all(one["message"] for one in findings)
+    assert done.returncode == 1 and all("apply_discount" in one["code"] for one in findings)
     assert CALL in [(one["path"], one["line"], one["kind"], one["level"]) for one in findings]
+
+
+def test_a_file_of_credentials_in_a_diff_is_not_quoted(shop):
+    diff = diff_of(shop, RENAME | {".env": "apply_discount=hunter2\n"})
+    result = check(repo=shop.path, diff=diff, executor="local")
+    assert CALL in found(result) and "hunter2" not in repr(result)
 
 
 def test_a_warning_fails_only_on_request(shop):

@@ -89,10 +89,9 @@ def test_the_action_comments_above_its_confidence_and_keeps_the_issue_out_of_the
     assert not (tmp_path / "ran").exists()
 
 
-def test_a_push_leaves_only_the_present_index_in_the_actions_cache(run_action, shop, tmp_path):
+def test_a_push_leaves_only_the_present_index_in_the_actions_cache(shop, tmp_path):
     def indexes_after_push():
-        assert run_action({"ref": "refs/heads/main"}, "0.5") == (0, {})
-        assert run_step("prune", shop.path, tmp_path).returncode == 0
+        assert run_step("index", shop.path, tmp_path).returncode == 0
         return set(tmp_path.glob("wherefix-cache/*/*.index"))
 
     first = indexes_after_push()
