@@ -141,7 +141,7 @@ class _Reader:
         while self._finds_hunk():
             runs += self._hunk(hunk)
             hunk += 1
-        if "+++" in header and not hunk:
+        if not hunk and ("---" in header or len(header) == 1):
             raise self._malformed("a hunk should start here")
         return _Section(FilePatch(*_paths(header, runs), tuple(runs)), header, start, self._at)
 

@@ -260,6 +260,7 @@ def idle_channels(result: Result) -> list[tuple[str, str]]:
         (name, f"{channel.status}: {channel.note}" if channel.note else channel.status)
         for name, channel in result.channels.items()
         if channel.status != "active"
+        if name == "history" or not result.completion  # the others are idle for want of an issue's clues
     ]
 
 

@@ -116,10 +116,11 @@ def test_a_file_that_becomes_a_link_is_deleted(repo):
         (EDIT.replace("+1 ", "+1,2 "), "line 6: the hunk is shorter"),
         (EDIT.replace("-1 +1", "..."), "line 3: the hunk's header lacks"),
         (EDIT + "and then\n@@ -5 +5 @@\n-c\n+d\n", "line 7: this hunk follows no file"),
+        (EDIT + "diff --git a/y b/y\n", "line 7: a hunk should start"),
         ("--- a/x\n+++ b/x\n-a\n+b\n", "line 3: a hunk should start"),
         ("".join(EDIT.replace("/x", f"/{n}") for n in range(MAX_PATCH_FILES + 1)), "more than 2,000 files"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_what_cannot_be_read_is_refused_with_its_place(text, cause):
     with pytest.raises(WherefixError, match=cause):

@@ -7,7 +7,7 @@ from coordinator.result import Passage, Place, Verdict
 from io_bounded.snapshot.repository import Repository
 from tests.repos import Repo
 from tests.wherefix.browser import WIDTHS, axe_violations, chromium, markup, overflow
-from tests.wherefix.render.samples import CART, HOSTILE_PIECES, filled_with, unsure
+from tests.wherefix.render.samples import CART, HOSTILE_PIECES, checked, filled_with, unsure
 from wherefix.render import render
 from wherefix.render.page.excerpts import excerpt_of
 from wherefix.render.text import inert
@@ -54,6 +54,14 @@ def test_the_verdict_and_its_code_come_first(show, width):
     assert is_in_view(page.locator("#verdict mark"))
     assert page.locator(".reasons li").first.bounding_box()["width"] > 250
     assert overflow(page) == 0
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+def test_the_findings_and_their_code_come_first(show, width):
+    page = show(checked(message=HOSTILE), width)
+    assert page.locator("#findings li").first.inner_text().startswith("shop/cart.py:3: error: <script>")
+    assert is_in_view(page.locator(".badge")) and page.locator("#findings .line").count() == 1
+    assert page.title() != "ran" and overflow(page) == 0
 
 
 @pytest.mark.parametrize("width", WIDTHS)
