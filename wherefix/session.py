@@ -46,6 +46,8 @@ class Session:
             answer = coordinator.locate(self.root, question)
         if not answer.result.files:
             answer.result.warnings.extend(include_warnings(question.include, answer.snapshot.blobs))
+        if question.patches == ():  # a failed command before a pipe leaves an empty diff too
+            answer.result.warnings.append("the diff changes no content: check the command that wrote it")
         return answer
 
     def check(self, question: Question) -> Answer:

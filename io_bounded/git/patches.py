@@ -134,7 +134,7 @@ class _Reader:
     def _section(self) -> _Section:
         start, header = self._at, dict[str, str]()
         while "+++" not in header and (found := _HEADER_LINE.match(self._line())) and found[1] not in header:
-            header[found[1]] = found[2].removesuffix("\r")
+            header[found[1]] = found[2].rstrip(" \r")  # git ends a name that has spaces with a tab
             self._at += 1
         runs: list[Run] = []
         hunk = 0

@@ -114,6 +114,7 @@ def test_a_diff_means_the_same_however_it_was_written(depot, locate):
         "\ufeff" + plain,
         plain.replace("\n", "\r\n"),
         plain.rstrip("\n"),
+        plain.replace("\n", "  \n", 4),
         f"Subject: Rename\n---\n{plain}-- \n2.43\n",
     ]
     expected = locate(diff=plain)
@@ -153,6 +154,7 @@ def test_no_change_of_content_is_no_error_and_no_finding(depot, locate):
     results += [locate(diff_base="HEAD^"), locate(diff=depot.git("diff", "HEAD^", "HEAD"))]
     for result in results:
         assert (result.completion.changed, result.findings, result.files) == ([], [], [])
+    assert [bool(result.warnings) for result in results] == [False, True, False, False, True]
 
 
 def test_a_diff_of_two_copies_names_the_repositorys_file(depot, locate):
