@@ -71,7 +71,7 @@ def test_wrong_arguments_fail_with_their_cause(shared_shop):
 
 
 def test_the_public_names():
-    assert dir(wherefix) == ["Locator", "Result", "WherefixError", "__version__", "locate"]
+    assert dir(wherefix) == ["Locator", "Result", "WherefixError", "__version__", "check", "locate"]
     assert all(getattr(wherefix, name) for name in wherefix.__all__)
     assert not hasattr(wherefix, "Session")
 
