@@ -15,12 +15,13 @@ from domain_workers.text.tokens import loosely
 # A file of these families sees only what it imports, one of the next also its folder, and any other sees all.
 IMPORTING = ("python", "javascript", "rust")
 _PACKAGED = ("go", "java")
+_FEW_FILES = 30  # that hold a plain word, and so can all be read
 
 
 def files_near(diff: Diff, definition: Definition) -> list[SourceFile]:
     """Return the files after the change that may use or define a name. A plain word must have its context."""
     (file, _), name, tree = definition, definition.name, diff.after
-    if is_distinctive(name):
+    if is_distinctive(name) or len(tree.holders(name)) <= _FEW_FILES:
         return tree.spelling(file.family, name)
     context = definition.owner or import_name(file.path, tree.table)
     beside = tree.table.files_in(file.path.rpartition("/")[0]) if file.family in _PACKAGED else [file.path]
@@ -28,6 +29,7 @@ def files_near(diff: Diff, definition: Definition) -> list[SourceFile]:
     near = [
         other for other in tree.files(filter(holders.__contains__, beside)) if other.family == file.family
     ]
+    near += tree.lineage(file.family, [definition.owner]).files if definition.owner else []
     return list(dict.fromkeys(near + tree.spelling(file.family, name, context)))
 
 
@@ -123,7 +125,7 @@ def _as_free_name(diff: Diff, use: Use, definition: Definition, rivals: list[Def
             return _as_imported(diff, user, statements, definition, is_unique)
         if loosely(use.receiver) == loosely(import_name(path, diff.after.table)) and is_unique:
             return "warning" if binds(user, use.receiver) else "error"
-        return "warning" if is_unique and use.receiver not in OWN_OBJECT - {"super"} else None
+        return "warning" if is_unique and _may_be_module(use) else None
     if binds(user, name) or any(one.file is user for one in rivals):
         return None
     if statements := naming_imports(user, name):
@@ -135,6 +137,13 @@ def _as_free_name(diff: Diff, use: Use, definition: Definition, rivals: list[Def
             return "error" if user.path == path or user.family in _PACKAGED or is_distinctive(name) else None
         return "warning" if is_unique else None
     return "error" if is_unique or (not rivals and user.path == path) else None
+
+
+def _may_be_module(use: Use) -> bool:
+    """Tell whether a receiver that no import names may still stand for a module or a namespace."""
+    if use.file.family in ("go", "java") or use.receiver in OWN_OBJECT - {"super"}:
+        return False
+    return use.before.endswith("::") or use.file.family in ("python", "javascript")
 
 
 def _as_imported(
@@ -152,8 +161,11 @@ def _as_imported(
 def _as_member(diff: Diff, use: Use, definition: Definition, rivals: list[Definition]) -> Level | None:
     user, receiver = use.file, use.receiver
     is_unique = not rivals and is_distinctive(use.name)
-    if receiver is None and naming_imports(user, use.name):  # a static import, or that of an inner class
-        return "error" if is_unique and user.family not in ("python", "javascript") else None
+    if (statements := naming_imports(user, use.name)) and receiver != definition.owner:
+        # It is a static import or an inner class's, or else the file means another thing of this name.
+        is_ours = any(definition.owner in (*re.split(r"\W", one.module), *one.names) for one in statements)
+        if receiver is None or any(one.line == use.line for one in statements):
+            return "error" if is_ours and is_unique else None
     if receiver is None and (not user.language.implies_self or binds(user, use.name)):
         return None
     if receiver is None or receiver in OWN_OBJECT:

@@ -47,7 +47,15 @@ def _find(diff: Diff) -> Iterator[Flaw]:
 
 def _is_variant(diff: Diff, one: Definition) -> bool:
     is_constant = one.entity.kind == "field" and bool(one.owner) and one.name[0].isupper()
-    return is_constant and diff.role_of(one.file.path) is Role.SOURCE
+    return is_constant and _is_enumeration(one) and diff.role_of(one.file.path) is Role.SOURCE
+
+
+def _is_enumeration(member: Definition) -> bool:
+    """Tell whether a member's class lists cases. The fields of a record are used wherever the record is."""
+    owners = member.file.defining(member.owner)
+    return any(
+        re.search(r"(?i)\benum\b", one.head) or "Enum" in "".join(one.entity.extends) for one in owners
+    )
 
 
 def _is_alike(diff: Diff, path: str, new: str) -> bool:

@@ -31,6 +31,12 @@ def _is_gone(diff: Diff, definition: Definition) -> bool:
     name, file = definition.name, diff.after.file(definition.file.path)
     if definition.entity.kind == "field" and not name.lstrip("_")[:1].isupper():
         return False  # outlines also count keys and attributes as fields, and those come and go
+    if definition.entity.kind == "class" and definition.file.family not in IMPORTING:
+        # Where a class is found by its namespace, any file may hold it.
+        folder, _, _ = definition.file.path.rpartition("/")
+        homes = [one.file.path for one in diff.after.classes(definition.file.family, name)]
+        if any(definition.file.family != "java" or home.rpartition("/")[0] == folder for home in homes):
+            return False
     if definition.owner:
         is_constructor = name in (definition.owner, *definition.file.language.constructors.split())
         is_special = is_constructor or name.startswith("__")

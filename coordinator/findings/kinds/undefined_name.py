@@ -14,7 +14,7 @@ from coordinator.retrieval.receivers import OWN_OBJECT, declared_types
 from domain_workers.index.fields import mention_key
 from domain_workers.languages.outline import Import
 
-_NAME = re.compile(r"[A-Za-z_]\w++")
+_NAME = re.compile(r"(?<!\w)[A-Za-z_]\w++")
 _SCRIPTS = ("", ".js", ".ts", ".jsx", ".tsx", ".mjs")
 
 
@@ -126,9 +126,15 @@ def _judge_bare(diff: Diff, use: Use) -> tuple[Level, str] | None:
     wildcards = [one for one in file.outline.imports if "*" in one.names]
     if not all(tree.targets(file, [one]) for one in wildcards):
         return None
+    # Variables are bound in too many ways to tell. A capitalised name, or one that is only called, is none.
+    is_type = use.name[0].isupper() and not file.lines[use.line - 1].lstrip().startswith(use.name)
+    if not is_type and not all(
+        file.code.startswith("(", offset + len(use.name)) for offset in file.offsets(use.name)
+    ):
+        return None
     if file.family in ("go", "python"):
         return "error" if file.family == "go" else "warning", "nothing defines"
-    is_call = file.code[use.end : use.end + 1] == "(" and not use.before.endswith(("@", "new "))
+    is_call = not use.before.endswith(("@", "new "))
     if file.family == "java" and is_call and tree.lineage("java", file.owners_at(use.line)).is_known:
         return "warning", "nothing defines"
     return None

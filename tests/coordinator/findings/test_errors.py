@@ -9,7 +9,8 @@ CALLERS = {
     "python": (
         {
             "dock/scale.py": "def tare_weight(crate):\n    return crate\n",
-            "dock/crane.py": "from dock import scale\n\n\ndef lift(box):\n    return scale.tare_weight(box)\n",
+            "dock/crane.py": "from dock import scale\n\n\ndef lift(box):\n"
+            "    return scale.tare_weight(box)\n",
         },
         "crate)",
         "crate, unit)",
@@ -27,23 +28,27 @@ CALLERS = {
     "go": (
         {
             "dock/scale.go": "package dock\n\nfunc tareWeight(crate int) int {\n\treturn crate\n}\n",
-            "dock/crane.go": "package dock\n\n// tareWeight is heavy.\nfunc lift() int {\n\treturn tareWeight(2)\n}\n",
+            "dock/crane.go": "package dock\n\n// tareWeight is heavy.\nfunc lift() int {\n"
+            "\treturn tareWeight(2)\n}\n",
         },
         "(crate int)",
         "(crate, unit int)",
     ),
     "rust": (
         {
-            "src/scale.rs": "pub struct Scale;\nimpl Scale {\n    pub fn tare_weight(&self, load: u8) -> u8 {\n"
+            "src/scale.rs": "pub struct Scale;\nimpl Scale {\n"
+            "    pub fn tare_weight(&self, load: u8) -> u8 {\n"
             "        load\n    }\n}\n",
-            "src/lib.rs": "mod scale;\nuse scale::Scale;\n\nfn lift<'a>(s: &Scale) -> u8 {\n    s.tare_weight(2)\n}\n",
+            "src/lib.rs": "mod scale;\nuse scale::Scale;\n\nfn lift<'a>(s: &Scale) -> u8 {\n"
+            "    s.tare_weight(2)\n}\n",
         },
         "load: u8",
         "load: u8, unit: u8",
     ),
     "typescript": (
         {
-            "src/scale.ts": "export function tareWeight(crate: number, note?: string) {\n  return crate;\n}\n",
+            "src/scale.ts": "export function tareWeight(crate: number, note?: string) {\n"
+            "  return crate;\n}\n",
             "src/crane.ts": "import * as scale from './scale';\n\nconst hint = `tareWeight`;\n"
             "export const lift = () =>\n  scale.tareWeight(2);\n",
         },
@@ -61,7 +66,8 @@ CALLERS = {
     ),
     "csharp": (
         {
-            "Scale.cs": "class Scale {\n    public static int TareWeight(int crate) {\n        return 1;\n    }\n}\n",
+            "Scale.cs": "class Scale {\n    public static int TareWeight(int crate) {\n"
+            "        return 1;\n    }\n}\n",
             "Crane.cs": "class Crane {\n    int Lift()\n    {\n        // Scale.TareWeight\n"
             "        return Scale.TareWeight(2);\n    }\n}\n",
         },
@@ -70,7 +76,8 @@ CALLERS = {
     ),
     "php": (
         {
-            "Scale.php": "<?php\nclass Scale {\n    function tareWeight($crate) {\n        return 1;\n    }\n}\n",
+            "Scale.php": "<?php\nclass Scale {\n    function tareWeight($crate) {\n"
+            "        return 1;\n    }\n}\n",
             "Crane.php": "<?php\nclass Crane extends Scale {\n    function lift() {\n        # tareWeight\n"
             "        return $this->tareWeight(2);\n    }\n}\n",
         },
@@ -80,7 +87,8 @@ CALLERS = {
     "ruby": (
         {
             "lib/scale.rb": "class Scale\n  def tare_weight(crate)\n    crate\n  end\nend\n",
-            "lib/crane.rb": "class Crane < Scale\n  # tare_weight\n\n  def lift\n    tare_weight(2)\n  end\nend\n",
+            "lib/crane.rb": "class Crane < Scale\n  # tare_weight\n\n  def lift\n"
+            "    tare_weight(2)\n  end\nend\n",
         },
         "(crate)",
         "(crate, unit)",
@@ -118,7 +126,8 @@ SCALE = "LIMIT_KG = 9\n\n\ndef tare(crate, unit=1):\n    return crate\n\n\ndef z
 PYTHON = {
     "dock/__init__.py": "",
     "dock/scale.py": SCALE,
-    "dock/crane.py": "from dock.scale import (\n    LIMIT_KG,\n    tare,\n)\n\nLOAD = tare(LIMIT_KG, unit=2)\n",
+    "dock/crane.py": "from dock.scale import (\n    LIMIT_KG,\n    tare,\n)\n\n"
+    "LOAD = tare(LIMIT_KG, unit=2)\n",
     "dock/other.py": "from weights import tare\n\nLOAD = tare()\n",
     "tests/test_scale.py": "from dock import scale\n\nassert scale.tare(1)\n",
 }
@@ -175,7 +184,8 @@ HOOK = "class Hook extends Base {\n  void letGo() {\n    ring();\n  }\n}\n"
 JAVA = {
     "Base.java": "class Base {\n  void letGo() {\n    ring();\n  }\n  void ring() {\n  }\n}\n",
     "Hook.java": HOOK,
-    "Crane.java": "class Crane {\n  void drop(Hook hook) {\n    hook.letGo();\n    find().holdFast();\n  }\n}\n",
+    "Crane.java": "class Crane {\n  void drop(Hook hook) {\n    hook.letGo();\n"
+    "    find().holdFast();\n  }\n}\n",
     "Rope.java": "class Rope {\n  void holdFast() {\n  }\n}\n",
 }
 
@@ -215,7 +225,8 @@ INTERFACES = {
     "rust": (
         {
             "src/load.rs": "pub trait Load {\n    fn mass(&self) -> u8;\n}\n",
-            "src/lib.rs": "struct Barrel;\nimpl Load for Barrel {\n    fn mass(&self) -> u8 {\n        1\n    }\n}\n",
+            "src/lib.rs": "struct Barrel;\nimpl Load for Barrel {\n    fn mass(&self) -> u8 {\n"
+            "        1\n    }\n}\n",
         },
         ("u8;", "u8;\n    fn size(&self) -> u8;"),
         ("u8;", "u8;\n    fn size(&self) -> u8 {\n        1\n    }"),
@@ -242,7 +253,8 @@ INTERFACES = {
     "go": (
         {
             "load.go": "package dock\n\ntype Load interface {\n\tNetMass() int\n}\n",
-            "barrel.go": "package dock\n\ntype Barrel struct{}\n\nfunc (b Barrel) NetMass() int {\n\treturn 1\n}\n",
+            "barrel.go": "package dock\n\ntype Barrel struct{}\n\nfunc (b Barrel) NetMass() int {\n"
+            "\treturn 1\n}\n",
         },
         ("int\n", "int\n\tSize() int\n"),
         ("int\n", "int // in kilograms\n"),
@@ -257,6 +269,28 @@ def test_an_implementer_must_have_a_new_required_member(repo, files, required, o
     assert places(findings(repo, files, {interface: required}, "missing-member")) == [place]
     repo.write({interface: files[interface].replace(*optional)})
     assert findings(repo, {}, {}) == []
+
+
+@pytest.mark.parametrize(
+    ("files", "edits"),
+    [
+        (
+            {"A.java": "class A {\n  int exactInt() {\n    return 1;\n  }\n  int b = exactInt();\n}\n"},
+            {"A.java": "import static lib.Maths.exactInt;\nclass A {\n  int b = exactInt();\n}\n"},
+        ),
+        (
+            {"a/Rope.cs": "class RopeEnd {}\n", "a/Knot.cs": "class Knot : RopeEnd {}\n"},
+            {"a/Rope.cs": None, "b/Rope.cs": "class RopeEnd {}\n"},
+        ),
+        (
+            CALLERS["go"][0],
+            {"dock/crane.go": ("\treturn", "\tnetLoad, _ := weigh()\n\tuse(netLoad)\n\treturn")},
+        ),
+    ],
+    ids=["a library takes over", "a class moves within its namespace", "a new variable"],
+)
+def test_a_whole_change_has_no_finding(repo, files, edits):
+    assert findings(repo, files, edits) == []
 
 
 def test_a_name_that_its_package_lacks_is_an_error_where_a_compiler_would_say_so(repo):
