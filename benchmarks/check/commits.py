@@ -1,4 +1,4 @@
-"""Real commits, checked whole and with one edited source file left out."""
+"""Real commits, checked whole and with one edited file left out, which is no test."""
 
 import re
 import zlib
@@ -10,6 +10,7 @@ from typing import NamedTuple
 from benchmarks.check.checking import findings_of
 from coordinator.cluster.indexer import Index, Indexer
 from coordinator.result import Finding
+from domain_workers.languages import conventions
 from io_bounded.errors import WherefixError
 from io_bounded.git.history import read_log
 from io_bounded.git.patches import FilePatch
@@ -23,7 +24,7 @@ _SEARCHED_COMMITS = 2000
 class Checked(NamedTuple):
     commit: str
     alarms: list[Finding]  # on the whole commit
-    catches: set[str] | None  # the kinds that point at the file that was left out; None if it edits only one
+    catches: set[str] | None  # the kinds that point at the file that was left out; None if none could be
 
 
 def checked_commits(indexer: Indexer, repo: Path, rev: str) -> Iterator[Checked]:
@@ -49,9 +50,12 @@ def _check(commit: str, patches: list[FilePatch], index: Index) -> Checked | Non
     if not sources:
         return None
     alarms = findings_of(index, patches)
-    if len(sources) < 2:
+    # An answer names the changelog apart, and some source must stay to be checked.
+    spare = [one for one in edited if sources != [one] and not conventions().is_changelog(one.old)]
+    spare = [one for one in spare if index.plan.role_of(one.old) is not Role.TEST]
+    if not spare:
         return Checked(commit, alarms, None)
-    withheld = sources[zlib.crc32(commit.encode()) % len(sources)]
+    withheld = spare[zlib.crc32(commit.encode()) % len(spare)]
     added = set(re.findall(r"\w+", " ".join(line for run in withheld.runs for line in run.added)))
     catches = {
         finding.kind

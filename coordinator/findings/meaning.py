@@ -118,7 +118,9 @@ def _sees(diff: Diff, user: SourceFile, path: str) -> bool:
 
 def _as_free_name(diff: Diff, use: Use, definition: Definition, rivals: list[Definition]) -> Level | None:
     user, name, path = use.file, use.name, definition.file.path
-    rivals = [one for one in rivals if not one.owner or use.receiver is None]
+    rivals = [one for one in rivals if use.receiver is None or one.owner in ("", use.receiver)]
+    if any(one.owner and one.owner == use.receiver for one in rivals):
+        return None
     is_unique = not rivals and is_distinctive(name)
     if use.receiver is not None:
         if statements := module_imports(user, use.receiver):

@@ -29,6 +29,8 @@ def _find(diff: Diff) -> Iterator[Flaw]:
 def _is_gone(diff: Diff, definition: Definition) -> bool:
     """Tell whether nothing takes the place of a definition: a base's member, an import or a variable."""
     name, file = definition.name, diff.after.file(definition.file.path)
+    if file and not file.defining(name) and definition.file.lines[definition.line - 1] in file.lines:
+        return False  # it still stands, in code that the parser now fails on
     if definition.entity.kind == "field" and not name.lstrip("_")[:1].isupper():
         return False  # outlines also count keys and attributes as fields, and those come and go
     if definition.entity.kind == "class" and definition.file.family not in IMPORTING:

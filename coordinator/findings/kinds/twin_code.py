@@ -42,7 +42,7 @@ def _squeezed(lines: list[str]) -> list[str]:
 
 
 def _is_substantial(lines: list[str]) -> bool:
-    is_code = re.compile(r"(?!//|#|/?\*|(?:import|from|use|using) )").match
+    is_code = re.compile(r"(?!//|#|/?\*|(?:import|from|use|using) ).*[(=]").match
     return sum(len(line) >= _SHORTEST and bool(is_code(line)) for line in _squeezed(lines)) >= _FEWEST_LINES
 
 

@@ -100,20 +100,23 @@ def _judge(diff: Diff, use: Use) -> tuple[Level, str] | None:
     if receiver in OWN_OBJECT:
         types = file.owners_at(use.line)
     else:
-        types = {receiver} if receiver[:1].isupper() else declared_types(receiver, file.lines)
+        is_type = receiver[:1].isupper() and not use.before.rstrip(".:").endswith(f".{receiver}")
+        types = {receiver} if is_type else declared_types(receiver, file.lines)
     if len(types) == 1 and _is_own_type(diff, file, min(types)):
         lineage = tree.lineage(file.family, types)
         # Annotations, macros and mixins can add members to a class.
         return ("warning", f"{min(types)} does not define") if lineage.is_known else None
-    targets = (
-        tree.targets(file, module_imports(file, receiver)) if receiver and not binds(file, receiver) else []
-    )
+    resolved = [tree.targets(file, [statement]) for statement in module_imports(file, receiver)]
+    # One of several namesakes may be a library's.
+    targets = [path for own in resolved for path in own] if all(resolved) and not binds(file, receiver) else []
     if targets and not types and not offers(tree, targets, use.name):
         return "error" if file.family == "go" else "warning", f"{receiver} does not define"
     return None
 
 
 def _is_own_type(diff: Diff, file: SourceFile, name: str) -> bool:
+    if file.family == "go":  # which qualifies the types of other packages
+        return not re.search(rf"\.{name}\b", file.code)
     statements = naming_imports(file, name)
     return bool(diff.after.targets(file, statements)) if statements else True
 

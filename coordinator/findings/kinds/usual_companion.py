@@ -1,4 +1,4 @@
-"""A file that nearly always changes with one of the changed files has not changed now."""
+"""A file that nearly always changes with a changed source file has not changed now."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from coordinator.findings.diff import Diff
 from coordinator.findings.kind import Flaw, Kind
 from domain_workers.languages import conventions
+from partitions.roles import Role
 
 _COMMITS, _FEWEST_COMMITS, _SHARE = 40, 10, 0.9
 
@@ -13,7 +14,7 @@ _COMMITS, _FEWEST_COMMITS, _SHARE = 40, 10, 0.9
 def _find(diff: Diff) -> Iterator[Flaw]:
     if (past := diff.past) is None:
         return
-    paths, reported = sorted(diff.paths), set(diff.paths)
+    paths, reported = sorted(path for path in diff.paths if diff.role_of(path) is Role.SOURCE), set(diff.paths)
     commits, places = past.changes_to(paths)
     for place, path in enumerate(paths):
         latest = commits[(places == place) & past.known[commits]][:_COMMITS].tolist()

@@ -286,8 +286,19 @@ def test_an_implementer_must_have_a_new_required_member(repo, files, required, o
             CALLERS["go"][0],
             {"dock/crane.go": ("\treturn", "\tnetLoad, _ := weigh()\n\tuse(netLoad)\n\treturn")},
         ),
+        (
+            {"Span.ts": "export function toMillis() {\n  return 1;\n}\n"},
+            {"Span.ts": "export class Span {\n  static ONE = Span.toMillis();\n  static toMillis() {}\n}\n"},
+        ),
+        (
+            {"go.mod": "module a.org/m\n", "web/http/h.go": "package http\n", "main.go": "package main\n"},
+            {
+                "main.go": 'package main\n\nimport (\n\t"net/http"\n\tours "a.org/m/web/http"\n)\n\n'
+                "var text = http.StatusText(1)\n"
+            },
+        ),
     ],
-    ids=["a library takes over", "a class moves within its namespace", "a new variable"],
+    ids=["a library takes over", "a class moves within its namespace", "a new variable", "a function becomes a method", "a library's package has our name"],
 )
 def test_a_whole_change_has_no_finding(repo, files, edits):
     assert findings(repo, files, edits) == []
