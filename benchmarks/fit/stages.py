@@ -23,7 +23,7 @@ from domain_workers.arrays import Floats
 from domain_workers.linear import Inputs, Model, ranked, softmax
 
 PENALTY = 5.0
-SPREAD = 0.15
+SPREAD = 0.05
 _HARD_ROWS = 150  # entities that always stay in a listing; of the others, one in _SAMPLING does
 _SAMPLING = 8
 _OFF_TOPIC_SHARE = 0.03  # of the issues in real use, by assumption

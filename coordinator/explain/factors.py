@@ -10,7 +10,7 @@ from coordinator.ranking.fusion import Basis
 from domain_workers.arrays import Floats
 from domain_workers.reasons import channel_of
 
-_ALONG_LINKS = ("/from", "/to", "/behind", "/lead")
+_ALONG_LINKS = ("/from", "/to")
 
 
 def factors_of(basis: Basis | None, rows: Sequence[int]) -> list[dict[str, float]]:

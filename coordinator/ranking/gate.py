@@ -44,17 +44,6 @@ def _known(features: FeatureTable) -> dict[str, float]:
     }
 
 
-def _matched(features: FeatureTable, leader: int) -> dict[str, float]:
-    """Return how much of the issue the leader matches, and how rare those matches are."""
-    facts, absolute = {}, [feature.name for feature in declared_features() if feature.is_absolute]
-    for form, columns in (("raw", features.file_features), ("raw_entity", features.best_entities)):
-        for name, scores in ((name, columns[name]) for name in absolute if name in columns):
-            facts[f"{name}/{form}"] = np.log1p(scores[leader]) / 2
-            if limit := features.vocabulary.get(f"{name}_limit"):
-                facts[f"{name}/{form}_matched"] = min(scores[leader] / limit, 2)
-    return facts
-
-
 def topic_inputs(features: FeatureTable) -> Inputs:
     """Return how well any file matches the issue's words and names. Empty if either channel is off.
 
@@ -71,14 +60,13 @@ def topic_inputs(features: FeatureTable) -> Inputs:
 def confidence_inputs(features: FeatureTable, ranking: Ranking, leader: int, members: Floats) -> Inputs:
     files, owners = ranking.file_probabilities, features.entity_files[ranking.entities]
     # The rule of succession: a leader is no surer than the number of its rivals can show.
-    chance, rival = min(files[leader], len(files) / (len(files) + 1)), np.delete(files, leader).max(initial=0)
-    values = {f"{channel}.support": scores[leader] for channel, scores in file_support(features).items()} | {
+    chance = min(files[leader], len(files) / (len(files) + 1))
+    values = {
         "prior.log_odds": np.log(chance / (1.001 - chance)),
-        "prior.lead": chance - rival,
         "prior.entities": ranking.entity_probabilities[owners == leader].sum(),
         "prior.membership": np.log((members[leader] + 0.001) / (1.001 - members[leader])),
     }
-    return _row(values | _matched(features, leader) | _known(features) | _breadth(features))
+    return _row(values | _breadth(features))
 
 
 def entity_confidence(features: FeatureTable, ranking: Ranking, confidence: float) -> float:

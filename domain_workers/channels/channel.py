@@ -55,7 +55,10 @@ class Feature(NamedTuple):
     file_prior: float = 0.0
     entity_prior: float = 0.0
     line_prior: float = 0.0
-    is_absolute: bool = False  # its raw score tells a good match from the least bad, so confidence reads it
+    # A pointer may lead on from the files that have another feature. Its file then takes over their log-odds:
+    # by how much it trails the best of them is an input of the second pass, with a prior weight of its own.
+    leads_from: str = ""
+    lead_prior: float = 0.0
     names_place: bool = False  # a file that has it is one that the issue names, or holds what it names
     points_at_place: bool = False  # a file that has it proves that the issue is about this repository
 

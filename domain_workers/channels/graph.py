@@ -40,7 +40,6 @@ REACH = "graph.reach"
 FACADE = (
     "graph.facade"  # links a wrapper or generated code to the file behind it, and marks the function there
 )
-FACADE_LEAD = f"{FACADE}/lead"  # the log-odds by which a file trails its facade
 FEATURES = (REACH, *dict.fromkeys(feature for feature, _ in _LINKS.values()))
 
 
@@ -125,10 +124,7 @@ CHANNEL = Channel(
     retrievals=(TEST_FILES, TEST_PATHS),
     features=(
         Feature(REACH, forms=("file",)),
-        # Together these put the file behind a facade ahead of the facade, and no further.
-        Feature(FACADE_LEAD, "none", file_prior=1.0),
-        Feature(f"{FACADE}/from", "none", file_prior=0.5),
-        Feature(FACADE, "raw", entity_prior=2.0),
+        Feature(FACADE, "raw", entity_prior=2.0, lead_prior=1.0),
         Feature("graph.base", forms=("owner",)),
         Feature("graph.test_calls", forms=("owner",)),
     ),

@@ -267,8 +267,8 @@ CHANNEL = Channel(
     keys={TERMS: query_terms, PHRASES: query_phrases},
     forms=(),
     features=(
-        Feature(MAIN, forms=("rank", "file", "owner"), is_absolute=True),
-        Feature(TITLE, forms=("rank", "file"), is_absolute=True),
+        Feature(MAIN, forms=("rank", "file", "owner")),
+        Feature(TITLE, forms=("rank", "file")),
         Feature(ERROR_PAIRS, "none"),
         Feature("lexical.all", forms=("rank", "file")),
         Feature(f"{TITLE}_name", forms=("owner",)),

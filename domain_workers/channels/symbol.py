@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 from msgspec import structs
 
-from domain_workers.arrays import Floats, best, find, nearby, run_starts, share_of_best, total_by
+from domain_workers.arrays import Floats, best, find, nearby, run_starts, total_by
 from domain_workers.channels.channel import (
     Activity,
     Channel,
@@ -40,9 +40,7 @@ LITERAL = "symbol.literal"
 _POINTED, _IN_ERROR, LOGGER = "symbol.pointed", "symbol.in_error", "symbol.logger"
 _BY_NAMER = {"reporter": _POINTED, "error": _IN_ERROR, "logger": LOGGER}
 PRINTER, CAUSE = "symbol.printer", "symbol.cause"  # of a short error, and of one that others wrap
-# What a row leads to: a file, from a quoted text or from a route or code; and an entity, from either.
-_BEHIND_TEXT, _BEHIND_LITERAL = "symbol.behind_text", "symbol.behind_literal"
-_BEHIND_ROW = "symbol.behind_row"
+_LISTED = "symbol.listed"  # the one definition that a table lists for the issue's route or error code
 # Where the rows may be: the files that hold the words of a route or a code, or a text of the issue.
 LITERAL_TABLES = Retrieval(LITERAL, 10, roles=(Role.SOURCE, Role.CONFIG))
 TEXT_TABLES = Retrieval("lexical.runs", 3, roles=(Role.CONFIG,))
@@ -235,16 +233,10 @@ def _score(scope: Scope, query: Query) -> Scores:
 
 
 def _derive(features: Mapping[str, Floats]) -> dict[str, Floats]:
-    """A table holds more of the issue's words than the code that its row leads to, so it passes them on."""
-    is_row, ends = features[ROW] > 0, features[TABLE]
     if LITERAL not in features:  # they are of entities
-        return {_BEHIND_ROW: ends}
-    quoted = share_of_best(features["lexical.runs"]) if "lexical.runs" in features else 1.0
+        return {}
     is_listed = ((features[ROW] >= 1) & (features[LITERAL] > 0)).any()
-    return {
-        _BEHIND_TEXT: (ends * (is_row * quoted).max()) ** 2,
-        _BEHIND_LITERAL: (ends >= 1) * float(is_listed),
-    }
+    return {_LISTED: (features[TABLE] >= 1) * float(is_listed)}
 
 
 def _score_lines(lines: Lines, query: Query) -> LineScores:
@@ -301,25 +293,23 @@ CHANNEL = Channel(
     references=_references,
     features=(
         Feature("symbol.named", forms=("owner",)),
-        Feature("symbol.defined", forms=("rank", "file", "owner"), is_absolute=True, names_place=True),
-        Feature("symbol.title", forms=("owner",), is_absolute=True),
+        Feature("symbol.defined", forms=("rank", "file", "owner"), names_place=True),
+        Feature("symbol.title", forms=("owner",)),
         Feature("symbol.title_name", names_place=True),
         Feature("symbol.like_title", forms=("owner",)),
-        Feature("symbol.qualified", is_absolute=True),
-        Feature("symbol.path", is_absolute=True, points_at_place=True),
-        Feature("symbol.stem_title", is_absolute=True, names_place=True),
-        Feature(_POINTED, "raw", file_prior=2.0, entity_prior=1.0),
+        Feature("symbol.path", points_at_place=True),
+        Feature("symbol.stem_title", names_place=True),
+        Feature(_POINTED, "raw", file_prior=3.0, entity_prior=1.0),
         Feature(_IN_ERROR, "raw", file_prior=2.0),
         Feature(LOGGER, "raw", file_prior=0.3),
         # Like the innermost frame of a trace, these are where the failure was noticed.
         Feature(PRINTER, "raw", file_prior=2.8, entity_prior=1.0, names_place=True),
         Feature(CAUSE, "raw", file_prior=2.8, entity_prior=1.0),
-        Feature(TABLE, "none"),
-        Feature(_BEHIND_ROW, "raw"),
-        Feature(ROW, "raw", file_prior=-1.0),
-        # The code behind a table seldom has any other evidence, so these must lift it from the last places.
-        Feature(_BEHIND_TEXT, "raw", file_prior=4.8),
-        Feature(_BEHIND_LITERAL, "raw", file_prior=4.8),
+        # A table holds more of the issue's words than the code that its row leads to.
+        Feature(TABLE, "raw", leads_from=ROW, lead_prior=1.0),
+        Feature(ROW, "raw"),
+        # It seldom has any other evidence, so this must lift it from the last places.
+        Feature(_LISTED, "raw", file_prior=4.8),
     ),
     derive=_derive,
     symptoms=(

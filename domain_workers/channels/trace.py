@@ -210,9 +210,9 @@ CHANNEL = Channel(
     derive=_derive,
     features=(
         Feature(DEPTH, points_at_place=True),
-        Feature(_THROWER, file_prior=2.8),
-        Feature("trace.innermost", file_prior=1.4),
-        Feature(_HOT, file_prior=4.2, entity_prior=1.4),  # as much as the innermost frame outside Python
+        Feature(_THROWER, file_prior=2.5),
+        Feature("trace.innermost", file_prior=3.5),
+        Feature(_HOT, file_prior=6.0, entity_prior=1.4),  # as much as the innermost frame outside Python
     ),
     keys={_FUNCTIONS: _query_functions},
     references=trace_references,

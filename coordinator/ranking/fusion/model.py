@@ -60,6 +60,8 @@ class _Version1(Weights, frozen=True, kw_only=True):
 def priors(level: str) -> dict[str, float]:
     """Return the weights that the channels declare for "file", "entity" or "line" features."""
     declared = {feature.name: getattr(feature, f"{level}_prior") for feature in declared_features()}
+    if level == "file":
+        declared |= {f"{feature.name}/lead": feature.lead_prior for feature in declared_features()}
     return {name: weight for name, weight in declared.items() if weight}
 
 

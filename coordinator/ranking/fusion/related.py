@@ -2,40 +2,41 @@
 
 import numpy as np
 
-from coordinator.ranking.fusion.shapes import work_share
 from coordinator.ranking.fusion.support import role_share
 from coordinator.retrieval.features import FeatureTable
-from coordinator.retrieval.links import CALLS, DIRECTED, IMPORTS, SAME_STEM
+from coordinator.retrieval.links import DIRECTED
 from domain_workers.arrays import Floats
-from domain_workers.channels.graph import FACADE, FACADE_LEAD
+from domain_workers.channels import declared_features
+from domain_workers.channels.graph import FACADE
 from domain_workers.linear import Inputs
 
 _NEGLIGIBLE = 0.002  # a file with a smaller probability leads nowhere
+_MARGIN = 2.0  # times as likely as the file that it leads from, which a whole lead makes a pointer's file
 
 
 def related_inputs(features: FeatureTable, files: Floats) -> Inputs:
     """Return, for each file, how the other files' probabilities lead to it."""
     inputs: Inputs = {}
+    likely = np.flatnonzero(files > _NEGLIGIBLE)
+    chances = files[likely, None]
     for name, link in features.links.items():
-        inputs[f"{name}/from"] = _along(link, files)
+        inputs[f"{name}/from"] = np.sqrt((chances * link[likely]).sum(axis=0))
         if name in DIRECTED:
-            inputs[f"{name}/to"] = _along(link.T, files)
+            inputs[f"{name}/to"] = np.sqrt((chances * link.T[likely]).sum(axis=0))
     return inputs
 
 
 def second_pass_inputs(features: FeatureTable, files: Floats) -> Inputs:
-    """Return the `related_inputs`, and what entry points and facades hand on to the code behind them."""
-    inputs, work = related_inputs(features, files), work_share(features)
-    for name in (IMPORTS, CALLS, SAME_STEM):
-        if name in features.links:
-            inputs[f"{name}/behind"] = _along(features.links[name], files * (1 - work)) * work
-    if FACADE in features.links:
-        handed_on = (features.links[FACADE] * (files / role_share(features))[:, None]).max(axis=0)
-        inputs[FACADE_LEAD] = np.log(np.maximum(handed_on / files, 1))
+    """Return the `related_inputs`, and by how much each pointer's file trails the files that lead to it."""
+
+    def lead(handed_on: Floats) -> Floats:
+        return np.log(np.maximum(_MARGIN * handed_on / files, 1))
+
+    inputs, columns = related_inputs(features, files), features.file_features
+    for name, source in ((one.name, one.leads_from) for one in declared_features() if one.leads_from):
+        if name in columns:
+            inputs[f"{name}/lead"] = columns[name].clip(max=1) * lead((files * (columns[source] > 0)).max())
+    if FACADE in features.links:  # generated code hands on what it would have without its penalty
+        facades = files / role_share(features)
+        inputs[f"{FACADE}/lead"] = lead((features.links[FACADE] * facades[:, None]).max(axis=0))
     return inputs
-
-
-def _along(link: Floats, files: Floats) -> Floats:
-    likely = np.flatnonzero(files > _NEGLIGIBLE)
-    reached: Floats = np.sqrt((files[likely, None] * link[likely]).sum(axis=0))
-    return reached

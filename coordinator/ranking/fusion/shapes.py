@@ -6,12 +6,10 @@ An issue's words are mostly in the latter, and its fix in the former.
 import numpy as np
 
 from coordinator.retrieval.features import FeatureTable
-from domain_workers.arrays import Floats, Ints
+from domain_workers.arrays import Ints
 from domain_workers.index.analysis import IS_FUNCTION, Column
 from domain_workers.linear import Inputs
 from partitions.roles import Role
-
-_SOME_BRANCHES = 15  # a file with so many counts as half an entry point
 
 
 def entity_shapes(rows: Ints) -> Inputs:
@@ -46,10 +44,3 @@ def file_shapes(features: FeatureTable) -> Inputs:
     }
     is_source = features.roles == Role.SOURCE
     return {name: values * is_source for name, values in shapes.items()}
-
-
-def work_share(features: FeatureTable) -> Floats:
-    """Return how much each file decides for itself, from 0 to 1."""
-    branches = np.add.reduceat(features.entity_rows[:, Column.BRANCHES], features.entity_starts[:-1])
-    share: Floats = branches / (branches + _SOME_BRANCHES)
-    return share
