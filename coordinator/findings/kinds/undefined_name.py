@@ -108,7 +108,11 @@ def _judge(diff: Diff, use: Use) -> tuple[Level, str] | None:
         return ("warning", f"{min(types)} does not define") if lineage.is_known else None
     resolved = [tree.targets(file, [statement]) for statement in module_imports(file, receiver)]
     # One of several namesakes may be a library's.
-    targets = [path for own in resolved for path in own] if all(resolved) and not binds(file, receiver) else []
+    targets = (
+        [path for own in resolved for path in own]
+        if resolved and all(resolved) and not binds(file, receiver)
+        else []
+    )
     if targets and not types and not offers(tree, targets, use.name):
         return "error" if file.family == "go" else "warning", f"{receiver} does not define"
     return None

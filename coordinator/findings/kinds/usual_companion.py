@@ -14,7 +14,10 @@ _COMMITS, _FEWEST_COMMITS, _SHARE = 40, 10, 0.9
 def _find(diff: Diff) -> Iterator[Flaw]:
     if (past := diff.past) is None:
         return
-    paths, reported = sorted(path for path in diff.paths if diff.role_of(path) is Role.SOURCE), set(diff.paths)
+    paths, reported = (
+        sorted(path for path in diff.paths if diff.role_of(path) is Role.SOURCE),
+        set(diff.paths),
+    )
     commits, places = past.changes_to(paths)
     for place, path in enumerate(paths):
         latest = commits[(places == place) & past.known[commits]][:_COMMITS].tolist()

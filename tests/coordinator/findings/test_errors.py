@@ -298,7 +298,13 @@ def test_an_implementer_must_have_a_new_required_member(repo, files, required, o
             },
         ),
     ],
-    ids=["a library takes over", "a class moves within its namespace", "a new variable", "a function becomes a method", "a library's package has our name"],
+    ids=[
+        "a library takes over",
+        "a class moves within its namespace",
+        "a new variable",
+        "a function becomes a method",
+        "a library's package has our name",
+    ],
 )
 def test_a_whole_change_has_no_finding(repo, files, edits):
     assert findings(repo, files, edits) == []
