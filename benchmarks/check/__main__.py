@@ -29,10 +29,15 @@ def parse_arguments() -> argparse.Namespace:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("part", choices=("breaks", "commits"))
-    parser.add_argument("repos", nargs="+", metavar="REPO[:LANGUAGE]")
+    parser.add_argument("repos", nargs="+", metavar="REPO[@REV][:LANGUAGE]")
     parser.add_argument("--count", type=int, default=50, help="for each repository")
     parser.add_argument("--seed", type=int, default=0)
     return parser.parse_args()
+
+
+def _at_revision(given: str) -> tuple[Path, str]:
+    path, _, rev = given.partition("@")
+    return Path(path), rev or "HEAD"
 
 
 def levels_found(language: str, count: int, seed: int, index: Index) -> list[str]:
@@ -52,7 +57,7 @@ def breaks_table(arguments: argparse.Namespace) -> str:
     levels: dict[str, list[str]] = defaultdict(list)
     for repo, _, language in (given.rpartition(":") for given in arguments.repos):
         work = partial(levels_found, language, arguments.count, arguments.seed)
-        levels[language] += indexer.run(indexer.snapshot(Path(repo), "HEAD"), work)
+        levels[language] += indexer.run(indexer.snapshot(*_at_revision(repo)), work)
     levels["all"] = [level for own in levels.values() for level in own]
     rows = [
         [language, share(sum(map(bool, own)), len(own)), share(own.count("error"), len(own))]
@@ -63,9 +68,9 @@ def breaks_table(arguments: argparse.Namespace) -> str:
 
 def commits_table(arguments: argparse.Namespace) -> str:
     commits: list[Checked] = []
-    for repo in map(Path, arguments.repos):
+    for repo, rev in map(_at_revision, arguments.repos):
         indexer = Indexer(Settings(executor="local", keep_indexes=False))
-        for checked in islice(checked_commits(indexer, repo, "HEAD"), arguments.count):
+        for checked in islice(checked_commits(indexer, repo, rev), arguments.count):
             commits.append(checked)
             for one in checked.alarms:
                 place = f"{repo.name} {checked.commit[:10]} {one.path}:{one.line}"

@@ -81,7 +81,7 @@ def _broken(index: Index, tree: Tree, target: Definition, way: str, draw: random
     has_plain_parameters = re.match(r"\((?!void\))[^()=?]*\)", target.tail) and not re.search(
         r"\.\.\.|[(,]\s*\*|params ", target.tail.partition(")")[0]
     )
-    if not own or (way == "add a parameter" and not has_plain_parameters):
+    if not own or (way == "add a parameter" and (target.entity.kind == "field" or not has_plain_parameters)):
         return None
     path, line = draw.choice(own)
     patches = [_patch(file, target, way, uses, (path, line)) for file in files]

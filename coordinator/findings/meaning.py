@@ -50,7 +50,9 @@ def meant_uses(
 
 def naming_imports(file: SourceFile, name: str) -> list[Import]:
     """Return the statements that import something of this name."""
-    return [one for one in file.outline.imports if name in one.names or _last_part(one.module) == name]
+    named = [one for one in file.outline.imports if name in one.names or _last_part(one.module) == name]
+    # An outline also counts the use of a class of Java's own package as an import.
+    return [one for one in named if file.family != "java" or "import" in file.lines[one.line - 1]]
 
 
 def module_imports(file: SourceFile, name: str) -> list[Import]:
@@ -83,7 +85,7 @@ def binds(file: SourceFile, name: str) -> bool:
 def offers(tree: Tree, paths: Sequence[str], name: str, depth: int = 3) -> bool:
     """Tell whether one of some modules may have a name, of its own or by passing on all of another's."""
     for file in tree.files(paths):
-        if not file.is_code or file.offsets("__getattr__") or _may_export(file, name):
+        if not file.is_code or "\ndef __getattr__" in file.text or _may_export(file, name):
             return True
         for statement in (one for one in file.outline.imports if _is_wildcard(file, one)):
             targets = tree.targets(file, [statement])

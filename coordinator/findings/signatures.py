@@ -10,7 +10,7 @@ _OPENING = re.compile(
     r"\s*+(?:(?:::)?<[^(){};]{0,200}>|\[[^()]{0,200}\]|[:=]\s*+(?:async\s*+)?(?:function\s*+)?)?\s*+\("
 )
 _CALL_OPENING = re.compile(r"[ \t]*+(?:(?:::)?<[^(){};|&]{0,200}>)?\(")
-_OWN_OBJECT = r"(?:&\s*(?:'\w+\s+)?)?(?:mut\s+)?(?:self|cls|this)\b(?!\s+\w)|void$"
+_OWN_OBJECT = r"(?:&\s*(?:'\w+\s+)?)?(?:mut\s+)?(?:self|cls|this)\b(?!\s+\w)"
 _VARIADIC = r"\.\.\.|^(?:params|vararg)\s"
 _OPTIONAL = r"(?<![=!<>])=(?![=>])|^\w+\?"
 _KEYWORD = r"(\w+)\s*=(?!=)"
@@ -52,7 +52,7 @@ def _arguments(count: int) -> str:
     return f"{count} argument" if count == 1 else f"{count} arguments"
 
 
-def signature_at(file: SourceFile, offset: int) -> Signature | None:
+def signature_at(file: SourceFile, offset: int, is_method: bool = False) -> Signature | None:
     """Return the signature that follows a function's name, which ends at `offset`."""
     opening = _OPENING.match(file.code, offset)
     if not opening or not (found := listed(file.code, opening.end() - 1, nests_angles=True)):
@@ -66,7 +66,7 @@ def signature_at(file: SourceFile, offset: int) -> Signature | None:
             re.split(r"\W", item)[0],
             bool(re.search(_OPTIONAL, re.sub(r"[<({].*[>)}]", "", item, flags=re.S))),
         )
-        if item == "/" or (place == 0 and re.match(_OWN_OBJECT, item)):
+        if item in ("/", "void") or (place == 0 and is_method and re.match(_OWN_OBJECT, item)):
             continue
         if has_stars and item.startswith("**"):
             takes_any_keyword = True

@@ -27,7 +27,7 @@ def _signatures(file: SourceFile) -> dict[str, list[tuple[Definition, Signature]
     overloads: dict[str, list[tuple[Definition, Signature]]] = {}
     for one in file.definitions:
         is_function = one.entity.kind in ("function", "method") and one.name.isidentifier()
-        if is_function and (signature := signature_at(file, one.offset + len(one.name))):
+        if is_function and (signature := signature_at(file, one.offset + len(one.name), bool(one.owner))):
             overloads.setdefault(one.entity.name, []).append((one, signature))
     return overloads
 

@@ -310,6 +310,13 @@ def test_a_whole_change_has_no_finding(repo, files, edits):
     assert findings(repo, files, edits) == []
 
 
+def test_a_constant_is_missed_where_it_is_a_receiver(repo):
+    text = "package p;\nclass A {\n  static Rope MAIN_ROPE;\n  int b = MAIN_ROPE.size();\n}\n"
+    assert places(findings(repo, {"p/A.java": text}, {"p/A.java": ("MAIN_ROPE;", "ROPE;")})) == [
+        "error p/A.java:4"
+    ]
+
+
 def test_a_name_that_its_package_lacks_is_an_error_where_a_compiler_would_say_so(repo):
     files = CALLERS["go"][0]
     found = findings(repo, files, {"dock/crane.go": ("tareWeight(2)", "grossWeight(2)")})
