@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from coordinator.findings.diff import Diff
 from coordinator.findings.kind import Flaw, Kind
 from coordinator.findings.source import Definition, is_distinctive
+from coordinator.result import Level
 
 _ABSTRACT_TYPE = r"\b(?:interface|trait|protocol|abstract)\b|@interface"
+_INTERFACE = r"(?<!@)\b(?:interface|trait|protocol)\b"
 _ABSTRACT_MEMBER = r"\babstract(?:method)?\b"
 _NO_BODY = r"(?!\?)[^{=]*+$"
 _PURE = r"=\s*0\s*;"
@@ -22,45 +24,36 @@ def _find(diff: Diff) -> Iterator[Flaw]:
             continue
         what = f"{member.name}, which {member.owner} in {member.file.path} now requires"
         if member.file.family == "go":
-            for found in _go_implementers(diff, member):
-                yield Flaw(
-                    found.file.path,
-                    found.line,
-                    "warning",
-                    f"{found.owner} has the other methods but lacks {what}",
-                )
-        for found in _implementers(diff, owners[0]) if member.file.family != "go" else ():
-            others = set(found.entity.extends + found.entity.implements) - {member.owner}
-            # A trait that a Rust type implements elsewhere cannot supply this one's member.
-            lineage = diff.after.lineage(found.file.family, others)
-            files = [file for file in lineage.files if file is not member.file]
-            if member.name not in found.tail and not any(file.offsets(member.name) for file in files):
-                if (
-                    member.file.family != "rust"
-                    and found.file is not member.file
-                    and found.file.offsets(member.name)
-                ):
-                    continue
-                is_sure = lineage.is_known and not re.search(r"^\s*\w+!", found.tail, re.M)
-                yield Flaw(
-                    found.file.path,
-                    found.line,
-                    "error" if is_sure else "warning",
-                    f"{found.name} lacks {what}",
-                )
+            for method in _go_implementers(diff, member):
+                message = f"{method.owner} has the other methods but lacks {what}"
+                yield Flaw(method.file.path, method.line, "warning", message)
+            continue
+        for implementer in _implementers(diff, owners[0]):
+            if level := _lack(diff, implementer, member):
+                yield Flaw(implementer.file.path, implementer.line, level, f"{implementer.name} lacks {what}")
+
+
+def _lack(diff: Diff, implementer: Definition, member: Definition) -> Level | None:
+    """Return how surely a class lacks a member, unless it or a base may have it."""
+    file, entity = implementer
+    lineage = diff.after.lineage(file.family, set(entity.extends + entity.implements) - {member.owner})
+    # Rust has the member in this very block. Other languages may define it elsewhere in the file.
+    suppliers = lineage.files if file.family == "rust" else [file, *lineage.files]
+    if member.name in implementer.tail:
+        return None
+    if any(other.offsets(member.name) for other in suppliers if other is not member.file):
+        return None
+    has_macro = re.search(r"(?m)^[ \t]*+\w++!", implementer.tail)
+    return "error" if lineage.is_known and not has_macro else "warning"
 
 
 def _is_required(member: Definition, owner: Definition) -> bool:
     if member.entity.kind != "method":
         return False
-    if re.search(_ABSTRACT_MEMBER, member.head) or (
-        member.file.family == "c" and re.search(_PURE, member.tail)
-    ):
+    is_pure = member.file.family == "c" and re.search(_PURE, member.tail)
+    if is_pure or re.search(_ABSTRACT_MEMBER, member.head):
         return True
-    is_interface = (
-        re.search(r"\b(?:interface|trait|protocol)\b", owner.head + owner.tail[:12])
-        and "@" not in owner.head[-12:]
-    )
+    is_interface = re.search(_INTERFACE, f"{owner.head}{owner.tail.partition('{')[0]}")
     return bool(is_interface and re.match(_NO_BODY, member.tail.replace("=>", "")))
 
 

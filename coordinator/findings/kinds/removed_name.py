@@ -35,7 +35,7 @@ def _is_gone(diff: Diff, definition: Definition) -> bool:
         return False  # outlines also count keys and attributes as fields, and those come and go
     if definition.entity.kind == "class" and definition.file.family not in IMPORTING:
         # Where a class is found by its namespace, any file may hold it.
-        folder, _, _ = definition.file.path.rpartition("/")
+        folder = definition.file.path.rpartition("/")[0]
         homes = [one.file.path for one in diff.after.classes(definition.file.family, name)]
         if any(definition.file.family != "java" or home.rpartition("/")[0] == folder for home in homes):
             return False
@@ -54,6 +54,7 @@ def _importers(diff: Diff, module: SourceFile, fate: str) -> Iterator[Flaw]:
     if module.family not in (*IMPORTING, "c", "ruby"):  # the others import by the names of definitions
         return
     name = import_name(module.path, diff.before.table)
+    message = f"{module.path} {fate}, but is still imported here"
     for file in diff.after.files(filter(diff.is_own, diff.after.holders(name))):
         for statement in file.outline.imports if file.family == module.family else ():
             if module.path in diff.before.targets(file, [statement]):
@@ -61,12 +62,7 @@ def _importers(diff: Diff, module: SourceFile, fate: str) -> Iterator[Flaw]:
                 # `from package import module` finds the package even without the module.
                 is_replaced = name in map(diff.after.table.stem_of, now) or offers(diff.after, now, name)
                 if not now or (name in statement.names and not is_replaced):
-                    yield Flaw(
-                        file.path,
-                        statement.line,
-                        "error",
-                        f"{module.path} {fate}, but is still imported here",
-                    )
+                    yield Flaw(file.path, statement.line, "error", message)
 
 
 KIND = Kind("removed-name", "A name that was removed, renamed or moved is still used or imported.", _find)

@@ -1,5 +1,6 @@
 """The change uses a name of this project that nothing defines."""
 
+import builtins
 import re
 from collections.abc import Iterator
 
@@ -15,6 +16,18 @@ from domain_workers.index.fields import mention_key
 from domain_workers.languages.outline import Import
 
 _NAME = re.compile(r"(?<!\w)[A-Za-z_]\w++")
+# The compound names that Python, and the root classes of Java and JavaScript, bring without an import.
+_BUILT_IN = {
+    *dir(builtins),
+    "WindowsError",
+    "toString",
+    "hashCode",
+    "getClass",
+    "notifyAll",
+    "valueOf",
+    "hasOwnProperty",
+}
+_OTHER_SPELLINGS = 3  # files
 _SCRIPTS = ("", ".js", ".ts", ".jsx", ".tsx", ".mjs")
 
 
@@ -29,7 +42,7 @@ def _find(diff: Diff) -> Iterator[Flaw]:
                 yield from _unknown_imports(diff, file, statement)
         for lines in spans:
             for found in _NAME.finditer(file.code, *file.span(lines[0], lines[-1])):
-                if is_distinctive(found[0]):
+                if is_distinctive(found[0]) and found[0] not in _BUILT_IN:
                     fresh.setdefault(found[0], []).append(Use(file, found[0], found.start()))
     for name in _only_used(diff, fresh):
         for use in fresh[name]:
@@ -72,9 +85,9 @@ def _only_used(diff: Diff, fresh: dict[str, list[Use]]) -> Iterator[str]:
     counts = diff.index.pool.holders(np.array(list(map(mention_key, names)), np.uint32), 0).counts
     for name, count in zip(names, counts[:, 0].tolist(), strict=True):
         # The word index may have the changed files as they are now, and it ignores how a name is divided.
-        if count > len(diff.edits) + 3 or any(
-            name in old.text for old in diff.before.files(diff.before.holders(name))
-        ):
+        if count > len(diff.edits) + _OTHER_SPELLINGS:
+            continue
+        if any(name in old.text for old in diff.before.files(diff.before.holders(name))):
             continue
         files = [new for _, new in diff.edits if new and name in new.text]
         if not any(_may_define(file, name) for file in files):
@@ -103,19 +116,26 @@ def _judge(diff: Diff, use: Use) -> tuple[Level, str] | None:
         is_type = receiver[:1].isupper() and not use.before.rstrip(".:").endswith(f".{receiver}")
         types = {receiver} if is_type else declared_types(receiver, file.lines)
     if len(types) == 1 and _is_own_type(diff, file, min(types)):
-        lineage = tree.lineage(file.family, types)
-        # Annotations, macros and mixins can add members to a class.
-        return ("warning", f"{min(types)} does not define") if lineage.is_known else None
+        return _judge_member(diff, file, min(types))
     resolved = [tree.targets(file, [statement]) for statement in module_imports(file, receiver)]
     # One of several namesakes may be a library's.
-    targets = (
-        [path for own in resolved for path in own]
-        if resolved and all(resolved) and not binds(file, receiver)
-        else []
+    if types or not resolved or not all(resolved) or binds(file, receiver):
+        return None
+    if offers(tree, [path for targets in resolved for path in targets], use.name):
+        return None
+    return "error" if file.family in ("go", "python") else "warning", f"{receiver} does not define"
+
+
+def _judge_member(diff: Diff, user: SourceFile, owner: str) -> tuple[Level, str] | None:
+    lineage = diff.after.lineage(user.family, [owner])
+    if not lineage.is_known:
+        return None
+    # Annotations, macros, extensions and mixins can add members to a class.
+    heads = " ".join(one.head for name in lineage.names for one in diff.after.classes(user.family, name))
+    is_closed = user.language.name in ("java", "typescript") and not re.search(
+        r"@|\b(?:enum|record|type)\b", heads
     )
-    if targets and not types and not offers(tree, targets, use.name):
-        return "error" if file.family == "go" else "warning", f"{receiver} does not define"
-    return None
+    return "error" if is_closed else "warning", f"{owner} does not define"
 
 
 def _is_own_type(diff: Diff, file: SourceFile, name: str) -> bool:
@@ -135,14 +155,11 @@ def _judge_bare(diff: Diff, use: Use) -> tuple[Level, str] | None:
         return None
     # Variables are bound in too many ways to tell. A capitalised name, or one that is only called, is none.
     is_type = use.name[0].isupper() and not file.lines[use.line - 1].lstrip().startswith(use.name)
-    if not is_type and not all(
-        file.code.startswith("(", offset + len(use.name)) for offset in file.offsets(use.name)
-    ):
-        return None
-    if file.family in ("go", "python"):
-        return "error" if file.family == "go" else "warning", "nothing defines"
-    is_call = not use.before.endswith(("@", "new "))
-    if file.family == "java" and is_call and tree.lineage("java", file.owners_at(use.line)).is_known:
+    is_called = all(file.code.startswith("(", offset + len(use.name)) for offset in file.offsets(use.name))
+    if file.family in ("go", "python") and (is_type or is_called):
+        return "error", "nothing defines"
+    is_method = file.family == "java" and is_called and not (is_type or use.before.endswith(("@", "new ")))
+    if is_method and tree.lineage("java", file.owners_at(use.line)).is_known:
         return "warning", "nothing defines"
     return None
 

@@ -196,7 +196,7 @@ JAVA = {
         ({"Hook.java": "class Hook extends Base {\n}\n"}, []),
         ({"Hook.java": ("  void letGo() {", "  void letGo(int at) {\n  }\n  void letGo() {")}, []),
         ({"Rope.java": ("holdFast", "holdTight")}, ["warning Crane.java:4"]),
-        ({"Crane.java": ("hook.letGo();", "hook.swingLeft();")}, ["warning Crane.java:3"]),
+        ({"Crane.java": ("hook.letGo();", "hook.swingLeft();")}, ["error Crane.java:3"]),
         ({"Crane.java": ("hook.letGo();", "find().swingLeft();")}, []),
     ],
     ids=[
@@ -207,7 +207,7 @@ JAVA = {
         "or of any object",
     ],
 )
-def test_what_the_outline_cannot_settle_is_a_warning_or_nothing(repo, edits, expected):
+def test_only_what_the_outlines_settle_is_an_error(repo, edits, expected):
     assert places(findings(repo, JAVA, edits)) == expected
 
 
@@ -308,6 +308,13 @@ def test_an_implementer_must_have_a_new_required_member(repo, files, required, o
 )
 def test_a_whole_change_has_no_finding(repo, files, edits):
     assert findings(repo, files, edits) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"), [("weigh_again", ["error dock/scale.py:9"]), ("FileExistsError", [])]
+)
+def test_a_new_name_must_be_defined_imported_or_built_in(repo, name, expected):
+    assert places(findings(repo, PYTHON, {"dock/scale.py": ("tare(0)", f"{name}(0)")})) == expected
 
 
 def test_a_constant_is_missed_where_it_is_a_receiver(repo):
