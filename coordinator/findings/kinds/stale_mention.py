@@ -43,6 +43,10 @@ def _only_mentions(diff: Diff, file: SourceFile) -> bool:
     return diff.role_of(file.path) in (Role.DOCS, Role.CONFIG) or file.family == "shell"
 
 
+# On real commits it raised a few false alarms and caught nothing.
 KIND = Kind(
-    "stale-mention", "A document, a setting or a script still has a name or a flag that is gone.", _find
+    "stale-mention",
+    "A document, a setting or a script still has a name or a flag that is gone.",
+    _find,
+    is_default=False,
 )
