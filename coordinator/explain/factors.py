@@ -42,7 +42,7 @@ def _by_source(names: tuple[str, ...]) -> dict[str, list[str]]:
 
 @cache
 def _sources(name: str) -> tuple[str, ...]:
-    """A product's weight is shared among its sides."""
+    """A product's weight is shared among its sides, but for a fact that all files share."""
     if name.endswith(_ALONG_LINKS):
         return ("ties",)
-    return tuple(map(channel_of, name.split(" * ")))
+    return tuple(source for source in map(channel_of, name.split(" * ")) if source != "repository")

@@ -63,6 +63,7 @@ def confidence_inputs(features: FeatureTable, ranking: Ranking, leader: int, mem
     chance = min(files[leader], len(files) / (len(files) + 1))
     values = {
         "prior.log_odds": np.log(chance / (1.001 - chance)),
+        "prior.lead": chance - np.delete(files, leader).max(initial=0),
         "prior.entities": ranking.entity_probabilities[owners == leader].sum(),
         "prior.membership": np.log((members[leader] + 0.001) / (1.001 - members[leader])),
     }

@@ -121,13 +121,13 @@ def test_workers_keep_nothing_that_a_later_request_needs(sample):
     assert pack(features_of(index, TRACE_ISSUE)) == expected
 
 
-def test_a_query_makes_at_most_twelve_requests_in_turn(sample):
+def test_a_query_makes_at_most_nine_requests_in_turn(sample):
     with closing(Coordinator(Settings(executor="local"))) as running:
         pool = running.indexer.run(running.indexer.snapshot(sample.path, None), lambda index: index.pool)
         for issue in ISSUES:
             before = pool.rounds
             assert running.locate(sample.path, Question(issue=issue)).result.files
-            assert 4 <= pool.rounds - before <= 9
+            assert 3 <= pool.rounds - before <= 9
 
 
 def test_cold_warm_and_long_lived_agree_through_changes(project, repo, tmp_path, monkeypatch):

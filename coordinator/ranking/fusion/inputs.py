@@ -20,6 +20,7 @@ from domain_workers.index.analysis import ENTITY_KINDS, Column, Style
 from domain_workers.linear import Inputs, ranked
 from partitions.roles import Role
 
+_FITTED_SIZES = 100, 30_000  # files; the fit saw few repositories beyond them, so it says nothing there
 _MOST_SHARE = 1.5  # a document may outscore the best code by so much
 
 
@@ -49,6 +50,9 @@ def file_inputs(features: FeatureTable) -> Inputs:
             inputs[f"{name}/{form}_rank"] = _nearness(raw[row], is_code)
     support = _opinions(file_support(features))
     inputs |= _products(support)
+    if "lexical.opinion" in support:  # among few files, the best match of words says less
+        size = np.log(np.clip(features.issue["files"], *_FITTED_SIZES)) / 2 - 3.5
+        inputs["lexical.opinion * repository.size"] = support["lexical.opinion"] * size
     return inputs | {
         f"{name}/rank": _nearness(scores, np.ones(len(scores))) for name, scores in support.items()
     }

@@ -11,11 +11,11 @@ LOOKALIKE = "zone/shift/roster.py"  # it spells the name, and calls nothing
 _OTHER_WORDS = "# " + "widget gadget sprocket " * 40 + "\n"
 FILES = {
     "works/kiln.py": (
-        "class Kiln(Appliance):\n    def fire(self, glaze, teapot):\n        return climb(glaze.cracks)\n"
+        "class Kiln(Appliance):\n    def fire(self, glaze, teapot):\n        return climb_up(glaze.cracks)\n"
     ),
-    CALLEE: f"def climb(teapot):\n    {_OTHER_WORDS}    return 1\n",
+    CALLEE: f"def climb_up(teapot):\n    {_OTHER_WORDS}    return 1\n",
     BASE: "class Appliance:\n    pass\n",
-    CALLER: f"def start(oven, teapot):\n    {_OTHER_WORDS}    oven.fire()\n",
+    CALLER: f"def start(oven: Kiln, teapot):\n    {_OTHER_WORDS}    oven.fire()\n",
     LOOKALIKE: f"def rota(teapot):\n    {_OTHER_WORDS}    return 'fire'\n",
 }
 # These match the issue's words better, and fill the pool.
@@ -43,7 +43,7 @@ def test_a_callee_a_base_class_and_a_caller_are_brought_in_and_their_outlines_se
 def test_a_reason_tells_only_of_an_edge_that_an_outline_confirms(pottery):
     files = locate(pottery, ISSUE, without=("history",), top=100).files
     reasons = {file.path: " ".join(one.detail for one in file.evidence) for file in files}
-    assert "Kiln.fire, which calls climb" in reasons[CALLEE]
+    assert "Kiln.fire, which calls climb_up" in reasons[CALLEE]
     assert "Kiln extends Appliance" in reasons[BASE]
     assert "Kiln.fire, which is called by start" in reasons[CALLER]
     assert "call" not in reasons[LOOKALIKE]

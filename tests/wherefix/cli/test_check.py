@@ -50,6 +50,7 @@ def test_a_file_of_credentials_in_a_diff_is_not_quoted(shop):
 
 def test_a_warning_fails_only_on_request(shop):
     shop.commit("Describe it", {"docs/guide.md": "# Guide\n\nCall `format_price(amount)` to show it.\n"})
+    shop.commit("Check the guide", {"wherefix.toml": "[check]\nstale-mention = true\n"})
     shop.write({CULPRIT: SHOP[CULPRIT].replace("format_price", "show_price")})
     done = wherefix("check", "--format", "quickfix", cwd=shop.path)
     assert done.returncode == 0 and done.stdout.startswith("docs/guide.md:3:1: warning: ")
