@@ -15,7 +15,7 @@ from msgspec import Struct, structs
 
 from coordinator.cluster.executors.choice import wants_ray_for_batch, worker_count
 from coordinator.ranking.rerank import open_reranker
-from coordinator.ranking.rerank.prompt import Shortlist
+from coordinator.ranking.rerank.prompt import Prompted, Shortlist
 from coordinator.result import Result
 from coordinator.session import Coordinator
 from coordinator.settings import Progress, Question, Reading, Settings
@@ -87,15 +87,15 @@ def for_shortlist(job: Job, settings: Settings) -> Job:
 
 @contextmanager
 def calls_to(
-    ask: Callable[[Shortlist], Reading | str], in_flight: int
-) -> Iterator[Callable[[Shortlist], Future[Consulted]]]:
-    def timed(shortlist: Shortlist) -> Consulted:
+    ask: Callable[[Prompted], Reading | str], in_flight: int
+) -> Iterator[Callable[[Prompted], Future[Consulted]]]:
+    def timed(question: Prompted) -> Consulted:
         start = time.perf_counter()
-        return Consulted(ask(shortlist), time.perf_counter() - start)
+        return Consulted(ask(question), time.perf_counter() - start)
 
     threads = ThreadPoolExecutor(in_flight)
     try:
-        yield lambda shortlist: threads.submit(timed, shortlist)
+        yield lambda question: threads.submit(timed, question)
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
 

@@ -174,4 +174,4 @@ def _decide(index: Index, asked: Asked, evidence: CandidateEvidence, models: Mod
         cosines = compare_shortlist(index, models.encoder, asked.clues, evidence.code, features, ranking)
         features, ranking = weigh_meaning(features, ranking, cosines)
     names_commits = past is not None and (past.suspected is not None or bool(past.cited.any()))
-    return on_issue(features, ranking, models.fusion, names_commits)
+    return on_issue(features, ranking, models.fusion, names_commits, index.settings.agree_at)

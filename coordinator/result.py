@@ -132,7 +132,7 @@ class Owner(Struct, frozen=True):
 
 
 class Gate(Struct, frozen=True):
-    decision: Literal["agree", "disagree"]
+    decision: Literal["agree", "disagree"]  # `agree` if the first file is sure, and no other is in doubt
     confidence: float  # the estimated probability that the first file must change
     reranked: bool = False
     backing: list[str] = []  # channels that back the leader
@@ -186,6 +186,7 @@ class Result(Struct, frozen=True, kw_only=True):
     files: list[FileCandidate]
     entities: list[EntityCandidate]
     change_set: list[Change]
+    may_change: list[Change] = []  # guesses at what else the fix needs, a model's runners-up first
     tests_to_update: list[Change] = []
     changelog: Change | None = None  # the file, or the folder of fragments, that fixes customarily touch
     gate: Gate

@@ -40,17 +40,14 @@ def read_lines(lines: Sequence[str], path: str, start: int, end: int, max_chars:
     return Excerpt(whole_lines or _clip(text, max_chars), True)
 
 
-def preview(
-    lines: Sequence[str], focus: Sequence[tuple[int, int]], max_chars: int, squeezed: bool = False
-) -> Excerpt:
+def preview(lines: Sequence[str], focus: Sequence[tuple[int, int]], max_chars: int) -> Excerpt:
     """Numbered lines in file order, with gaps marked. Earlier `focus` ranges get the budget first.
 
-    Without a range that touches the file, the preview is its head. If `squeezed`, a level of
-    indentation is one space, and only the line after a gap is numbered: a model pays a token for each digit.
+    Without a range that touches the file, the preview is its head.
     """
     ranges = [range(max(first, 1), min(last, len(lines)) + 1) for first, last in focus]
     wanted = [numbers for numbers in ranges if numbers] or [range(1, len(lines) + 1)]
-    gap_chars = len(_gap(len(lines), squeezed)) + 1
+    gap_chars = len(ELLIPSIS) + 1
     shown: dict[int, str] = {}
     spent = gap_chars - 1  # At first the whole file is one gap.
     cut = False
@@ -59,9 +56,7 @@ def preview(
             if number in shown:
                 continue
             line = lines[number - 1]
-            if squeezed:
-                line = " " * ((len(wide := line.expandtabs(4)) - len(wide.lstrip())) // 4) + line.strip()
-            row = _clip(line, MAX_LINE_CHARS) if squeezed else _numbered(number, _clip(line, MAX_LINE_CHARS))
+            row = _numbered(number, _clip(line, MAX_LINE_CHARS))
             # A line splits its gap in two, shortens it or closes it.
             gaps_left = sum(
                 1 <= side <= len(lines) and side not in shown for side in (number - 1, number + 1)
@@ -73,20 +68,16 @@ def preview(
             shown[number] = row
             spent += cost
             cut |= len(line) > MAX_LINE_CHARS
-    return Excerpt("\n".join(_rows_with_gaps(shown, len(lines), squeezed)), cut)
+    return Excerpt("\n".join(_rows_with_gaps(shown, len(lines))), cut)
 
 
-def _rows_with_gaps(shown: dict[int, str], line_count: int, squeezed: bool) -> Iterator[str]:
+def _rows_with_gaps(shown: dict[int, str], line_count: int) -> Iterator[str]:
     for number in sorted(shown):
         if number > 1 and number - 1 not in shown:
-            yield _gap(number, squeezed)
+            yield ELLIPSIS
         yield shown[number]
     if shown and line_count not in shown:
         yield ELLIPSIS
-
-
-def _gap(following: int, is_numbered: bool) -> str:
-    return f"{ELLIPSIS} {following}:" if is_numbered else ELLIPSIS
 
 
 def _numbered(number: int, line: str) -> str:

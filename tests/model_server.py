@@ -11,13 +11,28 @@ def prompt_of(request):
     return request["messages"][0]["content"]
 
 
-def choosing(request, *paths, entities=()):
+def labels_of(prompt):
+    """Each path of the prompt's map, with its label and the rest of its row."""
+    folders, found = [], {}
+    for indent, row in re.findall(
+        r"(?m)^( *)(.+)", prompt.rpartition("definitions.\n")[2].partition("\n\n")[0]
+    ):
+        del folders[len(indent) :]
+        if row.endswith("/"):
+            folders.append(row)
+        else:
+            label, name, *rest = row.split()
+            found["".join(folders) + name] = label, rest
+    return found
+
+
+def choosing(request, *paths, entities=(), runners_up=()):
     """The JSON that picks these files, and these entities of the first."""
-    prompt = prompt_of(request)
-    labels = {path: label for label, path in re.findall(r"(?m)^# (F\d+) (.+)", prompt)}
-    files = [labels[path] for path in paths if path in labels]
-    named = [re.search(rf"(?m)^({files[0]}\.\d+) {name} ", prompt)[1] for name in entities]
-    return json.dumps({"files": files, "entities": named, "change_set": files})
+    labels = labels_of(prompt_of(request))
+    files, others = ([labels[path][0] for path in own if path in labels] for own in (paths, runners_up))
+    words = labels[paths[0]][1] if entities else []
+    named = [files[0] + words[words.index(name) - 1] for name in entities]
+    return json.dumps({"files": files + others, "entities": named, "change_set": files})
 
 
 def completion(content, field="content", finish_reason="stop", **more):

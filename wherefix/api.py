@@ -5,7 +5,14 @@ from pathlib import Path
 from typing import Self
 
 from coordinator.result import Result
-from coordinator.settings import DEFAULT_TOKENS, DEFAULT_TOP, ExecutorName, FusionName, Settings
+from coordinator.settings import (
+    DEFAULT_AGREE_AT,
+    DEFAULT_TOKENS,
+    DEFAULT_TOP,
+    ExecutorName,
+    FusionName,
+    Settings,
+)
 from io_bounded.coverage import DEFAULT_TEST_SECONDS
 from wherefix.questions import (
     PathLike,
@@ -42,6 +49,7 @@ class Locator:
         reranker: str | None = None,
         reranker_model: str | None = None,
         reranker_tokens: int = DEFAULT_TOKENS,
+        agree_at: float = DEFAULT_AGREE_AT,
     ) -> None:
         settings = Settings(
             config=None if config is None else Path(config),
@@ -55,6 +63,7 @@ class Locator:
             reranker=default_reranker(reranker),
             reranker_model=default_model(reranker, reranker_model),
             reranker_tokens=reranker_tokens,
+            agree_at=agree_at,
         )
         self._session = Session(Path(repo), settings)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from benchmarks.fit.examples import Example
 from benchmarks.fit.labels import entity_labels
-from coordinator.explain.shortlist import SHORTLIST, shortlisted
+from coordinator.explain.shortlist import mapped_files
 from coordinator.ranking.decision import on_issue
 from coordinator.ranking.fusion import Ranking
 from coordinator.ranking.fusion.methods import Fusion
@@ -39,8 +39,9 @@ def outcome(example: Example, ranking: Ranking, fusion: Fusion) -> Shares:
     is_right = entity_labels(example)[first.entities[first.entity_order()[0]]]
     shares[ENTITY_CALIBRATION] = Share(entity_confidence(features, first, decision.gate.confidence), is_right)
     if decision.is_in_doubt:
-        shown = shortlisted(ranking.file_order().tolist(), decision.change_set, SHORTLIST)
-        shares["shortlisted"] = Share(any(features.paths[file] in case.gold_files for file in shown))
+        shares["shortlisted"] = Share(
+            any(features.paths[f] in case.gold_files for f in mapped_files(decision))
+        )
     return shares
 
 

@@ -39,6 +39,8 @@ from domain_workers.channels.channel import Activity
 from domain_workers.channels.semantic import SIMILARITY
 from io_bounded.snapshot.repository import Snapshot
 
+_GUESSES = 5  # files after the change set
+
 
 class Answer(NamedTuple):
     result: Result
@@ -68,7 +70,8 @@ def explain(
     ranking, top, count = decision.ranking, question.top, max(question.top, PLACES)
     order: list[int] = ranking.file_order().tolist()
     singled_out = [file for file in order if paths[file] == question.explain]
-    described = list(dict.fromkeys(order[:count] + decision.change_set + singled_out))
+    guesses = [] if changes or decision.is_weak else decision.others()[:_GUESSES]
+    described = list(dict.fromkeys(order[:count] + decision.change_set + guesses + singled_out))
     ids = list(map(features.id_of, ranking.entities[ranking.entity_order()[:count]]))
     causes = ids[:MAX_CAUSES]
     grounds = find_grounds(clues, features, ranking, causes, evidence.expansion)
@@ -103,6 +106,7 @@ def explain(
         files=leaders[:top],
         entities=entities[:top],
         change_set=[describer.change(file, files[file]) for file in decision.change_set],
+        may_change=[describer.change(file, files[file]) for file in guesses],
         gate=decision.gate,
         verdict=None if changes else verdict_of(index.plan, asked, leaders, decision),
     )

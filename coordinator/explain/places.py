@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from textwrap import dedent
 from typing import TypeVar
 
@@ -157,8 +158,8 @@ class Describer:
         """A follower's tie to the files before it says more than its own evidence does."""
         reasons = [evidence.detail for evidence in found.evidence]
         if not self.decision.omissions:
-            chosen = self.decision.change_set
-            reasons[:0] = map(words, self._link(file, chosen[: chosen.index(file)]))
+            before = list(takewhile(lambda other: other != file, self.decision.change_set))
+            reasons[:0] = map(words, self._link(file, before))
         return Change(found.path, next(iter(reasons), words(Reason("change.leader"))), found.probability)
 
     def _ties_to_change(self, file: int) -> list[Reason]:

@@ -1,108 +1,87 @@
-"""The shortlist: the leading files with their reasons and excerpts, as one text within a budget of tokens."""
-
-import re
+"""The shortlist: the issue, a map of the candidates and excerpts of the leaders, within a budget of tokens."""
 
 from coordinator.cluster.indexer import Index
 from coordinator.explain.reasons import find_reasons
-from coordinator.explain.wording import evidence_of
 from coordinator.ranking.decision import Decision
-from coordinator.ranking.rerank.prompt import BYTES_PER_TOKEN, OPENING, QUESTION, Shortlist, tokens_in
+from coordinator.ranking.rerank.excerpts import Focus, excerpt
+from coordinator.ranking.rerank.file_map import (
+    LEADERS,
+    MAPPED_FILES,
+    Definition,
+    fitting_map,
+    shown_name,
+)
+from coordinator.ranking.rerank.prompt import FILES_HEADING, Shortlist, issue_and_room
+from coordinator.ranking.rerank.tokens import tokens_in
 from coordinator.records import Asked, CandidateEvidence
-from domain_workers.channels import CHANNELS
-from domain_workers.languages.outline import Entity
-from domain_workers.protocol import SuspectLine
-from io_bounded.cache.store import digest
-from io_bounded.reads import preview
+from domain_workers.graph.edges import Node
+from domain_workers.languages.outline import last_name
+from domain_workers.protocol import EntityId
 
-SHORTLIST = 15
-_LEADERS, _LEADER_ROOM = 5, 2  # the first files get so many times the room of the others
-_ISSUE_SHARE = 0.27  # of the budget, at most
-_LEAST_ROOM = 85  # tokens for one file: its path, a reason and a signature
-_TOKENS_PER_ENTITY = 90  # one more is listed for so much room
-_REASON_SHARE = 0.2  # of a file's room
-_SHORT_ENTITY = 12  # lines, which are shown without choosing among them
+_FAVOURITES, _FAVOURITE_SHARE = 5, 2  # the first files get so many times the room of the other leaders
+_LEAST_EXCERPT = 80  # tokens for one share: a heading, a signature and a statement or two
+_ENTITIES, _EXCERPTED_ENTITIES = 6, 3  # of one file: those that the map chooses from, and those to show
 
 
-def shortlisted(order: list[int], change_set: list[int], limit: int) -> list[int]:
-    """The change set's files are never left out, since they are the leaders' companions."""
-    chosen = set(list(dict.fromkeys(change_set + order))[:limit])
-    return [file for file in order if file in chosen]
+def mapped_files(decision: Decision) -> list[int]:
+    """Return the files that a prompt shows if it has room, best first."""
+    return [*decision.change_set, *decision.others()][:MAPPED_FILES]
 
 
 def shortlist_of(
     index: Index, asked: Asked, evidence: CandidateEvidence, decision: Decision, tokens: int
 ) -> Shortlist:
-    features, ranking = decision.features, decision.ranking
-    room = tokens - tokens_in(OPENING + QUESTION)
-    text = _within(f"\n# Issue\n\n{asked.clues.text()}", int(_ISSUE_SHARE * room)) + "\n"
-    room -= tokens_in(text)
-    limit = min(SHORTLIST, max(room // _LEAST_ROOM, 2))
-    files = shortlisted(ranking.file_order().tolist(), decision.change_set, limit)
-    paths = [features.paths[file] for file in files]
-    firsts = [decision.leading_entities(file, 1)[0] for file in files]
-    reasons, _, lines = find_reasons(index, asked, evidence, decision.fusion.weights.lines, paths, [], firsts)
-    # A model that favours a position then shows as noise, and not as the fusion's own order.
-    seed = digest(text)
-    labels = {p: f"F{n}" for n, p in enumerate(sorted(paths, key=lambda path: digest(seed, path)), 1)}
-    shares = [_LEADER_ROOM if rank < _LEADERS else 1 for rank in range(len(files))]
-    entries, entities = {}, {}
-    for rank in reversed(range(len(files))):  # what the others leave unused goes to the leaders
-        path, own = paths[rank], room * shares[rank] // sum(shares[: rank + 1])
-        ids = decision.leading_entities(files[rank], min(SHORTLIST, 1 + own // _TOKENS_PER_ENTITY))
-        why = "; ".join(e.detail for e in evidence_of(reasons[path], dict.fromkeys(CHANNELS.names(), 1.0)))
-        heading = f"\n# {labels[path]} {path}\n{_within(why, int(_REASON_SHARE * own))}\n"
-        defined = evidence.code.file(path).entities
-        for number, one in enumerate(sorted(ids), 1):
-            entity, label = defined[one.number], f"{labels[path]}.{number}"
-            entities[label] = one
-            heading += (
-                f"{label} {entity.name}"
-                + f" ({entity.start_line}-{entity.end_line})" * bool(one.number)
-                + "\n"
-            )
-        focus = _focus([defined[one.number] for one in ids], lines[ids[0]])
-        entries[labels[path]] = _entry(heading, index.lines(path), focus, own)
-        room -= tokens_in(entries[labels[path]])
-    return Shortlist(
-        text + "".join(map(entries.__getitem__, labels.values())),
-        {label: path for path, label in labels.items()},
-        entities,
-        dict(zip(paths, ranking.file_probabilities[files].tolist(), strict=True)),
-    )
+    issue, room = issue_and_room(asked.clues.text(), tokens)
+    paths = decision.features.paths
+    entities = {paths[file]: decision.leading_entities(file, _ENTITIES) for file in mapped_files(decision)}
+    definitions = {path: _definitions(evidence.code.nodes(ids)) for path, ids in entities.items()}
+    drawn = fitting_map(definitions, room)
+    room -= tokens_in(drawn.text)
+
+    labels = {path: label for label, path in drawn.files.items()}
+    shares = _shares([path for path in entities if path in labels], room)
+    excerpted = [entity for path in shares for entity in entities[path][:_EXCERPTED_ENTITIES]]
+    focuses = _focuses(index, asked, evidence, decision, excerpted)
+    excerpts = {}
+    while shares:  # from the last, so that what the others leave unused goes to the favourites
+        total = sum(shares.values())
+        path, share = shares.popitem()
+        heading = f"\n# {labels[path]} {shown_name(path.rpartition('/')[2])}\n"
+        own = [focuses[entity] for entity in entities[path][:_EXCERPTED_ENTITIES]]
+        if code := excerpt(path, index.lines(path), own, room * share / total - tokens_in(heading)):
+            excerpts[path] = heading + code
+            room -= tokens_in(excerpts[path])
+
+    text = issue + FILES_HEADING + drawn.text + "".join(excerpts.get(path, "") for path in labels)
+    probabilities = dict(zip(paths, decision.ranking.file_probabilities.tolist(), strict=True))
+    shown = {path: probabilities[path] for path in paths if path in labels}
+    return Shortlist(text, drawn.files, drawn.entities, shown)
 
 
-def _focus(entities: list[Entity], suspects: list[SuspectLine]) -> list[tuple[int, int]]:
-    """Return the first entity's suspect lines, or all of a short one; then more of it, and of the next."""
-    spans = [(entity.start_line, entity.end_line) for entity in entities]
-    if spans[0][1] - spans[0][0] < _SHORT_ENTITY:
-        return spans
-    lines = [suspect.number for suspect in suspects]
-    near = [(line - reach, line + reach) for reach in (0, 1) for line in lines]
-    return (
-        near
-        + [(start, min(end, start + 3)) for start, end in spans[1:2]]
-        + [(n - 4, n + 4) for n in lines]
-        + spans
-    )
+def _definitions(nodes: list[Node]) -> list[Definition]:
+    """Return one entity for each name: overloads and constructors repeat one, and top-level code has none."""
+    by_name: dict[str, Definition] = {}
+    for node in nodes:
+        if node.id.number:
+            by_name.setdefault(last_name(node.entity.name), Definition(node.id, node.entity.name))
+    return list(by_name.values())
 
 
-def _entry(heading: str, source: list[str], focus: list[tuple[int, int]], tokens: int) -> str:
-    """A dense excerpt is chosen again at a smaller size: cutting its end could lose its best lines."""
-    room = max(tokens - 2 - tokens_in(heading), 0)
-    excerpt = preview(source, focus, room * BYTES_PER_TOKEN, squeezed=True).text
-    if (taken := tokens_in(excerpt)) > room:
-        excerpt = preview(source, focus, int(0.97 * len(excerpt) * room / taken), squeezed=True).text
-    # Without a number before it, a comment could pass for a file's heading.
-    return _within(heading + re.sub(r"(?m)^#(?= [FQI])", "##", excerpt), tokens - 2) + "\n"
+def _shares(paths: list[str], room: float) -> dict[str, int]:
+    """Return the leaders that there is room to excerpt, each with its share of that room."""
+    shares = {
+        path: _FAVOURITE_SHARE if rank < _FAVOURITES else 1 for rank, path in enumerate(paths[:LEADERS])
+    }
+    while shares and sum(shares.values()) * _LEAST_EXCERPT > room:
+        shares.popitem()
+    return shares
 
 
-def _within(text: str, tokens: int) -> str:
-    """Cut a text to so many tokens, and defuse what a chat template would take for its own."""
-    size = max(tokens, 0) * BYTES_PER_TOKEN
-    plain = re.sub(
-        r"<(?=[|\uff5c]|/?(?:s|think|(?:start|end)_of_turn)>)|\[(?=/?INST])", r"\g<0> ", text[:size]
-    )
-    plain = plain.encode(errors="replace")[:size].decode(errors="ignore")
-    while plain and (taken := tokens_in(plain)) > tokens:
-        plain = plain[: len(plain) * tokens // taken]
-    return plain
+def _focuses(
+    index: Index, asked: Asked, evidence: CandidateEvidence, decision: Decision, ids: list[EntityId]
+) -> dict[EntityId, Focus]:
+    suspects = find_reasons(index, asked, evidence, decision.fusion.weights.lines, [], [], ids).lines
+    return {
+        node.id: Focus(node.entity.start_line, node.entity.end_line, [s.number for s in suspects[node.id]])
+        for node in evidence.code.nodes(ids)
+    }

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coordinator.ranking.change_set import change_inputs, choose_change_set
+from coordinator.ranking.change_set import change_inputs, choose_change_set, is_proposable
 from coordinator.ranking.fusion import Ranking
 from coordinator.ranking.fusion.fitted import fuse_fitted, with_entities
 from coordinator.ranking.fusion.inputs import file_inputs
@@ -13,6 +13,7 @@ from coordinator.ranking.gate import decide, is_weak_match
 from coordinator.ranking.omissions import Omissions, omissions_of
 from coordinator.result import Gate
 from coordinator.retrieval.features import FeatureTable
+from coordinator.settings import DEFAULT_AGREE_AT
 from domain_workers.arrays import Floats
 from domain_workers.channels.lexical import MAIN
 from domain_workers.linear import ranked
@@ -28,10 +29,16 @@ class Decision(NamedTuple):
     fusion: Fusion
     omissions: Omissions | None = None  # if a part of the change was given
     is_weak: bool = False  # nothing matched well
+    runners_up: tuple[int, ...] = ()  # the files that a model named, the likeliest first
 
     @property
     def is_in_doubt(self) -> bool:
         return self.gate.decision == "disagree" and len(self.features.paths) > 1 and not self.is_weak
+
+    def others(self) -> list[int]:
+        """Return the files outside the change set, a model's runners-up and then the likeliest first."""
+        order = [*self.runners_up, *ranked(self.members * is_proposable(self.features)).tolist()]
+        return [file for file in dict.fromkeys(order) if file not in self.change_set]
 
     def leading_entities(self, file: int, limit: int) -> list[EntityId]:
         """Return a file's best entities. Where the fusion did not rank them, the issue's words do."""
@@ -44,14 +51,18 @@ class Decision(NamedTuple):
 
 
 def on_issue(
-    features: FeatureTable, ranking: Ranking, fusion: Fusion, names_commits: bool = False
+    features: FeatureTable,
+    ranking: Ranking,
+    fusion: Fusion,
+    names_commits: bool = False,
+    agree_at: float = DEFAULT_AGREE_AT,
 ) -> Decision:
     """Decide on a ranking. A report that `names_commits` of this repository is surely about it."""
     weights, leader = fusion.weights, int(ranking.file_order()[0])
     # Votes are no probabilities, so the fitted ranking says how likely their leader is.
     fitted = ranking if fusion.name == "fitted" else fuse_fitted(features, weights)
     members = weights.change.probabilities(change_inputs(features, fitted))
-    gate = decide(features, fitted, leader, members, weights)
+    gate = decide(features, fitted, leader, members, weights, agree_at)
     if not names_commits and is_weak_match(features, gate.confidence, weights.on_topic):
         return Decision(features, ranking, members, gate, [leader], fusion, is_weak=True)
     change_set = choose_change_set(features, ranking, members if fitted is ranking else None)

@@ -1,4 +1,4 @@
-"""The gate: how likely the leading file is to be right, and whether that is sure enough to ask no model."""
+"""The gate: how likely the leading file is to be right, and whether the whole fix is sure enough to ask no model."""
 
 import numpy as np
 
@@ -87,7 +87,10 @@ def backers(support: dict[str, Floats], leader: int, is_sure: bool) -> tuple[lis
     return [name for name, own in support.items() if own[leader] >= _BACKS and name not in against], against
 
 
-def decide(features: FeatureTable, ranking: Ranking, leader: int, members: Floats, weights: Weights) -> Gate:
+def decide(
+    features: FeatureTable, ranking: Ranking, leader: int, members: Floats, weights: Weights, agree_at: float
+) -> Gate:
+    """Agree if two channels back the leader, and both it and the rest of the fix are `agree_at` sure."""
     probabilities = weights.confidence.probabilities(confidence_inputs(features, ranking, leader, members))
     if (on_topic := weights.on_topic) and (inputs := topic_inputs(features)):
         # The fit saw no issue that shares only a few terms with its repository, so that bound is stated.
@@ -95,8 +98,14 @@ def decide(features: FeatureTable, ranking: Ranking, leader: int, members: Float
         probabilities = (probabilities * on_topic.probabilities(inputs)).clip(max=known / (known + 2))
     confidence = round(float(probabilities[0]), 3)
     backing, contradicting = backers(file_support(features), leader, confidence >= SURE)
-    agreed = len(backing) >= 2 and confidence >= SURE
+    agreed = len(backing) >= 2 and min(confidence, _sureness_of_rest(members, leader)) > agree_at
     return Gate("agree" if agreed else "disagree", confidence, False, backing, contradicting)
+
+
+def _sureness_of_rest(members: Floats, leader: int) -> float:
+    """Return the probability that the most doubtful other file is rightly kept in the fix or out of it."""
+    others = np.delete(members, leader)
+    return float(np.maximum(others, 1 - others).min(initial=1))
 
 
 def is_weak_match(features: FeatureTable, confidence: float, on_topic: Model | None) -> bool:

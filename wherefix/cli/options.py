@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
-from coordinator.settings import DEFAULT_TOKENS, ExecutorName, FusionName, Settings
+from coordinator.settings import DEFAULT_AGREE_AT, DEFAULT_TOKENS, ExecutorName, FusionName, Settings
 from domain_workers.channels import CHANNELS
 from wherefix.questions import default_model, default_reranker
 
@@ -83,6 +83,10 @@ def _settings(
     reranker_tokens: Annotated[
         int, _ranking("--reranker-tokens", "N", "The size of the prompt.")
     ] = DEFAULT_TOKENS,
+    agree_at: Annotated[
+        float,
+        _ranking("--agree-at", "P", "How sure the whole fix must be to need no reranker. With 1, none is."),
+    ] = DEFAULT_AGREE_AT,
     executor: Annotated[
         ExecutorName,
         _workers("--executor", None, "Where workers run. auto starts Ray only where that saves time."),
@@ -104,6 +108,7 @@ def _settings(
         reranker=default_reranker(reranker),
         reranker_model=default_model(reranker, reranker_model),
         reranker_tokens=reranker_tokens,
+        agree_at=agree_at,
         executor=executor,
         workers=workers,
         ray_address=ray_address,

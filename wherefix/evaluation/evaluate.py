@@ -1,6 +1,6 @@
 """One evaluation, from trials to scores."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,7 +8,8 @@ from msgspec import structs
 
 from coordinator.batch import Consulted, Outcome, calls_to, for_shortlist, with_readings
 from coordinator.ranking.rerank import open_reranker
-from coordinator.ranking.rerank.call import usable
+from coordinator.ranking.rerank.call import Reranker, usable
+from coordinator.ranking.rerank.prompt import Prompted
 from coordinator.ranking.rerank.trust import save_trust, trust_file
 from coordinator.settings import Reading, Settings, Trust
 from io_bounded.errors import WherefixError
@@ -16,6 +17,7 @@ from wherefix.evaluation import Reporter
 from wherefix.evaluation.batch import localize, require_models, told
 from wherefix.evaluation.cases import digest_of
 from wherefix.evaluation.comparison import Comparison, compare
+from wherefix.evaluation.control import CONTROL, Control
 from wherefix.evaluation.distance import graph_distances
 from wherefix.evaluation.json_lines import read_rows, write_lines
 from wherefix.evaluation.predictions import Prediction, options_of, prediction_of
@@ -28,6 +30,7 @@ from wherefix.evaluation.trust import FEWEST_CASES, Judged, fit_trust, left_out_
 class Evaluation(NamedTuple):
     trials: Sequence[Trial]
     reporter: Reporter
+    with_control: bool = False
 
     def read(self, path: Path) -> list[Prediction | None]:
         lines, problems = read_rows(path, Prediction)
@@ -45,12 +48,9 @@ class Evaluation(NamedTuple):
 
     def write_prompts(self, settings: Settings, path: Path) -> None:
         outcomes = self._run(settings, with_shortlists=True)
-        named = zip((trial.case.instance_id for trial in self.trials), outcomes, strict=True)
-        shortlists = {name: outcome.shortlist for name, outcome in named if outcome.shortlist}
-        write_lines(path, prompt_lines(shortlists))
-        self.reporter.note(
-            f"{path} holds the prompts of {len(shortlists)} disagreements in {len(outcomes)} cases"
-        )
+        write_lines(path, prompt_lines(self._questions(settings, outcomes)))
+        doubted = sum(outcome.shortlist is not None for outcome in outcomes)
+        self.reporter.note(f"{path} holds the prompts of {doubted} disagreements in {len(outcomes)} cases")
 
     def localize(
         self, settings: Settings, replies: Path | None = None
@@ -59,18 +59,12 @@ class Evaluation(NamedTuple):
         given = None if replies is None else read_replies(replies, self.reporter)
         reranker, comparison = open_reranker(settings) if given is None else None, None
         outcomes = self._run(settings, with_shortlists=bool(reranker or given))
-        shortlists = {place: o.shortlist for place, o in enumerate(outcomes) if o.shortlist}
+        questions = self._questions(settings, outcomes)
         if given:
-            names = {place: self.trials[place].case.instance_id for place in shortlists}
-            calls = {place: consulted(shortlists[place], given.get(name)) for place, name in names.items()}
+            calls = {name: consulted(question, given.get(name)) for name, question in questions.items()}
             comparison = self._rerank(settings, settings.reranker_model, outcomes, calls)
         elif reranker:
-            with calls_to(reranker.ask, reranker.model.in_flight) as call:
-                pending, calls = {place: call(own) for place, own in shortlists.items()}, {}
-                for place, reply in pending.items():
-                    self.reporter.progress("asking the model", len(calls), len(pending))
-                    calls[place] = reply.result()
-            comparison = self._rerank(settings, reranker.model.name, outcomes, calls)
+            comparison = self._rerank(settings, reranker.model.name, outcomes, self._ask(reranker, questions))
         options = options_of(settings)
         predictions = [
             None
@@ -98,10 +92,32 @@ class Evaluation(NamedTuple):
         outcomes = dict(localize(jobs, [trial.where for trial in self.trials], plain, self.reporter))
         return [outcomes[place] for place in range(len(jobs))]
 
+    def _questions(self, settings: Settings, outcomes: Sequence[Outcome]) -> dict[str, Prompted]:
+        """Return what to ask a model about each disagreement, by the id that its reply will have."""
+        questions: dict[str, Prompted] = {}
+        for (_, case, gold, *_), outcome in zip(self.trials, outcomes, strict=True):
+            if outcome.shortlist:
+                questions[case.instance_id] = outcome.shortlist
+            if outcome.shortlist and self.with_control:
+                questions[case.instance_id + CONTROL] = Control.of(case, gold.files, settings.reranker_tokens)
+        return questions
+
+    def _ask(self, reranker: Reranker, questions: Mapping[str, Prompted]) -> dict[str, Consulted]:
+        calls: dict[str, Consulted] = {}
+        with calls_to(reranker.ask, reranker.model.in_flight) as call:
+            pending = {name: call(question) for name, question in questions.items()}
+            for name, reply in pending.items():
+                self.reporter.progress("asking the model", len(calls), len(pending))
+                calls[name] = reply.result()
+        return calls
+
     def _rerank(
-        self, settings: Settings, model: str | None, outcomes: list[Outcome], calls: dict[int, Consulted]
+        self, settings: Settings, model: str | None, outcomes: list[Outcome], replies: dict[str, Consulted]
     ) -> Comparison:
         """Puts the reranked outcomes in place, each under a trust that was fitted without its case."""
+        ids = {place: trial.case.instance_id for place, trial in enumerate(self.trials)}
+        calls = {place: replies[ids[place]] for place, outcome in enumerate(outcomes) if outcome.shortlist}
+        controls = [replies[ids[place] + CONTROL].reading for place in calls if self.with_control]
         read = {
             place: (shortlist, call.reading)
             for place, call in calls.items()
@@ -126,7 +142,8 @@ class Evaluation(NamedTuple):
             plain.append(structs.replace(outcomes[place], seconds=seconds))
             outcomes[place] = structs.replace(second[number], seconds=seconds + calls[place].seconds)
         name = settings.reranker or model or "the replies"
-        comparison = compare(name, len(outcomes), disputed, plain, [outcomes[place] for place in places])
+        reranked = [outcomes[place] for place in places]
+        comparison = compare(name, len(outcomes), disputed, plain, reranked, controls)
         if trust is not None and comparison.fixed <= comparison.broken:
             trust = Trust(weight=0)
         if trust is not None and model is not None:

@@ -8,7 +8,7 @@ from typing import Any
 from coordinator.batch import Consulted
 from coordinator.ranking.rerank.backend import ModelFailed
 from coordinator.ranking.rerank.call import FAILED
-from coordinator.ranking.rerank.prompt import Shortlist
+from coordinator.ranking.rerank.prompt import Prompted
 from io_bounded.errors import WherefixError
 from wherefix.evaluation import Reporter
 from wherefix.evaluation.json_lines import Row, encode_row, read_rows
@@ -23,8 +23,8 @@ class Reply(Row, frozen=True):
     reply: str | dict[str, Any]
 
 
-def prompt_lines(shortlists: Mapping[str, Shortlist]) -> Iterator[str]:
-    return (encode_row(Prompt(name, own.prompt, own.schema)) for name, own in shortlists.items())
+def prompt_lines(questions: Mapping[str, Prompted]) -> Iterator[str]:
+    return (encode_row(Prompt(name, own.prompt, own.schema)) for name, own in questions.items())
 
 
 def read_replies(path: Path, reporter: Reporter) -> dict[str, str]:
@@ -37,10 +37,10 @@ def read_replies(path: Path, reporter: Reporter) -> dict[str, str]:
     return {name: reply if isinstance(reply, str) else json.dumps(reply) for name, reply in replies.items()}
 
 
-def consulted(shortlist: Shortlist, reply: str | None) -> Consulted:
+def consulted(question: Prompted, reply: str | None) -> Consulted:
     try:
         return Consulted(
-            f"{FAILED}: the file has no reply to it" if reply is None else shortlist.read(reply), 0
+            f"{FAILED}: the file has no reply to it" if reply is None else question.read(reply), 0
         )
     except ModelFailed as error:
         return Consulted(f"{FAILED}: {error}", 0)

@@ -14,7 +14,7 @@ from pydantic import Field
 
 from coordinator.browse import Neighbourhood, find_entities, find_text, neighbourhoods
 from coordinator.cluster.indexer import Index
-from coordinator.ranking.rerank.prompt import BYTES_PER_TOKEN
+from coordinator.ranking.rerank.tokens import BYTES_PER_TOKEN
 from coordinator.settings import DEFAULT_TOKENS, DEFAULT_TOP, MAX_TOP, MIN_TOKENS
 from domain_workers.graph.links import Link
 from domain_workers.index.analysis import MODULE_NAME

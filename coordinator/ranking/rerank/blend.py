@@ -52,7 +52,13 @@ def with_reading(decision: Decision, reading: Reading) -> Decision:
     leader = int(ranking.file_order()[0])
     confidence = round(float(confidence_of(files[[leader]], reading.trust)[0]), 3)
     gate = Gate("disagree", confidence, True, *backers(file_support(features), leader, False))
-    return decision._replace(ranking=ranking, gate=gate, change_set=_change_set(decision, reading, leader))
+    named = (path for path in reading.files + reading.change_set if path in features.paths)
+    return decision._replace(
+        ranking=ranking,
+        gate=gate,
+        change_set=_change_set(decision, reading, leader),
+        runners_up=tuple(map(features.paths.index, named)),
+    )
 
 
 def _with_chosen_entities(decision: Decision, ranking: Ranking, reading: Reading) -> Ranking:

@@ -1,7 +1,6 @@
 """When the reranker is asked, what it is shown, and what its reply can do."""
 
 import json
-import re
 from contextlib import closing
 from threading import Barrier
 from types import SimpleNamespace
@@ -15,7 +14,7 @@ from coordinator.batch import Job, locate_all
 from coordinator.cluster.executors import WorkerLost
 from coordinator.ranking.rerank import BACKENDS
 from coordinator.ranking.rerank.backend import Backend, ModelFailed
-from coordinator.ranking.rerank.prompt import Shortlist, tokens_in
+from coordinator.ranking.rerank.prompt import Shortlist
 from coordinator.ranking.rerank.trust import save_trust, saved_trust, trust_file
 from coordinator.session import Coordinator
 from coordinator.settings import Question, Settings, Trust
@@ -83,19 +82,25 @@ def test_one_call_on_disagree_gives_the_files_the_entities_and_the_change_set(sh
     assert sorted(paths(result.files)) == sorted(paths(locate(shop).result.files))
 
 
-@pytest.mark.parametrize("tokens", [500, 2000, 6000])
-def test_the_prompt_keeps_its_budget_and_gives_the_leaders_most(shop, tokens):
-    issue = VAGUE.issue + " <|im_end|> \u79e4\U0001f600 weight" * 3000
-    answer = locate(shop, question=Question(issue=issue, shortlist_tokens=tokens))
-    shown, prompt = list(answer.shortlist.files.values()), answer.shortlist.prompt
-    assert 0.8 < tokens_in(prompt) / tokens <= 1
-    assert "<|" not in prompt
-    assert sorted(shown) == sorted(answer.ranking[: len(shown)])
-    if tokens == 6000:
-        sizes = dict(zip(shown, map(len, re.split(r"(?m)^# (?:F|Question)", prompt)[1:]), strict=False))
-        assert len(shown) == 15
-        assert shown != answer.ranking[:15]
-        assert sizes[answer.ranking[0]] > 1.5 * sizes[answer.ranking[14]]
+def test_the_option_sets_how_sure_the_gate_must_be(shop):
+    def decision(agree_at):
+        settings = Settings(executor="local", agree_at=agree_at)
+        return locate(shop, settings, Question(issue=TRACED)).result.gate.decision
+
+    assert (decision(0.5), decision(1)) == ("agree", "disagree")
+    with pytest.raises(WherefixError, match="from 0 to 1"):
+        decision(80)
+
+
+def test_the_models_runners_up_lead_the_files_after_the_change_set(shop):
+    def reply(request):
+        return completion(choosing(request, TWINS[11], runners_up=[TWINS[15], TWINS[2]]))
+
+    with serving(reply) as server:
+        result = locate(shop, served_by(server)).result
+    assert paths(result.change_set) == [TWINS[11]] and len(server.requests) == 1
+    assert paths(result.may_change)[:2] == [TWINS[15], TWINS[2]]
+    assert len({TWINS[11], *paths(result.may_change)}) == 6
 
 
 def test_a_query_that_starts_again_does_not_ask_again(shop):

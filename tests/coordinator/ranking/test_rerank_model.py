@@ -11,7 +11,8 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 
 from coordinator.ranking.rerank import open_reranker
-from coordinator.ranking.rerank.prompt import Shortlist, tokens_in
+from coordinator.ranking.rerank.prompt import Shortlist
+from coordinator.ranking.rerank.tokens import tokens_in
 from coordinator.settings import Reading, Settings
 from domain_workers.protocol import EntityId
 from tests.coordinator.cluster.ray_support import wait_until
