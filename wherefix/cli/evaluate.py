@@ -85,6 +85,9 @@ def evaluate(
     no_distance: Annotated[
         bool, Option("--no-distance", help="Leave out graph distance, which indexes most cases again.")
     ] = False,
+    verbose: Annotated[
+        bool, Option("--verbose", "-v", help="As text, show all figures and their breakdowns.")
+    ] = False,
     format: options.TextOrJson = "text",
 ) -> None:
     """Measure accuracy on a case file, or on a repository's own fixes."""
@@ -148,7 +151,8 @@ def evaluate(
         )
         if out is not None:
             write_lines(out, map(encode_row, filter(None, found)))
-        with_distance = not no_distance and trials[0].repository is not None
+        shows_all = verbose or format == "json"
+        with_distance = shows_all and not no_distance and trials[0].repository is not None
         scores = evaluation.score(found, with_distance, settings.config)
         scores = structs.replace(scores, reranker=comparison, notes=notes)
-        emit(json_text(scores) if format == "json" else scores_text(scores))
+        emit(json_text(scores) if format == "json" else scores_text(scores, verbose))

@@ -18,7 +18,7 @@ from wherefix.evaluation.cases import digest_of
 from wherefix.evaluation.comparison import Comparison, compare
 from wherefix.evaluation.distance import graph_distances
 from wherefix.evaluation.json_lines import read_rows, write_lines
-from wherefix.evaluation.predictions import Prediction, options_of, prediction_of
+from wherefix.evaluation.predictions import Prediction, options_of, prediction_of, with_plain_paths
 from wherefix.evaluation.readers import consulted, prompt_lines, read_replies
 from wherefix.evaluation.scores import Scores, history_depths, score
 from wherefix.evaluation.trials import Trial
@@ -41,7 +41,10 @@ class Evaluation(NamedTuple):
             self.reporter.note(
                 f"{path}: predictions left out, being for no case that is scored: {len(by_id)}"
             )
-        return predictions
+        return [
+            found and with_plain_paths(found, trial.gold.files)
+            for found, trial in zip(predictions, self.trials, strict=True)
+        ]
 
     def write_prompts(self, settings: Settings, path: Path) -> None:
         outcomes = self._run(settings, with_shortlists=True)

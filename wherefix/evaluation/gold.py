@@ -1,6 +1,5 @@
 """Gold: where a case's real fix was made. The case's labels come first, and its patch gives the rest."""
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
@@ -21,6 +20,8 @@ from wherefix.evaluation.predictions import (
     edit_locations,
     entity_names,
     modules_of,
+    plain_entity,
+    plain_path,
     split_entity,
 )
 
@@ -88,7 +89,9 @@ def gold_of(case: LabelledCase, snapshot: Snapshot | None) -> Gold:
         files = [path for path in edits if conventions().role_of(path) is not Role.TEST]
     else:
         known = snapshot.blobs if snapshot else edits
-        files = list(dict.fromkeys(label if label in known else _path_in(label) for label in case.gold_files))
+        files = list(
+            dict.fromkeys(label if label in known else plain_path(label) for label in case.gold_files)
+        )
     if not files:
         raise WherefixError("nothing to find: give gold_files, or a patch that edits a file that is no test")
     places = [
@@ -97,19 +100,8 @@ def gold_of(case: LabelledCase, snapshot: Snapshot | None) -> Gold:
     # As in the published labels, an edit in a class but outside its methods names no entity.
     functions = entity_names(place for place in places if place.kind != "class")
     if case.gold_functions is not None:
-        functions = list(dict.fromkeys(map(_entity_in, case.gold_functions)))
+        functions = list(dict.fromkeys(map(plain_entity, case.gold_functions)))
     return Gold(files, functions, places, hunks_of(patch, files))
-
-
-def _path_in(label: str) -> str:
-    """`./a/b.py`, `a\\b.py` and `a/b.py::C.m` are `a/b.py`."""
-    return posixpath.normpath(label.strip().partition("::")[0].replace("\\", "/"))
-
-
-def _entity_in(label: str) -> str:
-    """`a.py::C.m` and `a.py::C::m` are `a.py:C.m`."""
-    path, name = label.strip().split(":", 1) if "::" in label else split_entity(label.strip())
-    return f"{_path_in(path)}:{name.lstrip(':').replace('::', '.')}" if path else label
 
 
 def oracle_prediction(instance_id: str, gold: Gold) -> Prediction:

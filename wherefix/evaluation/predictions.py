@@ -1,8 +1,9 @@
 """A prediction is one case's answer, in the format that LocAgent's and Agentless's tools read."""
 
 import hashlib
+import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -88,6 +89,51 @@ def split_entity(entity: str) -> tuple[str, str]:
     extension = re.search(r"\.\w++(?=:)", entity)
     path, _, name = entity.rpartition(":")
     return (entity[: extension.end()], entity[extension.end() + 1 :]) if extension else (path, name)
+
+
+def plain_path(written: str) -> str:
+    """Return a path as git writes it: `./a/b.py`, `a\\b.py` and `a/b.py::C.m` are all `a/b.py`."""
+    return posixpath.normpath(written.strip().partition("::")[0].replace("\\", "/"))
+
+
+def plain_entity(written: str) -> str:
+    """Return an entity as `path:name`: `./a.py::C.m` and `a.py::C::m` are both `a.py:C.m`."""
+    path, name = written.strip().split(":", 1) if "::" in written else split_entity(written.strip())
+    return f"{plain_path(path)}:{name.lstrip(':').replace('::', '.')}" if path else written
+
+
+def with_plain_paths(found: Prediction, gold_files: Collection[str]) -> Prediction:
+    """Return another tool's prediction with its paths written as the gold's are.
+
+    A gold file's own path is left alone, because a real file's name may hold a backslash.
+    """
+
+    def path(written: str) -> str:
+        return written if written in gold_files else plain_path(written)
+
+    def entity(written: str) -> str:
+        is_plain = split_entity(written)[0] in gold_files and "::" not in written
+        return written if is_plain else plain_entity(written)
+
+    def line(written: str) -> str:
+        file, _, number = written.rpartition(":")
+        return f"{path(file)}:{number.strip()}"
+
+    def each(rewrite: Callable[[str], str], items: list[str] | None) -> list[str] | None:
+        return None if items is None else list(map(rewrite, items))
+
+    locations: dict[str, list[str]] = {}
+    for file, rows in (found.found_edit_locs or {}).items():
+        locations.setdefault(path(file), []).extend(rows)
+    return structs.replace(
+        found,
+        found_files=each(path, found.found_files),
+        found_modules=each(entity, found.found_modules),
+        found_entities=each(entity, found.found_entities),
+        found_edit_locs=None if found.found_edit_locs is None else locations,
+        found_lines=each(line, found.found_lines),
+        change_set=each(path, found.change_set),
+    )
 
 
 def fold_constructor(entity: str) -> str:

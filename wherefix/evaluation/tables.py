@@ -1,4 +1,4 @@
-"""Scores as plain text tables."""
+"""Scores as plain text: a summary of four lines, or tables of all figures."""
 
 import textwrap
 from collections.abc import Sequence
@@ -13,11 +13,40 @@ _LEVELS = ("file", "function", "line")
 _MEASURES = (*(f"acc@{k}" for k in CUTOFFS), *(f"recall@{k}" for k in CUTOFFS), "mrr")
 _GROUP_FIGURES = ("file_acc@1", "file_acc@5", "function_acc@10", "set_micro_f1")
 _WIDTH = 100  # of a note; about that of the tables above it
+_ACCURACY_NOTE = (
+    "acc@k asks for as many right places among the first k as fit there. For a fix of three files, acc@1 "
+    "needs one of them and acc@5 needs all three, so acc@1 can be the higher. recall@k is the share of a "
+    "fix's places among the first k, and mrr is the mean reciprocal rank of the first right place."
+)
 
 
-def scores_text(scores: Scores) -> str:
-    figures = scores.figures
+def scores_text(scores: Scores, verbose: bool) -> str:
+    blocks = [
+        *(_tables(scores) if verbose else [_summary(scores)]),
+        _comparison(scores.reranker) if scores.reranker else "",
+        *(textwrap.fill(note, _WIDTH) for note in scores.notes),
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _summary(scores: Scores) -> str:
+    first, recall, any_right = (scores.figures[f"file_{name}"] for name in ("acc@1", "recall@5", "any@15"))
+    return (
+        f"{_count(scores)} For all figures, add --verbose.\n"
+        f"The first file is right in {first.value:.0f}% of the cases "
+        f"(95% interval: {first.low:.0f}% to {first.high:.0f}%).\n"
+        f"The first 5 files hold {recall.value:.0f}% of a fix's files, on average.\n"
+        f"The first 15 files hold a right one in {any_right.value:.0f}% of the cases."
+    )
+
+
+def _count(scores: Scores) -> str:
     missing = f", {scores.missing} with no prediction (counted as misses)" if scores.missing else ""
+    return f"Cases: {scores.cases}{missing}."
+
+
+def _tables(scores: Scores) -> list[str]:
+    figures = scores.figures
     levels = [level for level in _LEVELS if f"{level}_mrr" in figures]
     ranking = [
         ["", *levels],
@@ -30,15 +59,13 @@ def scores_text(scores: Scores) -> str:
         for name, figure in sorted(figures.items(), key=lambda item: item[0].startswith("graph"))
         if name not in ranking_names
     ]
-    blocks = [
-        f"Cases: {scores.cases}{missing}. Figures are percentages, with 95% intervals.",
+    return [
+        f"{_count(scores)} Figures are percentages, with 95% intervals.",
         text_table(ranking),
+        textwrap.fill(_ACCURACY_NOTE, _WIDTH),
         text_table(others),
         *(_breakdown(name, groups, figures) for name, groups in scores.breakdowns.items()),
-        _comparison(scores.reranker) if scores.reranker else "",
-        *(textwrap.fill(note, _WIDTH) for note in scores.notes),
     ]
-    return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 def _breakdown(title: str, groups: Sequence[Group], overall: dict[str, Figure]) -> str:

@@ -85,9 +85,36 @@ def test_figures_of_four_cases_worked_out_by_hand(tmp_path):
         "issue": [("neither", 2, 0), ("trace or failing test", 2, 100)],
         "gate": [("agree", 2, 50), ("disagree", 2, 50)],
     }
-    text = wherefix(tmp_path, "eval", "cases", "--predictions", "found").stdout
+    assert wherefix(tmp_path, "eval", "cases", "--predictions", "found").stdout.splitlines() == [
+        "Cases: 4, 1 with no prediction (counted as misses). For all figures, add --verbose.",
+        "The first file is right in 50% of the cases (95% interval: 15% to 85%).",
+        "The first 5 files hold 75% of a fix's files, on average.",
+        "The first 15 files hold a right one in 75% of the cases.",
+    ]
+    text = wherefix(tmp_path, "eval", "cases", "--predictions", "found", "--verbose").stdout
     assert "acc@5      75.0 [30.1, 95.4]" in text
+    assert "so acc@1 can be the higher" in " ".join(text.split())
     assert "\x1b" not in text
+
+
+@pytest.mark.parametrize(
+    ("gold", "written"),
+    [
+        ("src/a.py", "./src/a.py"),
+        ("src/a.py", ".\\src\\a.py"),
+        ("src/a.py", " src//b/../a.py"),
+        ("odd\\name.py", "odd\\name.py"),
+    ],
+)
+def test_a_prediction_may_spell_a_path_in_another_way(tmp_path, gold, written):
+    case = dict.fromkeys(("instance_id", "repo", "base_commit", "problem_statement"), "x")
+    patch = f"--- {json.dumps(f'a/{gold}')}\n+++ {json.dumps(f'b/{gold}')}\n@@ -3 +3 @@\n-old\n+new\n"
+    (tmp_path / "cases").write_text(as_lines([case | {"patch": patch, "gold_functions": [f"{gold}:C.m"]}]))
+    found = {"instance_id": "x", "found_files": [written], "change_set": [written]}
+    found["found_entities"] = [f"{written}::C::m"]
+    for lines in ({"found_lines": [f"{written}:3"]}, {"found_edit_locs": {written: ["line: 3"]}}):
+        (tmp_path / "found").write_text(as_lines([found | lines]))
+        assert set(scores_of(tmp_path, "cases", "--predictions", "found")["values"].values()) == {100}
 
 
 def test_json_scores_escape_what_could_steer_a_terminal(tmp_path):
