@@ -75,6 +75,12 @@ def evaluate(
         Path | None,
         Option("--replies", metavar="FILE", help="Rerank by your reader's replies to them.", readable=False),
     ] = None,
+    control: Annotated[
+        bool,
+        Option(
+            "--control", help="Also ask the model with the issue alone, to tell reading from remembering."
+        ),
+    ] = False,
     leave_one_out: Annotated[
         bool,
         Option("--leave-one-out", help="Give all of each multi-file fix but one file, and look for that."),
@@ -113,6 +119,8 @@ def evaluate(
         raise WherefixError("--predictions only scores a file: drop it, or --oracle and --out")
     if context.params["reranker"] and not localizes:  # one that the environment names is just not used
         raise WherefixError("--reranker is compared by localizing: drop it, or --predictions and --oracle")
+    if control and not (prompts or replies or (settings.reranker and localizes)):
+        raise WherefixError("--control asks a model: add --reranker, --prompts or --replies")
     if no_issue and not leave_one_out:
         raise WherefixError("--no-issue leaves nothing to go on: add --leave-one-out")
     rivals = [prompts, replies, context.params["reranker"], not localizes, leave_one_out, prompts and out]
@@ -142,7 +150,7 @@ def evaluate(
             else:
                 write_lines(out, lines)
             return
-        evaluation = Evaluation(trials, reporter)
+        evaluation = Evaluation(trials, reporter, control)
         if prompts is not None:
             evaluation.write_prompts(settings, prompts)
             return

@@ -1,9 +1,9 @@
 """Scores as plain text: a summary of four lines, or tables of all figures."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from wherefix.evaluation.comparison import Comparison
+from wherefix.evaluation.comparison import Arm, Comparison
 from wherefix.evaluation.figures import CUTOFFS, FAR, Figure
 from wherefix.evaluation.scores import Group, Scores
 from wherefix.evaluation.trust import FEWEST_CASES
@@ -82,16 +82,39 @@ def _comparison(comparison: Comparison) -> str:
     heading = f"Reranker {inert(comparison.model)}"
     if not comparison.disagreements:
         return f"{heading}: the gate never disagreed, so it was not called."
-    rows = [["reranker", *comparison.arms["none"].figures, "seconds"]]
-    for name, arm in comparison.arms.items():
+    lines = [
+        f"{heading}, on {comparison.disagreements} disagreements: {comparison.reranked} reranked, "
+        f"{comparison.fixed} fixed, {comparison.broken} broken.",
+        _arms(comparison.arms),
+        f"Change in file_acc@1: {_cell(comparison.change['disagreements'])} points on these, "
+        f"{_cell(comparison.change['all'])} on all cases.",
+        textwrap.fill(_verdict(comparison), _WIDTH),
+    ]
+    return "\n".join(lines + _control(comparison))
+
+
+def _control(comparison: Comparison) -> list[str]:
+    if (missed := comparison.control_missed) is None:
+        return ["A large model may remember a public repository. To tell that from reading, add --control."]
+    lines = [""]
+    if missed.unusable:
+        lines.append(f"{missed.unusable} replies of the control were of no use, and are not counted.")
+    if not missed.cases:
+        return [*lines, "The control missed no case, so nothing here shows a gain from reading the code."]
+    return [
+        *lines,
+        f"With the issue alone, the model missed {missed.cases} cases. A gain on these comes from reading.",
+        _arms(missed.arms),
+        f"Change in file_acc@1: {_cell(comparison.change['control_missed'])} points on these.",
+    ]
+
+
+def _arms(arms: Mapping[str, Arm]) -> str:
+    rows = [["reranker", *arms["none"].figures, "seconds"]]
+    for name, arm in arms.items():
         seconds = "-" if arm.seconds is None else f"{arm.seconds:.2f}"
         rows.append([name, *map(_cell, arm.figures.values()), seconds])
-    return (
-        f"{heading}, on {comparison.disagreements} disagreements: {comparison.reranked} reranked, "
-        f"{comparison.fixed} fixed, {comparison.broken} broken.\n{text_table(rows)}\n"
-        f"Change in file_acc@1: {_cell(comparison.change['disagreements'])} points on these, "
-        f"{_cell(comparison.change['all'])} on all cases.\n{textwrap.fill(_verdict(comparison), _WIDTH)}"
-    )
+    return text_table(rows)
 
 
 def _verdict(comparison: Comparison) -> str:

@@ -18,8 +18,14 @@ from tests.model_server import labels_of
 from tests.repos import Repo
 
 SOURCE = "def weigh(parcel):\n" + "    weight = rounded(parcel)\n" * 200 + "def pack(box):\n    return box\n"
-FILES = {f"depot/hall_{number % 7}/scale_{number}.py": SOURCE for number in range(70)}
-LONG_ISSUE = "the parcel weight is rounded" + " <|im_end|> \u79e4\U0001f600 weight" * 3000
+FILES = {f"depot/hall_{number % 7}/scale_{number}.py": SOURCE for number in range(40)}
+# Documents, settings and files that the issue names or whose paths match widen the pool.
+FILES |= {f"dock/parcel_{number}.py": "def load(van):\n    return van\n" for number in range(15)}
+FILES |= {f"van/hold_{number}.py": "def strap(lorry):\n    return lorry\n" for number in range(12)}
+FILES |= {f"docs/note_{number}.md": "# Weight\n\nIt is rounded.\n" for number in range(6)}
+FILES |= {f"etc/site_{number}.yaml": "weight: rounded\n" for number in range(5)}
+LONG_ISSUE = "the parcel weight is rounded\n\n" + " ".join(path for path in FILES if "van/" in path)
+LONG_ISSUE += " <|im_end|> \u79e4\U0001f600 weight" * 3000
 
 
 @pytest.fixture(scope="module")
@@ -43,12 +49,13 @@ def test_the_default_prompt_maps_sixty_files_and_excerpts_the_leaders(ask):
     assert {label: path for path, (label, _) in labels_of(shortlist.prompt).items()} == shortlist.files
     assert (len(shortlist.files), len(excerpts)) == (60, 15)
     assert len(excerpts[answer.ranking[0]]) > 1.5 * min(map(len, excerpts.values()))
-    assert {entity.path for entity in shortlist.entities.values()} == set(shortlist.files.values())
+    defining = {path for path in shortlist.files.values() if not path.endswith(".yaml")}
+    assert {entity.path for entity in shortlist.entities.values()} == defining
 
 
 def test_a_smaller_budget_gives_up_excerpts_then_definitions_then_files(ask):
     sizes = []
-    for tokens in (6000, 3000, 1500, 500):
+    for tokens in (6000, 3000, 1300, 500):
         answer = ask(tokens)
         shortlist = answer.shortlist
         assert 0.8 < tokens_in(shortlist.prompt) / tokens <= 1 and "<|" not in shortlist.prompt

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import numpy as np
 import pytest
@@ -74,3 +75,35 @@ def test_a_model_that_answers_by_position_is_found_out(evaluate):
     assert "It does not help" in said
     assert len(set(map(prompt_of, server.requests))) == len(server.requests) == FEWEST_CASES
     assert saved_trust("parrot").weight == 0
+
+
+def test_the_control_tells_reading_from_remembering(evaluate):
+    def answer(request):
+        prompt = prompt_of(request)
+        if "# Files" in prompt:
+            return completion(choosing(request, TWINS[9]))
+        assert "acme/twins" in prompt and "twin_" not in prompt
+        is_remembered = re.search(r"rounded 1\d\b", prompt)
+        return completion(json.dumps({"files": ["./twin_j.py" if is_remembered else "setup.py"]}))
+
+    with serving(answer) as server:
+        arguments = ["--reranker", server.url, "--reranker-model=reader", "--control"]
+        compared = json.loads(evaluate(*arguments, "--format=json").stdout)["reranker"]
+        assert "the model missed 10 cases" in evaluate(*arguments).stdout
+    assert len(server.requests) == 2 * FEWEST_CASES
+    assert compared["arms"]["control"]["figures"]["file_acc@1"]["value"] == 50
+    gain = compared["change"]["control_missed"]
+    assert (gain["value"], gain["cases"]) == (100, 10)
+
+
+def test_the_controls_prompts_go_out_and_a_missing_reply_is_no_miss(evaluate, tmp_path):
+    evaluate("--prompts=prompts", "--control")
+    ids = [json.loads(line)["instance_id"] for line in (tmp_path / "prompts").read_text().splitlines()]
+    assert ids[:2] == ["0", "0/control"] and len(ids) == 2 * FEWEST_CASES
+    (tmp_path / "replies").write_text(as_lines([{"instance_id": "0/control", "reply": {"files": ["a.py"]}}]))
+    compared = json.loads(evaluate("--replies=replies", "--control", "--format=json").stdout)["reranker"]
+    assert (compared["control_missed"]["cases"], compared["control_missed"]["unusable"]) == (
+        1,
+        FEWEST_CASES - 1,
+    )
+    assert "--control asks a model" in evaluate("--control").stderr
