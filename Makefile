@@ -1,4 +1,4 @@
-# Every target sets up .venv first. Python 3.11 or later is all that they need, but for test-rerank.
+# Every target sets up .venv first. Python 3.11 to 3.14 is all that they need, but for test-rerank.
 PYTHON ?= python3
 VENV ?= .venv
 REPO ?= .
@@ -33,7 +33,7 @@ docs: $(VENV)/.product
 	$(BIN)/python -m tests.wherefix.cli.reference
 
 $(VENV)/.created:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: set PYTHON=")'
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15) and "Python 3.11 to 3.14 is needed: set PYTHON=")'
 	$(PYTHON) -m venv $(VENV)
 	@touch $@
 

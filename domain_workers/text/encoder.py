@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable
 from functools import lru_cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -100,6 +101,11 @@ class Encoder:
 
 def identify(model: str) -> Identity:
     """Downloads the model if need be."""
+    if find_spec("onnxruntime") is None:  # pyproject.toml leaves it out where it has no wheel
+        raise WherefixError(
+            "an encoder needs onnxruntime, which is not installed here: drop --encoder, "
+            "or install wherefix where onnxruntime has a wheel (on an Intel Mac, with Python 3.13 or older)"
+        )
     folder, parts = files.model_folder(model), [str(_VERSION)]
     try:
         for path in filter(Path.is_file, [*files.graph_files(folder), *map(folder.joinpath, files.SETTINGS)]):

@@ -6,6 +6,7 @@ from statistics import median
 
 from msgspec import Struct, structs
 
+from coordinator.cluster.executors import has_ray
 from coordinator.cluster.executors.cores import usable_cores
 from coordinator.settings import Progress, Settings
 from wherefix.bench.exploration import Exploration
@@ -44,6 +45,8 @@ def executors(settings: Settings, counts: Sequence[int], ray_address: str | None
     """In process first. Without `counts`, a cluster is taken whole, and one machine from 1 worker to all."""
     cores = usable_cores()
     doubling = sorted({cores, *(1 << power for power in range(cores.bit_length()))})
+    if not (counts or ray_address or has_ray()):
+        return [structs.replace(settings, executor="local")]
     sizes: Sequence[int | None] = counts or ([None] if ray_address else doubling)
     on_ray = (structs.replace(settings, executor="ray", workers=n, ray_address=ray_address) for n in sizes)
     return [structs.replace(settings, executor="local"), *on_ray]

@@ -32,6 +32,8 @@ def heading(report: Report) -> str:
 
 def finding(report: Report) -> str:
     """Return the result as a sentence: how the quickest set of workers compares with one process."""
+    if len(report.rows) == 1:
+        return "Ray is not available here, so only one process was timed."
     best = max(report.rows[1:], key=lambda row: row.speed_up_with_start_up)
     return (
         f"Counting its start-up of {best.start_up:.1f} s, {best.executor} built the index at "

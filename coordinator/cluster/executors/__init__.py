@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+import os
 from concurrent.futures import Future
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 if TYPE_CHECKING:  # Ray's driver process imports this package, and has no use for numpy
     from domain_workers.protocol import Request
 
 Reply = TypeVar("Reply")
+
+
+def has_ray() -> bool:
+    """Return whether Ray workers can run here. pyproject.toml leaves Ray out where it has no wheel."""
+    return os.name == "posix" and find_spec("ray") is not None
 
 
 class WorkerLost(Exception):

@@ -1,9 +1,8 @@
 """Which executor to start. Ray takes seconds to start, so `auto` uses it only where it wins them back."""
 
-import os
 from concurrent.futures import Future
 
-from coordinator.cluster.executors import Executor, Reply
+from coordinator.cluster.executors import Executor, Reply, has_ray
 from coordinator.cluster.executors.cores import usable_cores
 from coordinator.settings import Settings
 from domain_workers.protocol import Request
@@ -32,7 +31,7 @@ def _wants_ray(settings: Settings, work: float) -> bool:
         return settings.executor == "ray"
     if settings.ray_address is not None:
         return True
-    return os.name == "posix" and work > 1 and work * (1 - 1 / worker_count(settings)) > 1
+    return work > 1 and work * (1 - 1 / worker_count(settings)) > 1 and has_ray()
 
 
 def start_executor(settings: Settings, on_ray: bool) -> Executor:

@@ -19,7 +19,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
-from coordinator.cluster.executors import WorkerLost
+from coordinator.cluster.executors import WorkerLost, has_ray
 from coordinator.cluster.executors.address import Cluster, reach
 from coordinator.cluster.executors.ray_environment import private_environment
 from coordinator.cluster.executors.ray_orders import Call, Hire, Open, Order
@@ -38,8 +38,11 @@ class WorkerFailed(Exception):
 class ActorPool:
     def __init__(self, make_service: Callable[[], Service], workers: int | None, address: str | None) -> None:
         """Each actor calls `make_service`, which must pickle. Only a cluster may leave `workers` open."""
-        if os.name != "posix":
-            raise WherefixError("Ray workers need Linux or macOS: use --executor local")
+        if not has_ray():
+            raise WherefixError(
+                "Ray is not available here: run in process, without --executor ray and --ray-address, "
+                "or install wherefix on Linux or on a Mac with Apple silicon"
+            )
         cluster = None if address is None else reach(address)
         # On this machine, workers must read the user's git configuration and models as the caller would.
         environment = {} if cluster else {"HOME": str(Path.home())}
