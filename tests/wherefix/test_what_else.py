@@ -44,7 +44,7 @@ def test_the_text_warns_or_says_that_it_found_nothing(depot):
 
 @pytest.mark.skipif(not shutil.which("jq"), reason="jq is not on PATH")
 def test_a_check_with_jq_fails_on_a_warning_and_when_wherefix_fails(depot):
-    manual = (Path(__file__).parents[2] / "docs" / "what-else.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "check.md").read_text(encoding="utf-8")
     [documented] = [line for line in manual.splitlines() if line.startswith("wherefix") and "| jq" in line]
     plain = documented.partition("|")[0] + "| jq -e '.change_set == []'"
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}

@@ -1,4 +1,4 @@
-"""Two real Ray nodes, started as docs/cluster.md says, in namespaces with no route out and no repository.
+"""Two real Ray nodes, started as docs/performance.md says, in namespaces with no route out or repository.
 
 The tests share one cluster, and the last one kills its second node.
 """

@@ -1,5 +1,6 @@
-"""Writes docs/cli.md from the commands' flags: `make docs`."""
+"""Writes docs/cli.md from reference_head.md and the commands' flags: `make docs`."""
 
+from collections import Counter
 from pathlib import Path
 
 import typer
@@ -8,36 +9,57 @@ from wherefix.cli.app import app
 
 PAGE = Path(__file__).parents[3] / "docs" / "cli.md"
 
-_HEAD = """\
-# Command reference
-
-<!-- Generated from the flags by `make docs`. -->
-
-`python -m wherefix` is the same program. Results go to stdout as UTF-8, and progress and errors to stderr.
-[Usage](usage.md) has examples.
-
-| exit status | meaning |
-|---|---|
-| 0 | found, or done |
-| 1 | nothing matched; for `check`, a finding at or above `--fail-on` |
-| 2 | error: one line on stderr names the cause and the cure |
-| 128 + N | ended by signal N, after stopping its workers (130 for Ctrl-C) |
-"""
+_NOTICE = (
+    "<!-- `make docs` generates this page from the flags and tests/wherefix/cli/reference_head.md. -->\n"
+)
+_SHARED = "## Shared options\n\nEach command below says which of these it takes.\n"
+_FEWEST_SHARERS = 3  # commands; a flag that only two have is easier to find beside each
 
 
 def reference():
     program = typer.main.get_command(app)
-    sections = [_section("wherefix", program)]
-    sections += [_section(f"wherefix {name}", command) for name, command in program.commands.items()]
-    return "\n".join([_HEAD, *sections])
+    commands = {"wherefix": program} | {f"wherefix {name}": one for name, one in program.commands.items()}
+    counts = Counter(row for command in commands.values() for row in map(_row, command.params))
+    # Each command has formats of its own, even where some have the same.
+    shared = [row for row, count in counts.items() if count >= _FEWEST_SHARERS and _flag(row) != "--format"]
+    head = Path(__file__).with_name("reference_head.md").read_text(encoding="utf-8")
+    sections = [_section(name, command, shared) for name, command in commands.items()]
+    return "\n".join([_NOTICE, head, _SHARED, _table(shared), *sections])
 
 
-def _section(name, command):
-    rows = "".join(f"| {' | '.join(_cells(parameter))} |\n" for parameter in command.params)
-    return f"## {name}\n\n{command.help}\n\n| argument | meaning | default |\n|---|---|---|\n{rows}"
+def _section(name, command, shared):
+    rows = list(map(_row, command.params))
+    own = [row for row in rows if row not in shared]
+    parts = [f"## {name}\n", f"{command.help}\n"]
+    if own:
+        parts.append(_table(own))
+    if own != rows:
+        parts.append(_shared_sentence(rows, shared))
+    return "\n".join(parts)
 
 
-def _cells(parameter):
+def _shared_sentence(rows, shared):
+    """Name the shared options that a command takes, or those that it does not if they are fewer."""
+    taken = [f"`{_flag(row)}`" for row in shared if row in rows]
+    others = [f"`{_flag(row)}`" for row in shared if row not in rows]
+    link = "[shared options](#shared-options)"
+    if not others:
+        return f"It takes all {link}.\n"
+    if len(others) < len(taken):
+        return f"It takes all {link} except {', '.join(others)}.\n"
+    return f"It takes these {link}: {', '.join(taken)}.\n"
+
+
+def _table(rows):
+    lines = [("argument", "meaning", "default"), ("---",) * 3, *rows]
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
+
+
+def _flag(row):
+    return row[0].strip("`").split()[0]
+
+
+def _row(parameter):
     value = parameter.metavar or "\\|".join(getattr(parameter.type, "choices", ()))
     flag = parameter.opts[0] if parameter.param_type_name == "option" else ""
     has_default = parameter.default is not None and parameter.default is not False

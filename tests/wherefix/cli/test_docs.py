@@ -22,7 +22,7 @@ def block(page, language):
 
 
 def test_the_example_configuration():
-    config = parse_config(block("configuration.md", "toml").encode())
+    config = parse_config(block("repositories.md", "toml").encode())
     assert config.domains == (("billing", ("services/billing/", "libs/money/")),)
 
 
