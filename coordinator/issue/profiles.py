@@ -1,4 +1,7 @@
-"""Profilers' tables. Each row becomes a frame with the time that was spent in the function itself."""
+"""Profilers' tables. Each row becomes a frame with the time that was spent in the function itself.
+
+Call trees and flame graphs are no tables, and are read as plain text.
+"""
 
 import re
 

@@ -1,6 +1,9 @@
 """Hints: what a file seems to define, read from the start of each line, without a parser and in any language.
 
 A hint only chooses the files to outline. The outline then confirms it or not.
+
+Hints miss a second definition on one line, operators, the name that closes a C `typedef struct`, and what a
+call or a macro defines. Such a file must be found by its words, its path or an import.
 """
 
 import re

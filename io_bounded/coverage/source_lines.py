@@ -1,5 +1,9 @@
 """What a source file adds to coverage that was recorded elsewhere: whether the two still fit, which lines
-belong to importing the module, and where a failing test's body stopped counting."""
+belong to importing the module, and where a failing test's body stopped counting.
+
+A test counts up to its first failing assertion, which matters for subtests, since they carry on. Recorded
+data does not hold the order of lines, so there the cut needs a JUnit report and applies only to the body.
+"""
 
 import ast
 import re

@@ -36,6 +36,7 @@ _MEDIA = words(
     "pyc pyo pyd class o a so dylib dll exe lib rlib wasm mo npy npz pkl pickle h5 parquet onnx pt "
     "safetensors gguf sqlite sqlite3 doc docx xls xlsx ppt pptx"
 )
+# gettext's catalogues are among them, since the code holds their texts.
 _LITTER_EXTENSIONS = words("po pot lock lockb snap ambr")
 _LITTER_NAMES = words(
     "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml go.sum go.work.sum gradle.lockfile pylock.toml "

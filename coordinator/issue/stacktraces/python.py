@@ -84,6 +84,7 @@ _TRACEBACK = TraceFormat(
         Library("runtime", r"(?i)/lib/(?:python|pypy)[\d.]*/|/python[\d.]*/lib/"),
     ),
     compiled=r"(?<=\.py)[co]$",
+    # "During handling" starts a trace of its own, since the second error is often a separate fault.
     header=r".{0,200}?(?:Traceback|Stack) \(most recent call (?:last|first)\)|Traceback:$"
     r"|Current thread 0x\w++ .{0,80}?most recent call first|During handling of the above",
     wrapper="The above exception",

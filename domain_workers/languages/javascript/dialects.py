@@ -18,7 +18,8 @@ _TYPED_LINE = (
     rb"|(?:export )?(?:default )?(?:async )?function \w++(?:<|\(\s*+\w++\??:)"
     rb"|(?:export )?const \w++ = \(\w++:)"
 )
-# What Flow has and TypeScript lacks, and what is read in its place.
+# What Flow has and TypeScript lacks, and what is read in its place. A few of its types remain, on which
+# TypeScript's grammar fails and may then lose the definition around one.
 _FLOW_REPAIRS = (
     (rb"(?m)^((?:export )?(?:default )?)(?:component|hook)(?= \w++[(<])", rb"\1function"),
     (rb"(?m)^((?:declare )?(?:export )?)opaque (type \w++)(?:: [\w.]++)?", rb"\1\2"),

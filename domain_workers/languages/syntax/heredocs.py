@@ -2,6 +2,8 @@
 
 The scanners keep the open ones in a buffer of fixed size. Ruby's overruns it and kills the process, and the
 shell's counts the column anew at each character of a line.
+
+Their text is still searched, but a method that is written in one, as for `class_eval`, is no entity.
 """
 
 import re

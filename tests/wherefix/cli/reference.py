@@ -12,7 +12,11 @@ PAGE = Path(__file__).parents[3] / "docs" / "cli.md"
 _NOTICE = (
     "<!-- `make docs` generates this page from the flags and tests/wherefix/cli/reference_head.md. -->\n"
 )
-_SHARED = "## Shared options\n\nEach command below says which of these it takes.\n"
+_SHARED = """\
+## Shared options
+
+Each command below says which of these it takes. If a command's own table lists one too, that meaning applies.
+"""
 _FEWEST_SHARERS = 3  # commands; a flag that only two have is easier to find beside each
 
 
@@ -41,7 +45,8 @@ def _section(name, command, shared):
 def _shared_sentence(rows, shared):
     """Name the shared options that a command takes, or those that it does not if they are fewer."""
     taken = [f"`{_flag(row)}`" for row in shared if row in rows]
-    others = [f"`{_flag(row)}`" for row in shared if row not in rows]
+    flags = set(map(_flag, rows))  # one with a meaning of its own here is in the command's table
+    others = [f"`{_flag(row)}`" for row in shared if _flag(row) not in flags]
     link = "[shared options](#shared-options)"
     if not others:
         return f"It takes all {link}.\n"
