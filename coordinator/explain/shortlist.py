@@ -1,4 +1,4 @@
-"""The shortlist: the issue, a map of the candidates and excerpts of the leaders, within a budget of tokens."""
+"""The shortlist: the issue, a map of the candidates and excerpts of the leaders, within a token budget."""
 
 from coordinator.cluster.indexer import Index
 from coordinator.explain.reasons import find_reasons

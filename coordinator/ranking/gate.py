@@ -1,4 +1,4 @@
-"""The gate: how likely the leading file is to be right, and whether the whole fix is sure enough to ask no model."""
+"""The gate: how likely the first file is, and whether the whole fix is sure enough to ask no model."""
 
 import numpy as np
 

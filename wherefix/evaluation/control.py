@@ -1,6 +1,6 @@
 """The control: a model is asked with the issue and the repository's name alone.
 
-What it gets right then, it remembers or guesses. Only on the other cases can a gain come from reading the code.
+What it gets right then, it remembers or guesses. Only on the other cases can a gain come from reading.
 """
 
 from collections.abc import Collection

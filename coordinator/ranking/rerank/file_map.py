@@ -58,7 +58,9 @@ def shown_name(name: str) -> str:
 
 
 def _draw(definitions: Mapping[str, Sequence[Definition]]) -> FileMap:
-    rows, files, entities = [], {}, {}
+    rows = []
+    files: dict[str, str] = {}
+    entities: dict[str, EntityId] = {}
     for depth, name, path in _tree({path: path for path in definitions}, 0):
         words = [shown_name(name)]
         if path:

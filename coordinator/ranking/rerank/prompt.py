@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import Any, Protocol
 
@@ -63,7 +63,11 @@ class Shortlist(Struct, frozen=True):
 
     @property
     def schema(self) -> dict[str, Any]:
-        choices = {"files": self.files, "entities": self.entities, "change_set": self.files}
+        choices: dict[str, Collection[str]] = {
+            "files": self.files,
+            "entities": self.entities,
+            "change_set": self.files,
+        }
         # No server takes an empty enum, and a small budget lists no definitions.
         return schema_of({name: {"enum": list(labels)} for name, labels in choices.items() if labels})
 
