@@ -1,7 +1,9 @@
-"""A server on loopback that speaks chat completions, and answers as a test tells it to."""
+"""A server on loopback that speaks chat completions and answers as a test tells it to, and a proxy."""
 
 import json
 import re
+import select
+import socket
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -42,12 +44,15 @@ def completion(content, field="content", finish_reason="stop", **more):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append(request | {"path": self.path, "key": self.headers["Authorization"]})
+        sent = {"path": self.path, "key": self.headers["Authorization"], "headers": self.headers}
+        self.server.requests.append(request | sent)
         with suppress(ConnectionError):
             if (answer := self.server.answer(request)) is None:  # hang up
                 return
-            status, body = answer
+            status, body, *headers = answer
             self.send_response(status)
+            for name, value in headers:
+                self.send_header(name, value)
             self.send_header("Location", f"{self.server.url}/elsewhere")
             self.end_headers()
             for part in [json.dumps(body).encode()] if isinstance(body, dict) else body:
@@ -57,11 +62,34 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
+class _Tunnel(_Handler):
+    def do_CONNECT(self):
+        """Join the client to the port on loopback, whichever host it names."""
+        self.server.requests.append({"path": self.path, "headers": self.headers})
+        port = int(self.path.rpartition(":")[2])
+        with suppress(ConnectionError), socket.create_connection(("127.0.0.1", port)) as target:
+            self.send_response(200)
+            self.end_headers()
+            peers = {self.connection: target, target: self.connection}
+            while data := (ready := select.select(list(peers), [], [])[0][0]).recv(65536):
+                peers[ready].sendall(data)
+
+
 @contextmanager
-def serving(answer):
-    """`answer` takes a request, and gives a status with a document or with parts of a body."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
-        server.answer, server.requests, server.url = answer, [], f"http://127.0.0.1:{server.server_port}"
+def serving(answer, tls=None, handler=_Handler):
+    """`answer` takes a request, and gives a status, a document or the parts of a body, and any headers."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
+        server.answer, server.requests = answer, []
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield server
-        server.shutdown()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+def proxying(answer=None):
+    """A proxy that tunnels HTTPS to loopback, and itself answers a request for plain HTTP."""
+    return serving(answer, handler=_Tunnel)

@@ -104,7 +104,7 @@ def test_the_models_runners_up_lead_the_files_after_the_change_set(shop):
 
 
 def test_a_query_that_starts_again_does_not_ask_again(shop):
-    with serving(lambda _: (500, {})) as server, closing(Coordinator(served_by(server))) as coordinator:
+    with serving(lambda _: (404, {})) as server, closing(Coordinator(served_by(server))) as coordinator:
         pool = coordinator.indexer.run(coordinator.indexer.snapshot(shop.path, None), lambda i: i.pool)
         submit, losses = pool.executor.submit, []
 
