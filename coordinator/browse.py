@@ -1,13 +1,14 @@
-"""Browsing: the code graph's entities found by name, and their neighbours, with no issue to rank them by."""
+"""Browsing: entities by name, their neighbours, and the lines with a text, with no issue to rank them by."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
+from enum import IntEnum
 from fnmatch import translate
 from functools import partial
-from itertools import chain
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -21,16 +22,20 @@ from domain_workers.graph.edges import FileGraph, Node
 from domain_workers.graph.links import CALLED_BY, CALLS, EXTENDS, IMPLEMENTS, IMPORTED_BY, USES, Link
 from domain_workers.index.analysis import MODULE_NAME, Structure, owner_of
 from domain_workers.index.fields import Field, mention_key
+from domain_workers.index.line_kinds import is_remark, line_kinds
+from domain_workers.languages import language_of
 from domain_workers.languages.outline import last_name
 from domain_workers.protocol import EntityId, FindFiles
 from domain_workers.text.tokens import key_of, parts_of, term_keys, words_of
 from io_bounded.errors import WherefixError
+from io_bounded.reads import lines_in
 from io_bounded.snapshot.inventory import Unreadable
 from partitions.roles import Role
 
 MAX_NAME_CHARS = 300  # comparing spellings takes quadratic time
 _MAX_READ = 10_000  # files for one search, which takes a few seconds
 _MAX_NEIGHBOURS = 200  # files of one folder that are outlined for the sake of an edge
+_INLINE_TESTS = (".rs",)  # the word index leaves out the tests that stand inside these files
 _NEAR_NAMES, _NEAR_RATIO = 10, 0.7  # a screenful, within about one typo in three letters
 
 
@@ -47,11 +52,27 @@ class Neighbourhood(NamedTuple):
     call_lines: dict[EntityId, list[int]]  # in each caller
 
 
+class LineGroup(IntEnum):
+    """Where a line stands, in the order of interest."""
+
+    CODE = 0
+    TESTS = 1
+    COMMENTS = 2
+    OTHER_FILES = 3  # docs, configuration, and generated or vendored code
+
+
 class Occurrence(NamedTuple):
+    group: LineGroup
     path: str
     line: int
-    entity: str
     text: str
+    entity: str = ""
+
+
+class Occurrences(NamedTuple):
+    counts: Counter[LineGroup]  # of all the lines
+    files: int
+    first: list[Occurrence]  # within the limit
 
 
 def graph_around(index: Index, ids: Sequence[EntityId], also: Iterable[str] = ()) -> CodeGraph:
@@ -77,7 +98,7 @@ def graph_around(index: Index, ids: Sequence[EntityId], also: Iterable[str] = ()
             definers, users = pool.source_holders([Field.DEFINES.key(name), mention_key(name)], MAX_USES)
             if set(definers) <= {path}:  # otherwise no user in another file is certain
                 paths.update(users)
-    structures = pool.structures(paths)
+    structures = pool.structures(paths, index.progress)
     if any(not number for _, number in ids):  # an importer may reach a file through a barrel
         imports = resolve_imports(pool, structures)
     return graph_of(pool, structures, np.array(list(map(index.plan.role_of, structures))), imports)
@@ -163,7 +184,7 @@ def find_entities(index: Index, name: str, is_wanted: Callable[[str], bool], lim
     # An exact name needs only the files that spell it to be outlined. Any other search needs all.
     spelling = [] if "*" in name or "?" in name[:-1] else _files_spelling(index, last_name(name), is_wanted)
     for paths in (spelling, searched):
-        ids_of = _ids_by_name(index, searched, index.pool.structures(paths))
+        ids_of = _ids_by_name(index, searched, index.pool.structures(paths, index.progress))
         if name not in ids_of and (in_module := _in_module(index, name, ids_of)):
             ids_of[name] = in_module
         if name in ids_of:
@@ -199,8 +220,8 @@ def _in_module(index: Index, name: str, ids_of: dict[str, list[EntityId]]) -> li
     return []
 
 
-def find_text(index: Index, text: str, is_wanted: Callable[[str], bool]) -> Iterator[Occurrence]:
-    """Yield the lines with a text, source first. Files are chosen by terms, so half a word is not found."""
+def find_text(index: Index, text: str, is_wanted: Callable[[str], bool], limit: int) -> Occurrences:
+    """Find the lines with a text. Files are chosen by terms, so half a word may not be found."""
     if not 0 < len(text.strip()) <= MAX_NAME_CHARS or "\n" in text:
         raise WherefixError(f"cannot search for that text: give one line of 1 to {MAX_NAME_CHARS} characters")
     paths = list(filter(is_wanted, _files_with(index, text)))
@@ -208,15 +229,63 @@ def find_text(index: Index, text: str, is_wanted: Callable[[str], bool]) -> Iter
         raise WherefixError(
             f"{len(paths):,} files may hold that text: add a rarer word, or narrow with include"
         )
-    for path in sorted(paths, key=index.plan.role_of):
-        if hits := [(number, line) for number, line in enumerate(index.lines(path), 1) if text in line]:
-            file = index.pool.structures([path])[path]
-            for number, line in hits:
-                yield Occurrence(path, number, file.entities[owner_of(file.rows, number)].name, line.strip())
+    paths += filter(is_wanted, _files_with_inline_tests(index))
+    return _occurrences(index, paths, text, re.compile(re.escape(text)), limit)
+
+
+def find_uses(index: Index, path: str, name: str, limit: int) -> Occurrences:
+    """Find the lines that spell a name which is no entity, such as a constant or a field of this file."""
+    word = last_name(name.replace("::", "."))
+    whole_word = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
+    if not word or not any(map(whole_word.search, index.lines(path))):
+        raise WherefixError(f"{path!r} defines no {name!r}: search for the name first")
+    paths = _files_spelling(index, word, lambda _: True) + _files_with_inline_tests(index)
+    return _occurrences(index, paths, word, whole_word, limit)
+
+
+def _files_with_inline_tests(index: Index) -> list[str]:
+    return [path for path in index.pool.paths() if path.endswith(_INLINE_TESTS)]
+
+
+def _occurrences(
+    index: Index, paths: Iterable[str], text: str, pattern: re.Pattern[str], limit: int
+) -> Occurrences:
+    """Count the lines that match a pattern, which implies `text`. Only the files shown are outlined."""
+    unread, spelling = sorted(set(paths)), text.encode(errors="replace")
+    found: list[Occurrence] = []
+    for done, path in enumerate(unread):
+        index.progress("reading", done, len(unread))
+        with suppress(Unreadable):  # it was edited since the snapshot
+            if spelling in (content := index.plan.snapshot.read(path)):
+                found += _occurrences_in(path, index.plan.role_of(path), content, pattern)
+    first = sorted(found)[:limit]
+    files = index.pool.structures(one.path for one in first)
+    for place, one in enumerate(first):
+        file = files[one.path]
+        first[place] = one._replace(entity=file.entities[owner_of(file.rows, one.line)].name)
+    return Occurrences(Counter(one.group for one in found), len({one.path for one in found}), first)
+
+
+def _occurrences_in(path: str, role: Role, content: bytes, pattern: re.Pattern[str]) -> Iterator[Occurrence]:
+    indexed = language_of(path).searched(content) if path.endswith(_INLINE_TESTS) else content
+    is_comment = is_remark(line_kinds(content, []))
+    pairs = zip_longest(lines_in(content), lines_in(indexed), fillvalue="")
+    for number, (line, as_indexed) in enumerate(pairs):
+        if not pattern.search(line):
+            continue
+        if role not in (Role.SOURCE, Role.TEST):
+            group = LineGroup.OTHER_FILES
+        elif is_comment[number]:
+            group = LineGroup.COMMENTS
+        elif role is Role.TEST or as_indexed != line:
+            group = LineGroup.TESTS
+        else:
+            group = LineGroup.CODE
+        yield Occurrence(group, path, number + 1, line.strip())
 
 
 def neighbourhoods(index: Index, path: str, name: str, links: Callable[[Link], bool]) -> list[Neighbourhood]:
-    """Return one for each entity of this name in the file, since overloads share theirs."""
+    """Return one for each entity of this name in the file, since overloads share theirs. A field has none."""
     if not index.pool.has(path):
         reason = index.skipped.get(path, "no such file")
         raise WherefixError(f"{path!r} is not indexed ({reason}): search for the entity's name first")
@@ -225,7 +294,7 @@ def neighbourhoods(index: Index, path: str, name: str, links: Callable[[Link], b
         [EntityId(path, 0)] if name == MODULE_NAME else _ids_by_name(index, [path], structures).get(name, [])
     )
     if not ids:
-        raise WherefixError(f"{path!r} defines no {name!r}: search for the name first")
+        return []
     # A function that is named like its file is meant, rather than the file.
     meant = [entity for entity in ids if entity.number] or ids
     file, others = FileGraph(path, structures[path]), set[str]()

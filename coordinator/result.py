@@ -123,6 +123,7 @@ class PastCommit(Struct, frozen=True):
     date: str  # of the commit, in UTC: 2026-04-10
     pull_request: int | None
     reason: str
+    files: list[str] = []  # the searched files that it changed, by their present names, source first
 
 
 class Owner(Struct, frozen=True):

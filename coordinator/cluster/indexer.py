@@ -50,6 +50,7 @@ class Index:
     history: HistoryIndex | str  # or why there is none
     warnings: list[str]
     settings: Settings
+    progress: Progress  # for long work; it may raise to stop that work
     _lines: dict[str, list[str]] = field(default_factory=dict)
 
     def lines(self, path: str) -> list[str]:
@@ -193,7 +194,7 @@ class Indexer:
         warnings = snapshot.repository.warnings + plan.warnings
         lost = sorted({shard.domain for shard in pool.lost})
         warnings += [f"the domain {name} was not searched in full: its workers kept dying" for name in lost]
-        return Index(plan, pool, history, warnings, self.settings)
+        return Index(plan, pool, history, warnings, self.settings, self._progress)
 
     def _load(
         self, pool: WorkerPool, plan: Plan, here: Source, history: HistoryBuild | None

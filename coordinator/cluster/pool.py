@@ -130,10 +130,12 @@ class WorkerPool:
             paths[key].append(self.plan.table.paths[file])
         return paths
 
-    def structures(self, paths: Iterable[str]) -> dict[str, Structure]:
+    def structures(self, paths: Iterable[str], progress: Progress | None = None) -> dict[str, Structure]:
         """Return the outlines of any number of searched files, sorted by path."""
         wanted, found = sorted(set(paths)), dict[str, Structure]()
         for start in range(0, len(wanted), MAX_SHARD_FILES):
+            if progress and start:
+                progress("outlining", start, len(wanted))
             batch = wanted[start : start + MAX_SHARD_FILES]
             for asked, reply in self.ask_files(batch, lambda files: GetStructures(files=files)):
                 found.update(zip(asked, reply, strict=True))

@@ -32,12 +32,14 @@ def with_triage(
 
     def described(suspect: Suspect) -> PastCommit:
         history, commit = past.index, suspect.commit
+        paths = set(filter(index.pool.has, history.paths_of(commit)))
         return PastCommit(
             suspect.id,
             index.plan.snapshot.repository.log.subject(suspect.id)[:_MAX_SUBJECT],
             strftime("%Y-%m-%d", gmtime(min(max(int(history.times[commit]), 0), 1 << 35))),
             int(history.pull_requests[commit]) or None,
             words(*suspect.reasons),
+            sorted(paths, key=lambda path: (index.plan.role_of(path), path)),
         )
 
     candidates = find_commit_candidates(index, past, files, entities, asked.question.issue)

@@ -94,7 +94,7 @@ class SeveralWorkers:
 def indexed_by(count, repo):
     plan, pool = make_plan(Repository(repo.path).snapshot()), WorkerPool(SeveralWorkers(count))
     load(pool, plan, Source("folder", None, str(repo.path)), True, [], lambda *_: None)
-    return Index(plan, pool, "not read", [], Settings())
+    return Index(plan, pool, "not read", [], Settings(), lambda *_: None)
 
 
 def features_of(index, issue):

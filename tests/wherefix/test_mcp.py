@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import signal
 import subprocess
 from contextlib import suppress
@@ -14,7 +15,7 @@ from hypothesis import strategies as st
 from mcp import Client, StdioServerParameters
 
 from benchmarks.listings import expand_listing
-from tests.wherefix.program import CULPRIT, ISSUE, PROGRAM, SHOP
+from tests.wherefix.program import CULPRIT, ISSUE, PROGRAM, SHOP, wherefix
 from wherefix.mcp_server.replies import MIN_CHARS, bounded
 
 TOOLS = ["locate", "search_vertex", "search_edge", "read", "list", "shortlist", "search_text", "check"]
@@ -72,8 +73,8 @@ def test_an_agent_locates_browses_and_sees_its_edits(shop, cache_folder):
         assert not any(cache_folder.iterdir()), "the handshake must not wait for an index"
 
         answer = await agent.ask("locate", issue=ISSUE, top=20)
-        assert f"change set:\n  {CULPRIT}  " in answer
-        assert f"\n  {CULPRIT}:1-4 function apply_discount\n" in answer
+        assert f"change set:\n  {CULPRIT}:1-4 function apply_discount" in answer
+        assert '\n      3: raise ValueError("discount leaves nothing to pay")\n' in answer
         assert f"\n  {CULPRIT}" not in await agent.ask("locate", issue=ISSUE, exclude=["prices.py"])
         assert answer.startswith(f"Open {CULPRIT}:3 apply_discount\n")
         assert "'v9'" in await agent.refusal("locate", issue=ISSUE, since="v9")
@@ -85,7 +86,8 @@ def test_an_agent_locates_browses_and_sees_its_edits(shop, cache_folder):
             ("*.tot?l", "wildcard"),
             ("totl", "near"),
         ]:
-            assert await agent.ask("search_vertex", name=name) == f"{how} matches: 1\n{total}"
+            heading, *found = (await agent.ask("search_vertex", name=name)).split("\n")
+            assert (heading.partition(";")[0], found) == (f"{how} matches: 1", [total])
         assert f"{CULPRIT}:1-4 function" in await agent.ask("search_vertex", name="applyDiscount")
         assert "module" in await agent.ask("search_vertex", name="cart.py")
         assert "no entity" in await agent.ask("search_vertex", name="total", include=["docs/"])
@@ -133,15 +135,158 @@ def test_an_agent_goes_from_an_issue_to_a_field_and_to_the_lines_that_use_it(sho
         assert "self.gross_grams = 0" in shortlist
         assert "tests/" not in shortlist
         assert (await agent.ask("search_text", text="gross_grams")).split("\n") == [
+            "3 lines in 3 files: 2 in code, 1 in tests",
+            "code:",
             "shop/parcel.py:3 in Parcel.__init__: self.gross_grams = 0",
             "shop/scale.py:3 in weigh: return parcel.gross_grams // 1000",
+            "tests:",
             "tests/test_scale.py:1 in <module>: gross_grams = 1",
         ]
         assert "shop/scale.py:3" in await agent.ask("search_text", text="//")
-        assert "[cut: 1 shown" in await agent.ask("search_text", text="grams", limit=1)
+        totals, _, _, cut = (await agent.ask("search_text", text="gross_grams", limit=1)).split("\n")
+        assert totals.startswith("3 lines in 3 files") and cut.startswith("[cut: ")
         assert "no searched file" in await agent.ask("search_text", text="net_grams")
         assert (await agent.ask("search_vertex", name="shop.cart.Cart")).endswith("class Cart")
         assert "no argument 'includes'" in await agent.refusal("search_text", text="x", includes=["shop/"])
+
+    converse(shop, conversation)
+
+
+def test_an_unused_argument_may_be_empty_and_a_list_may_be_one_string(shop):
+    needed = {
+        "locate": {"issue": ISSUE},
+        "shortlist": {"issue": ISSUE},
+        "search_text": {"text": "apply_discount"},
+        "search_vertex": {"name": "total"},
+        "search_edge": {"path": CULPRIT},
+        "read": {"path": CULPRIT},
+    }
+
+    async def conversation(agent):
+        for tool in (await agent.client.list_tools()).tools:
+            given = needed.get(tool.name, {})
+            plain = await agent.ask(tool.name, **given)
+            for empty in ("", None, [""]):
+                padded = dict.fromkeys(tool.input_schema["properties"], empty) | given
+                assert await agent.ask(tool.name, **padded) == plain, (tool.name, empty)
+        for tool, name, value in [
+            ("search_edge", "edge_types", "ImportedBy"),
+            ("locate", "exclude", "shop/cart.py"),
+            ("locate", "changed", "shop/cart.py"),
+        ]:
+            replies = {
+                await agent.ask(tool, **needed[tool], **{name: form})
+                for form in (value, [value], json.dumps([value]))
+            }
+            assert len(replies) == 1 and await agent.ask(tool, **needed[tool]) not in replies
+        assert "cannot search" in await agent.refusal("search_text", text="")
+
+    converse(shop, conversation)
+
+
+def test_a_long_call_reports_progress_and_stops_when_it_is_cancelled(shop, tmp_path, cache_folder):
+    (config := tmp_path / "mine.toml").write_text("")
+
+    def word_indexes():
+        return [file for file in cache_folder.glob("*/*.index") if not file.name.startswith("survey")]
+
+    async def conversation(agent):
+        config.unlink()
+        os.mkfifo(config)  # a call that reads it lasts until the test writes to it
+        reports = asyncio.Queue()
+
+        async def note(progress, total, message):
+            reports.put_nowait(progress)
+
+        call = asyncio.create_task(agent.client.call_tool("locate", {"issue": ISSUE}, progress_callback=note))
+        assert await reports.get() < await reports.get()
+        call.cancel()
+        await asyncio.wait([call])
+        await agent.refusal("list", unknown=1)  # by its reply, the server has heard the cancellation
+        config.write_text("")
+        await agent.ask("list")  # by its reply, the cancelled call has ended
+        assert not word_indexes()
+
+        config.unlink()
+        config.write_text("")
+        assert (await agent.ask("locate", issue=ISSUE)).startswith(f"Open {CULPRIT}:3")
+        assert word_indexes()
+
+    converse(shop, lambda agent: asyncio.wait_for(conversation(agent), 120), "--config", str(config))
+
+
+def test_uses_are_found_counted_and_told_from_comments_and_tests(shop):
+    inline_tests = "#[cfg(test)]\nmod tests {\n    fn fits(n: u8) { assert!(n < MAX_GRAMS); }\n}"
+    shop.write(
+        {
+            "shop/limits.py": "# MAX_GRAMS is the law's.\nMAX_GRAMS = 9\nMAX_GRAMS_ABROAD = 2\n",
+            "shop/scale.py": 'def weigh():\n    """Up to MAX_GRAMS."""\n    return MAX_GRAMS\n',
+            "native/lib.rs": f"fn pack() {{}}\n{inline_tests}",
+            "docs/limits.md": "# MAX_GRAMS\n",
+        }
+    )
+
+    async def conversation(agent):
+        _, *uses = (await agent.ask("search_edge", path="shop/limits.py", name="MAX_GRAMS")).split("\n")
+        assert [line.partition(" in ")[0] for line in uses[1:]] == [
+            *("code:", "shop/limits.py:2", "shop/scale.py:3"),
+            *("tests:", "native/lib.rs:4"),
+            *("comments:", "shop/limits.py:1", "shop/scale.py:2"),
+            *("other files:", "docs/limits.md:1"),
+        ]
+        assert uses[0] == "6 lines in 4 files: 2 in code, 1 in tests, 2 in comments, 1 in other files"
+        assert (await agent.ask("search_text", text="MAX_GRAMS")).startswith("7 lines in 4 files: 3 in code")
+        assert "native/" not in await agent.ask("search_text", text="MAX_GRAMS", include="shop/")
+        assert "call search_text" in await agent.ask("search_vertex", name="MAX_GRAMS_ABROAD")
+        field = await agent.ask("search_edge", path="shop/cart.py", name="Cart.items")
+        assert "shop/cart.py:9 in Cart.total: " in field
+
+        function = {"path": CULPRIT, "name": "apply_discount"}
+        heading, caller = (await agent.ask("search_edge", **function, direction="callers")).split("\n")
+        assert heading.endswith("(callers: 1)") and "Cart.total" in caller
+        assert "(callees: 0)" in await agent.ask(
+            "search_edge", **function, edge_types="UsedBy", direction="in"
+        )
+        assert "apply_discount" in await agent.ask(
+            "search_edge", path="shop/cart.py", name="total", direction="callees"
+        )
+
+    converse(shop, conversation)
+
+
+def test_locate_lists_each_file_once_with_a_suspects_other_files_and_no_routine_notes(shop):
+    shop.git("tag", "v1")
+    shop.commit(
+        "Refuse a full discount",
+        {
+            CULPRIT: (shop.path / CULPRIT).read_text().replace(">= 100", "> 99"),
+            "shop/banner.py": "BANNER = 1\n",
+            "shop/gone.py": "GONE = 1\n",
+        },
+    )
+    shop.write({"shop/gone.py": None, "logo.png": b"\0\1"})
+
+    async def conversation(agent):
+        for arguments in ({"since": "v1"}, {"changed": "shop/cart.py"}):
+            answer = await agent.ask("locate", issue=ISSUE, **arguments)
+            listed = re.findall(r"(?m)^  ([\w/]+\.\w+)", answer)
+            assert CULPRIT in listed and len(listed) == len(set(listed))
+            assert not re.search("skipped|channel|--reranker", answer)
+        answer = await agent.ask("locate", issue=ISSUE, since="v1")
+        assert "Refuse a full discount\n  its other files: shop/banner.py\n" in f"{answer}\n"
+        assert "skipped: 1 " in await agent.ask("locate", issue="zebra quagga")
+
+    converse(shop, conversation)
+
+
+def test_the_shortlist_is_the_prompt_of_the_command_line(shop):
+    issue = f"{ISSUE}\n\tIt prints \x1b[2J too."
+
+    async def conversation(agent):
+        for flags, arguments in [([], {}), (["--reranker-tokens=700"], {"max_chars": 2100})]:
+            prompt = wherefix("locate", "--format=prompt", *flags, stdin=issue.encode(), cwd=shop.path).stdout
+            assert "prices.py" in prompt
+            assert await agent.ask("shortlist", issue=issue, **arguments) == prompt
 
     converse(shop, conversation)
 

@@ -1,18 +1,35 @@
 """A reply is inert text within a budget of characters. Its last line says so when something was left out."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, groupby
 
-from coordinator.browse import Matches, Neighbourhood, Occurrence
-from coordinator.result import Change, Result
+from coordinator.browse import LineGroup, Matches, Neighbourhood, Occurrences
+from coordinator.result import Change, EntityCandidate, PastCommit, Result
+from domain_workers.graph import links
 from domain_workers.graph.edges import Node
-from domain_workers.graph.links import CALLED_BY
+from domain_workers.graph.links import Link
 from wherefix.render import wording
 from wherefix.render.text import ELLIPSIS, clip, inert
 
 DEFAULT_CHARS, MIN_CHARS, MAX_CHARS = 8_000, 500, 40_000  # spares the agent's context
 NOTE_CHARS = 120  # kept free for the last line
 _DETAIL_CELLS = 140  # one long reason must not use up the budget
-_DETAILED = 3  # entities, and files outside the change set, that get their reasons
+_DETAILED = 3  # of the leading entities, files and suspect commits: those that are given in detail
+_COMMIT_FILES = 8  # that are named; a commit with more is a sweep, whose files say little
+_NO_ENTITY = "for a constant or a field, call search_text"
+RELATIVES = {
+    links.CALLED_BY: "callers",
+    links.CALLS: "callees",
+    links.HAS_MEMBER: "members",
+    links.MEMBER_OF: "owners",
+    links.IMPORTED_BY: "importers",
+    links.IMPORTS: "imports",
+    links.EXTENDED_BY: "subclasses",
+    links.EXTENDS: "base classes",
+    links.IMPLEMENTED_BY: "implementers",
+    links.IMPLEMENTS: "interfaces",
+}
 
 
 def bounded(lines: Sequence[str], max_chars: int, cure: Callable[[int], str], cut: bool = False) -> str:
@@ -29,74 +46,139 @@ def bounded(lines: Sequence[str], max_chars: int, cure: Callable[[int], str], cu
     return f"{text}\n[cut: {cure(count)}]"
 
 
-def leading_lines(result: Result) -> Iterator[str]:
-    """Yield the warnings, the verdict or the findings, and the files that may change too."""
-    yield from (f"warning: {warning}" for warning in result.warnings)
-    yield from wording.verdict_lines(result)
-    if (verdict := wording.shown_verdict(result)) and not (verdict.sure or result.gate.reranked):
-        yield "call shortlist with the same issue, and judge its files yourself"
-    changes = _changes(result)
-    if changes and wording.has_answer(result):
-        yield "guesses at what else may change:" if result.completion else "change set:"
-        yield from (f"  {change.path}  {_short(wording.change_reason(change))}" for change in changes)
-
-
-def _changes(result: Result) -> list[Change]:
-    return wording.followers(result) if result.completion else result.change_set
+def check_lines(result: Result) -> Iterator[str]:
+    """Yield the warnings, the findings, and the files that may change too."""
+    yield from _verdict_lines(result)
+    if guesses := wording.followers(result):
+        yield "guesses at what else may change:"
+        yield from (f"  {guess.path}  {_short(wording.change_reason(guess))}" for guess in guesses)
 
 
 def result_lines(result: Result) -> Iterator[str]:
-    """The most useful first, since a budget cuts from the end."""
-    yield from leading_lines(result)
-    if wording.has_answer(result) and result.files:
-        yield "entities:"
-        for rank, entity in enumerate(result.entities):
-            yield f"  {entity.path}:{entity.start_line}-{entity.end_line} {entity.kind} {entity.name}"
-            if rank < _DETAILED:
-                yield from (f"    {_short(why)}" for why in ["; ".join(wording.reasons(entity)[:2])] if why)
-                for passage in wording.passages(entity, 2):
-                    yield f"    {passage.line}: {_short(' '.join(map(str.strip, passage.lines)))}"
-        yield "files:"
-        chosen = {change.path for change in _changes(result)}
-        others = [file for file in result.files if file.path not in chosen][:_DETAILED]
-        for file in result.files:
-            why = _short("; ".join(wording.reasons(file)[:2])) * (file in others)
-            yield "  " + "  ".join(filter(None, [wording.chance(result, file.path), file.path, why]))
-    yield from (
-        " ".join(["test to update:", test.path, *(one.name for one in test.tests)])
-        for test in result.tests_to_update
-    )
-    yield from map(_short, wording.triage_lines(result, _DETAILED if result.regression else 1))
-    yield from filter(None, [result.history_note])
-    if result.changelog:
-        yield f"changelog: {result.changelog.path}"
-    if idle := wording.idle_channels(result):
-        yield f"channels without full evidence: {', '.join(name for name, _ in idle)}"
-    if skipped := wording.skipped_counts(result):
-        yield f"skipped: {', '.join(f'{count} {reason}' for reason, count in skipped)}"
+    """Yield the most useful first, since a budget cuts from the end. Each file is under one heading."""
+    yield from _verdict_lines(result)
+    if not wording.has_answer(result):
+        # Only now may it matter what was not searched. A warning names any such file that the issue does.
+        if skipped := wording.skipped_counts(result):
+            yield f"skipped: {', '.join(f'{count} {reason}' for reason, count in skipped)}"
+        return
+
+    if result.completion:
+        sections = {"guesses at what else may change:": wording.followers(result)}
+    else:
+        sections = {"change set:": result.change_set}
+    sections["tests to update:"] = result.tests_to_update
+    sections["changelog:"] = [result.changelog] if result.changelog else []
+    sections["other files:"] = [Change(file.path, "", file.probability) for file in result.files]
+    shown = {finding.path for finding in result.findings}
+    for heading, changes in sections.items():
+        if unshown := [change for change in changes if change.path not in shown]:
+            yield heading
+            for change in unshown:
+                yield from _file_lines(result, change)
+            shown.update(change.path for change in unshown)
+    yield from _history_lines(result)
 
 
-def occurrence_lines(found: Sequence[Occurrence]) -> list[str]:
-    lines = [f"{one.path}:{one.line} in {one.entity}: {_short(one.text)}" for one in found]
-    return lines or ["no searched file has that text: case counts, and half a word is not found"]
+def _verdict_lines(result: Result) -> Iterator[str]:
+    yield from (f"warning: {warning}" for warning in result.warnings)
+    if (verdict := wording.shown_verdict(result)) is None:
+        yield from wording.verdict_lines(result)
+        return
+    yield f"Open {wording.where(verdict.place)} {wording.what(verdict.place)}".strip()
+    yield from filter(None, [wording.how_sure(result), verdict.note])
+    if not (verdict.sure or result.gate.reranked):
+        yield "call shortlist with the same issue, and judge its files yourself"
+
+
+def _file_lines(result: Result, change: Change) -> Iterator[str]:
+    """Yield a file with its likeliest entity, why it is listed, and its other entities."""
+    entities = [entity for entity in result.entities if entity.path == change.path]
+    heading = f"{change.path}:{_span(entities[0])}" if entities else change.path
+    chance = "" if change.probability is None else f"({wording.percent(change.probability)})"
+    yield "  " + " ".join(filter(None, [heading, *(test.name for test in change.tests), chance]))
+
+    leaders = [file for file in result.files[:_DETAILED] if file.path == change.path]
+    detailed = [entity for entity in entities if entity in result.entities[:_DETAILED]]
+    reasons = chain(*map(wording.reasons, detailed[:1]), *map(wording.reasons, leaders))
+    if why := "; ".join(list(dict.fromkeys(filter(None, [change.reason, *reasons])))[:2]):
+        yield f"    {_short(why)}"
+    for entity in entities:
+        if entity is not entities[0]:
+            yield f"    also {_span(entity)}"
+        for passage in wording.passages(entity, 2) if entity in detailed else ():
+            yield f"      {passage.line}: {_short(' '.join(map(str.strip, passage.lines)))}"
+
+
+def _span(entity: EntityCandidate) -> str:
+    return f"{entity.start_line}-{entity.end_line} {entity.kind} {entity.name}"
+
+
+def _history_lines(result: Result) -> Iterator[str]:
+    count = _DETAILED if result.regression else 1
+    if result.regression:
+        yield wording.suspects_heading(result)
+    for commit in result.suspect_commits[:count]:
+        yield _commit_line("Suspect commit" if result.regression else "Related commit", commit)
+        yield from _other_files(result, commit)
+    yield from (_commit_line("Similar fix", fix) for fix in wording.similar_fixes(result, count)[:count])
+    yield from (_short(f"{label}: {', '.join(names)}") for label, names in wording.owner_groups(result))
+    if result.history_note:
+        yield result.history_note
+
+
+def _commit_line(label: str, commit: PastCommit) -> str:
+    return _short(f"{label}: {wording.short_id(commit)} {wording.commit_line(commit)}")
+
+
+def _other_files(result: Result, commit: PastCommit) -> Iterator[str]:
+    """Yield a line of a suspect's files beyond the change set, since a fix often has to follow it there."""
+    change_set = {change.path for change in result.change_set}
+    ranked = [file.path for file in result.files if file.path in commit.files]
+    if others := [path for path in dict.fromkeys(ranked + commit.files) if path not in change_set]:
+        more = f" and {len(others) - _COMMIT_FILES} more" if len(others) > _COMMIT_FILES else ""
+        yield f"  its other files: {', '.join(others[:_COMMIT_FILES])}{more}"
+
+
+def occurrence_lines(found: Occurrences) -> Iterator[str]:
+    """Yield the totals, and then the lines under a heading for each group."""
+    if not found.files:
+        yield "no searched file has that text: case counts, and half a word is not found"
+        return
+    groups = ", ".join(f"{count} in {_group_name(group)}" for group, count in sorted(found.counts.items()))
+    yield f"{_counted(found.counts.total(), 'line')} in {_counted(found.files, 'file')}: {groups}"
+    for group, members in groupby(found.first, lambda one: one.group):
+        yield f"{_group_name(group)}:"
+        yield from (f"{one.path}:{one.line} in {one.entity}: {_short(one.text)}" for one in members)
+
+
+def _group_name(group: LineGroup) -> str:
+    return group.name.lower().replace("_", " ")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def match_lines(matches: Matches) -> list[str]:
     if not matches.total:
-        return ["no entity or file has a name like that"]
-    return [f"{matches.how} matches: {matches.total}", *map(_place, matches.nodes)]
+        return [f"no entity or file has a name like that; {_NO_ENTITY}"]
+    hint = f"; {_NO_ENTITY}" if matches.how == "near" else ""
+    return [f"{matches.how} matches: {matches.total}{hint}", *map(_place, matches.nodes)]
 
 
-def neighbour_lines(neighbourhoods: list[Neighbourhood]) -> Iterator[str]:
+def neighbour_lines(neighbourhoods: list[Neighbourhood], wanted: Sequence[Link]) -> Iterator[str]:
+    """Yield each entity with its totals, and its neighbours. Without any, the totals say what was sought."""
     for node, certain, possible, call_lines in neighbourhoods:
-        yield _place(node)
+        counts = Counter(link for link, _ in certain + possible)
+        totals = [f"{RELATIVES[link]}: {counts[link]}" for link in wanted if counts[link] or not counts]
+        yield f"{_place(node)} ({', '.join(totals)})"
         for doubt, ends in (("", certain), ("possibly ", possible)):
             for link, other in ends:
-                lines = ", ".join(map(str, call_lines.get(other.id, []))) * (link == CALLED_BY)
-                yield f"  {doubt}{link.words} [{link.kind}] {_place(other)}" + f" at line {lines}" * bool(
-                    lines
-                )
-        if not certain and not possible:
+                lines = call_lines.get(other.id) if link == links.CALLED_BY else None
+                at = f" at line {', '.join(map(str, lines))}" if lines else ""
+                yield f"  {doubt}{link.words} [{link.kind}] {_place(other)}{at}"
+        if not counts:
             yield "  no such edges"
 
 

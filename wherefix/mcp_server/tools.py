@@ -4,19 +4,18 @@ Each takes a fresh snapshot, so it sees edits, and reads nothing that the snapsh
 """
 
 import os
-from collections.abc import Callable
-from itertools import islice
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import structs
 from pydantic import Field
 
-from coordinator.browse import Neighbourhood, find_entities, find_text, neighbourhoods
+from coordinator.browse import Occurrences, find_entities, find_text, find_uses, neighbourhoods
 from coordinator.cluster.indexer import Index
 from coordinator.ranking.rerank.tokens import BYTES_PER_TOKEN
 from coordinator.settings import DEFAULT_TOKENS, DEFAULT_TOP, MAX_TOP, MIN_TOKENS
-from domain_workers.graph.links import Link
+from domain_workers.graph.links import CALLED_BY, CALLS, Link
 from domain_workers.index.analysis import MODULE_NAME
 from io_bounded.errors import WherefixError
 from io_bounded.listing import compact_listing
@@ -25,16 +24,20 @@ from io_bounded.snapshot.repository import Snapshot
 from partitions.config import matcher
 from wherefix.mcp_server import replies
 from wherefix.mcp_server.replies import DEFAULT_CHARS, bounded
-from wherefix.questions import checked_globs, include_warnings, make_check, make_question
+from wherefix.questions import checked_globs, include_warnings, make_check, make_question, strings
+from wherefix.render.text import inert_lines
 from wherefix.session import Session
 
 EdgeType = Literal["HasMember", "ImportedBy", "UsedBy", "ExtendedBy", "ImplementedBy"]
+Direction = Literal["both", "callers", "callees", "out", "in"]
 Budget = Annotated[
     int, Field(ge=replies.MIN_CHARS, le=replies.MAX_CHARS, description="The reply's budget in characters.")
 ]
 Several = tuple[str, ...] | str | None  # agents write all three
 Globs = Annotated[Several, Field(description="Globs in gitignore syntax, such as src/ or *.py.")]
 RepoPath = Annotated[str, Field(description="From the repository's root.")]
+
+_MAX_LINES = 500
 
 
 class Tools:
@@ -85,7 +88,7 @@ class Tools:
             exclude=exclude or (),
             rank_tests=rank_tests,
             changed=changed or (),
-            diff=diff or None,
+            diff=diff,
             diff_base=diff_base,
             since=since,
         )
@@ -106,8 +109,8 @@ class Tools:
         Each finding is `path:line: level: message [kind]`. Nothing is compiled or run, so no finding does not
         mean that the change is complete.
         """
-        question = make_check(issue or "", rev=self._rev, base=base or None, diff=diff or None)
-        lines = list(replies.leading_lines(self._session.check(question).result))
+        question = make_check(issue or "", rev=self._rev, base=base, diff=diff)
+        lines = list(replies.check_lines(self._session.check(question).result))
         return bounded(lines, max_chars, lambda shown: f"{len(lines) - shown} lines more; raise max_chars")
 
     def shortlist(
@@ -117,7 +120,7 @@ class Tools:
         exclude: Globs = (),
         max_chars: Budget = DEFAULT_TOKENS * BYTES_PER_TOKEN,
     ) -> str:
-        """Show up to 15 candidate files in no order, with reasons and excerpts, for you to judge.
+        """Show a map of the candidate files, with excerpts, and a question for you to answer by reading.
 
         Use it when locate is unsure: reading the code tells apart files that share the same words.
         """
@@ -127,7 +130,7 @@ class Tools:
         tokens = max(max_chars // BYTES_PER_TOKEN, MIN_TOKENS)
         answer = self._session.locate(structs.replace(question, shortlist_tokens=tokens))
         if answer.shortlist:
-            text = answer.shortlist.text.strip()
+            text = inert_lines(answer.shortlist.prompt)
         else:
             text = "\n".join(replies.result_lines(answer.result))
         return bounded(text.split("\n"), max_chars, lambda _: "raise max_chars")
@@ -136,25 +139,24 @@ class Tools:
         self,
         text: Annotated[str, Field(description="Exact, with its case: a field, a key, a table, a message.")],
         include: Globs = (),
-        limit: Annotated[int, Field(ge=1, le=500)] = 50,
+        limit: Annotated[int, Field(ge=1, le=_MAX_LINES)] = 50,
         max_chars: Budget = DEFAULT_CHARS,
     ) -> str:
-        """Find the lines that hold a text, source first. Each is `path:line in entity: text`.
+        """Count and list the lines that hold a text: in code, in tests, in comments, and in other files.
 
-        The text must start and end where a word, or a part of a name, does.
+        Each is `path:line in entity: text`. The text must start and end where a word, or a part of a name,
+        does.
         """
         found = self._session.with_index(
-            self._rev, lambda index: list(islice(find_text(index, text, _filter(include, index)), limit + 1))
+            self._rev, lambda index: find_text(index, text, _filter(include, index), limit)
         )
-        cure = "shown; narrow with include, or raise limit and max_chars"
-        lines = replies.occurrence_lines(found[:limit])
-        return bounded(lines, max_chars, lambda shown: f"{shown} {cure}", cut=len(found) > limit)
+        return _listed(found, max_chars, "narrow with include, or raise limit and max_chars")
 
     def search_vertex(
         self,
         name: Annotated[str, Field(description="Such as total, Cart.total, cart.py or *Cart*.")],
         include: Globs = (),
-        limit: Annotated[int, Field(ge=1, le=500)] = 20,
+        limit: Annotated[int, Field(ge=1, le=_MAX_LINES)] = 20,
         max_chars: Budget = DEFAULT_CHARS,
     ) -> str:
         """Find classes, functions, methods, doc sections and files by name or wildcard (* and ?).
@@ -176,29 +178,34 @@ class Tools:
     def search_edge(
         self,
         path: RepoPath,
-        name: Annotated[str, Field(description="An entity of that file; by default the file.")] = MODULE_NAME,
-        edge_types: Annotated[tuple[EdgeType, ...], Field(description="By default all.")] = (),
-        direction: Literal["out", "in", "both"] = "both",
+        name: Annotated[
+            str, Field(description="A class, function, constant or field of that file; by default the file.")
+        ] = MODULE_NAME,
+        edge_types: Annotated[tuple[EdgeType, ...] | EdgeType, Field(description="By default all.")] = (),
+        direction: Direction = "both",
         max_chars: Budget = DEFAULT_CHARS,
     ) -> str:
-        """List an entity's neighbours in the code graph. Edges are resolved by name, without types.
+        """List what uses a name, and what it uses. For calls alone, set direction to `callers` or `callees`.
 
-        An edge runs the way its type reads. `out` gives the entity's members (HasMember), importers
-        (ImportedBy), callers (UsedBy), subclasses (ExtendedBy) and implementers (ImplementedBy).
-        `in` gives its owner, imports, callees, base classes and interfaces. Only files have import edges.
-        "possibly" marks a user of the name that may mean a namesake. Users in tests are left out.
+        `out` gives the members (HasMember), importers (ImportedBy), callers (UsedBy), subclasses (ExtendedBy)
+        and implementers (ImplementedBy). `in` gives the owner, imports, callees, base classes and interfaces.
+        Only files have import edges. Edges are resolved by name, without types, and "possibly" marks a user
+        that may mean a namesake. Users in tests are left out. A constant or a field gets the lines that spell
+        its name.
         """
+        file = _inside(path, self._session.root)
+        wanted = _links(strings(edge_types), direction)
 
-        def is_wanted(link: Link) -> bool:
-            runs = "out" if link.forward else "in"
-            return direction in (runs, "both") and (not edge_types or link.kind in edge_types)
+        def search(index: Index) -> str:
+            if found := neighbourhoods(index, file, name, wanted.__contains__):
+                lines = list(replies.neighbour_lines(found, wanted))
+                cure = "lines more; ask for one edge type or direction, or raise max_chars"
+                return bounded(lines, max_chars, lambda shown: f"{len(lines) - shown} {cure}")
+            note = "That is no class or function. These lines spell its name, and some may mean a namesake."
+            uses = find_uses(index, file, name, _MAX_LINES)
+            return _listed(uses, max_chars, "raise max_chars, or call search_text with include", note)
 
-        def search(index: Index) -> list[Neighbourhood]:
-            return neighbourhoods(index, _inside(path, self._session.root), name, is_wanted)
-
-        lines = list(replies.neighbour_lines(self._session.with_index(self._rev, search)))
-        cure = "lines more; ask for one edge type or direction, or raise max_chars"
-        return bounded(lines, max_chars, lambda shown: f"{len(lines) - shown} {cure}")
+        return self._session.with_index(self._rev, search)
 
     def read(
         self,
@@ -225,6 +232,22 @@ class Tools:
         paths = self._session.with_snapshot(self._rev, lambda snapshot: _paths_under(path, snapshot))
         text, cut = compact_listing(paths, max_chars - replies.NOTE_CHARS)
         return bounded(text.split("\n"), max_chars, lambda _: "list a subfolder or raise max_chars", cut)
+
+
+def _links(edge_types: Sequence[str], direction: Direction) -> list[Link]:
+    if direction in ("callers", "callees"):
+        return [CALLED_BY if direction == "callers" else CALLS]
+    return [
+        link
+        for link in replies.RELATIVES
+        if direction in ("both", "out" if link.forward else "in")
+        if not edge_types or link.kind in edge_types
+    ]
+
+
+def _listed(found: Occurrences, max_chars: int, cure: str, *notes: str) -> str:
+    lines = [*notes, *replies.occurrence_lines(found)]
+    return bounded(lines, max_chars, lambda _: cure, cut=len(found.first) < found.counts.total())
 
 
 def _filter(include: Several, index: Index) -> Callable[[str], bool]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from coordinator.ranking.rerank.backend import ModelFailed
 from coordinator.ranking.rerank.endpoint import URL_FORM
-from coordinator.ranking.rerank.prompt import tokens_in
+from coordinator.ranking.rerank.tokens import tokens_in
 
 SHORTER = "lower --reranker-tokens, or give the server a longer context"
 
