@@ -6,13 +6,15 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 import yaml
 
 from partitions.config import parse_config
-from tests.wherefix.program import BODY, CULPRIT, SHOP, TITLE
+from tests.test_layout import PACKAGES
+from tests.wherefix.program import BODY, CULPRIT, ISSUE, SHOP, TITLE
 
 DOCS = Path(__file__).parents[3] / "docs"
 
@@ -24,6 +26,20 @@ def block(page, language):
 def test_the_example_configuration():
     config = parse_config(block("repositories.md", "toml").encode())
     assert config.domains == (("billing", ("services/billing/", "libs/money/")),)
+
+
+def test_the_python_example(shop, capsys):
+    example = block("integrations.md", "python").replace('"path/to/repo"', repr(str(shop.path)))
+    exec(example, {"issue_text": ISSUE, "issue_texts": [TITLE]})
+    assert CULPRIT in capsys.readouterr().out
+
+
+def test_codex_passes_on_every_variable_of_the_user_that_wherefix_reads():
+    passed = tomllib.loads(block("integrations.md", "toml"))["mcp_servers"]["wherefix"]["env_vars"]
+    sources = [file for package in PACKAGES for file in (DOCS.parent / package).rglob("*.py")]
+    # The tracer's variables are set by wherefix itself, for the tests that it runs.
+    text = "".join(file.read_text(encoding="utf-8") for file in sources if "coverage" not in file.parts)
+    assert set(re.findall(r'"(WHEREFIX_\w+)"', text)) == {name for name in passed if "WHEREFIX" in name}
 
 
 STEPS = yaml.safe_load((DOCS.parent / "action.yml").read_text())["runs"]["steps"]
@@ -103,7 +119,7 @@ def test_a_push_leaves_only_the_present_index_in_the_actions_cache(shop, tmp_pat
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on PATH")
 def test_the_workflow_suits_the_action(repo):
-    workflow = block("github-actions.md", "yaml").replace("OWNER/wherefix@COMMIT", "./")
+    workflow = block("integrations.md", "yaml").replace("OWNER/wherefix@COMMIT", "./")
     repo.write({"action.yml": (DOCS.parent / "action.yml").read_bytes()})
     for text, status in ((workflow, 0), (workflow.replace("min-confidence", "confidence"), 1)):
         repo.write({".github/workflows/wherefix.yml": text})
