@@ -35,7 +35,8 @@ class Control(NamedTuple):
 
     @property
     def schema(self) -> dict[str, Any]:
-        return schema_of({"files": {}, "change_set": {}})
+        path = {"maxLength": 200}  # nothing else stops a small model that repeats itself
+        return schema_of({"files": path, "change_set": path})
 
     def read(self, reply: str) -> Reading:
         answer = last_answer(reply)
