@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, groupby
 
+from msgspec import structs
+
 from coordinator.browse import LineGroup, Matches, Neighbourhood, Occurrences
 from coordinator.result import Change, EntityCandidate, PastCommit, Result
 from domain_workers.graph import links
@@ -82,12 +84,10 @@ def result_lines(result: Result) -> Iterator[str]:
 
 def _verdict_lines(result: Result) -> Iterator[str]:
     yield from (f"warning: {warning}" for warning in result.warnings)
-    if (verdict := wording.shown_verdict(result)) is None:
-        yield from wording.verdict_lines(result)
-        return
-    yield f"Open {wording.where(verdict.place)} {wording.what(verdict.place)}".strip()
-    yield from filter(None, [wording.how_sure(result), verdict.note])
-    if not (verdict.sure or result.gate.reranked):
+    if verdict := wording.shown_verdict(result):  # its rivals are listed among the files
+        result = structs.replace(result, verdict=structs.replace(verdict, rivals=[]))
+    yield from wording.verdict_lines(result)
+    if verdict and not (verdict.sure or result.gate.reranked):
         yield "call shortlist with the same issue, and judge its files yourself"
 
 
