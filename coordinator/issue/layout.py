@@ -25,6 +25,7 @@ PROMPT = lazy(
     r"|\[?[\w.-]++@[\w.-]++[: ][^$#]{0,100}+[$#] )"
 )
 CONTINUATION = lazy(r"\s*+\.{3,5}+:?(?: |$)")
+_HEADING_MARK = lazy(r"^(?:#{2,}|#(?![a-z\d\[!]))")  # but not the sign of `#[derive]`, `#include` or `#12`
 _TITLE_LABEL = lazy(
     r"(?:(?:issue|bug) )?title[*_]{0,2}(?:\s*+[:\uff1a][*_]{0,2}\s*+|$|(?-i: (?=[A-Z*][a-z*])))",
     re.IGNORECASE,
@@ -76,7 +77,7 @@ def take_title(lines: list[Line]) -> str:
         if line.block or line.kind is not None:
             errors = (text for other in lines if error_in(text := other.text[:_LONGEST_TITLE].strip()))
             return next(errors, line.text.strip()[:_LONGEST_TITLE])
-        text = _without_emphasis(line.text.strip().lstrip("#").strip())
+        text = _without_emphasis(_HEADING_MARK.sub("", line.text.strip()).strip())
         label = _TITLE_LABEL.match(text.lstrip("*_"))
         # Without a colon, "Title" is a label only in a heading.
         if label and (line.text.startswith("#") or not label[0].lower().endswith("title ")):

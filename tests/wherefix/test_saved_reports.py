@@ -39,9 +39,8 @@ def test_they_are_skipped_and_reported(shop):
     outputs = {f"answer.{form}": render(result, form) for form in get_args(Format)}
     for form in ("text", "json", "csv", "markdown", "html"):
         outputs[f"backlog.{form}"] = render_backlog(backlog, form, snapshot)
-    outputs["resaved.csv"] = "\ufeffsep=;\n" + outputs["backlog.csv"].title().replace('"', "").replace(
-        ",", ";"
-    )
+    table = outputs["backlog.csv"].removeprefix("\ufeff")
+    outputs["resaved.csv"] = "\ufeffsep=;\n" + table.title().replace('"', "").replace(",", ";")
     outputs["found.jsonl"] = encode_row(prediction_of("a", result))
     outputs["prompt"] = program.wherefix(
         "locate", "--text", ISSUE, "--format", "prompt", cwd=shop.path

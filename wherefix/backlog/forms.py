@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from msgspec import structs
@@ -21,46 +22,55 @@ _MAX_CELL = 2000  # characters; a title may be a whole pasted log
 _FORMULA = re.compile(
     r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]"
 )  # with the full-width signs, which Excel takes too
-_COLUMNS = "issue title domain path line name confidence owners duplicates url error"
+_COLUMNS = "issue title domain path line name confidence owners duplicates url error status fixed_by"
+_BYTE_ORDER_MARK = "\ufeff"  # without it, Excel reads UTF-8 in the system's old code page
+_STATUSES = {
+    "likely": "with a likely place",
+    "guess": "with only a guess",
+    "fixed": "that a commit says it fixes",
+    "unplaced": "without a place",
+}
 
 
 def render_backlog(
     backlog: Backlog, format: Literal["text", "json", "csv", "markdown", "html"], snapshot: Snapshot
 ) -> str:
-    if format != "json":
-        rows = [Row(row.issue, row.title, row.url) if row.weak else row for row in backlog.issues]
-        backlog = structs.replace(backlog, issues=rows)
+    if format == "json":
+        return json_text(backlog)
+    backlog = structs.replace(backlog, issues=list(map(_as_shown, backlog.issues)))
     match format:
         case "text":
             return "".join(f"{inert(line)}\n" for line in _text(backlog))
-        case "json":
-            return json_text(backlog)
         case "csv":
             return _csv(backlog)
         case "markdown":
             return "".join(f"{line}\n" for line in _markdown(backlog, Links(snapshot)))
         case "html":
-            from wherefix.render.page.templates import fill
+            return _page(backlog, snapshot)
 
-            return fill(
-                __package__,
-                "page",
-                backlog=backlog,
-                project=snapshot.repository.root.name,
-                heading=_heading(backlog),
-                summaries=_summaries(backlog),
-                links=Links(snapshot),
-                wording=wording,
-                no_place=_no_place,
-                anchors={row.issue: f"issue-{number}" for number, row in enumerate(backlog.issues, 1)},
-            )
+
+def _as_shown(row: Row) -> Row:
+    """A place is of no use, and its owners have nothing to do, if it is one by chance or the fix is in."""
+    if row.weak or row.fixed_by:
+        return structs.replace(row, domain="", place=None, confidence=None, owners=[])
+    return row
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def _views(backlog: Backlog) -> dict[str, str]:
+    """Return a label, with its count, for each status that occurs and for the pairs."""
+    counts = Counter(row.status for row in backlog.issues)
+    views = {status: f"{counts[status]:,} {label}" for status, label in _STATUSES.items() if counts[status]}
+    if backlog.pairs:
+        views["pairs"] = f"{_counted(len(backlog.pairs), 'pair')} of possible duplicates"
+    return views
 
 
 def _heading(backlog: Backlog) -> str:
-    count, failed = len(backlog.issues), sum(bool(row.error) for row in backlog.issues)
-    alike = sum(bool(row.duplicates) for row in backlog.issues)
-    notes = [f"{alike:,} with likely duplicates"] * bool(alike) + [f"{failed:,} not read"] * bool(failed)
-    return ", ".join([f"{count:,} issue{'s' * (count > 1)}", *notes])
+    return f"{_counted(len(backlog.issues), 'issue')}: {', '.join(_views(backlog).values())}"
 
 
 def _summaries(backlog: Backlog) -> list[tuple[str, list[Count]]]:
@@ -68,22 +78,58 @@ def _summaries(backlog: Backlog) -> list[tuple[str, list[Count]]]:
     return [(heading, counts) for heading, counts in both if counts]
 
 
+def _pairs(backlog: Backlog) -> list[tuple[Row, Row]]:
+    rows = {row.issue: row for row in backlog.issues}
+    return [(rows[one], rows[other]) for one, other in backlog.pairs]
+
+
 def _no_place(row: Row) -> str:
+    if fix := row.fixed_by:
+        return f"commit {fix.id[:7]} of {fix.date} says that it fixes this: {fix.subject}"
     return f"not read: {row.error}" if row.error else "nothing matched well"
+
+
+def _page(backlog: Backlog, snapshot: Snapshot) -> str:
+    from wherefix.render.page.templates import fill
+
+    return fill(
+        __package__,
+        "page",
+        backlog=backlog,
+        project=snapshot.repository.root.name,
+        total=_counted(len(backlog.issues), "issue"),
+        views=_views(backlog),
+        summaries=_summaries(backlog),
+        owners=[owner for row in backlog.issues for owner in row.owners],
+        rows={row.issue: row for row in backlog.issues},
+        positions={row.issue: position for position, row in enumerate(backlog.issues)},
+        links=Links(snapshot),
+        wording=wording,
+        no_place=_no_place,
+        inert=inert,
+    )
 
 
 def _text(backlog: Backlog) -> Iterator[str]:
     """The summary comes last, where the terminal stops."""
+
+    def named(row: Row) -> str:
+        return f"{row.issue}  {shortened(row.title, _TITLE_WIDTH)}".rstrip()
+
     yield f"{MARKER} Triage"
     for row in backlog.issues:
-        yield f"{row.issue}  {shortened(row.title, _TITLE_WIDTH)}".rstrip()
+        yield named(row)
         if row.place is None or row.confidence is None:
             yield f"        {_no_place(row)}"
             continue
-        sure = wording.percent(row.confidence)
-        yield f"  {sure:>4}  {wording.where(row.place)}  {wording.what(row.place)}".rstrip()
-        facts = (("domain", [row.domain]), ("owners", row.shown_owners()), ("like", row.duplicates))
+        chance, hedge = wording.percent(row.confidence), "a guess: " if row.guess else ""
+        yield f"  {chance:>4}  {hedge}{wording.where(row.place)}  {wording.what(row.place)}".rstrip()
+        facts = (("domain", [row.domain]), ("owners", row.shown_owners()))
         yield "        " + "; ".join(f"{label}: {', '.join(names)}" for label, names in facts if names)
+    if backlog.pairs:
+        yield from ("", "Possible duplicates")
+    for one, other in _pairs(backlog):
+        yield from (f"  - {named(one)}", f"    {named(other)}")
     yield from ("", _heading(backlog))
     for heading, counts in _summaries(backlog):
         yield from ("", heading, *(f"{count.issues:>6}  {count.name}" for count in counts))
@@ -101,8 +147,9 @@ def _csv(backlog: Backlog) -> str:
         lists = ", ".join(row.shown_owners()), ", ".join(row.duplicates)
         confidence = "" if row.confidence is None else row.confidence
         cells = (row.issue, row.title, row.domain, *place, confidence, *lists, row.url, row.error)
-        writer.writerow([text(cell) if isinstance(cell, str) else cell for cell in cells])
-    return out.getvalue()
+        state = row.status, row.fixed_by.id if row.fixed_by else ""
+        writer.writerow([text(cell) if isinstance(cell, str) else cell for cell in (*cells, *state)])
+    return _BYTE_ORDER_MARK + out.getvalue()
 
 
 def _markdown(backlog: Backlog, links: Links) -> Iterator[str]:
@@ -115,17 +162,29 @@ def _markdown(backlog: Backlog, links: Links) -> Iterator[str]:
     yield f"### Triage: {_heading(backlog)}"
     for heading, counts in _summaries(backlog):
         yield from ("", f"#### {heading}", "", *(f"- {path_span(c.name)}: {c.issues}" for c in counts))
-    yield from ("", "| Issue | Title | Domain | First place | Sure | Owners | Like |", "|---" * 7 + "|")
+    if backlog.pairs:
+        yield from ("", "#### Possible duplicates", "", "| Issue | Is like |", "|---|---|")
+    for pair in _pairs(backlog):
+        yield _table_row(f"{spans(row.issue)} {prose(row.title)}" for row in pair)
+    yield from (
+        "",
+        "#### Issues",
+        "",
+        "| Issue | Title | Place | Chance | Domain | Owners |",
+        "|---" * 6 + "|",
+    )
     for row in backlog.issues:
         place = prose(_no_place(row))
         if row.place:
             place = linked(path_span(wording.where(row.place)), links.place(row.place))
-            place += f" {spans(row.place.name)}"
-        sure = "" if row.confidence is None else wording.percent(row.confidence).replace("<", "&lt;")
-        cells = spans(row.issue), prose(row.title), spans(row.domain), place, sure, spans(*row.shown_owners())
-        # A bar ends a cell even inside a code span, and a backslash before it would undo its escape.
-        escaped = (
-            re.sub(r"(\\?)\|", lambda bar: "\\ \\|" if bar[1] else "\\|", c)
-            for c in (*cells, spans(*row.duplicates))
+            place = f"{'A guess: ' if row.guess else ''}{place} {spans(row.place.name)}"
+        chance = "" if row.confidence is None else wording.percent(row.confidence).replace("<", "&lt;")
+        yield _table_row(
+            [spans(row.issue), prose(row.title), place, chance, spans(row.domain), spans(*row.shown_owners())]
         )
-        yield f"| {' | '.join(escaped)} |"
+
+
+def _table_row(cells: Iterable[str]) -> str:
+    """A bar ends a cell even inside a code span, and a backslash before it would undo its escape."""
+    escaped = (re.sub(r"(\\?)\|", lambda bar: "\\ \\|" if bar[1] else "\\|", cell) for cell in cells)
+    return f"| {' | '.join(escaped)} |"

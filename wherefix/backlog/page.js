@@ -1,48 +1,104 @@
 "use strict";
 
-const section = document.getElementById("issues");
-const input = section.querySelector("input");
-const body = section.querySelector("tbody");
-const rows = [...body.rows];
-const texts = rows.map((row) => row.textContent.toLowerCase());
+// The address's fragment holds the filters and the order, so Back, reload and a copied link all keep them.
+const section = document.getElementById("backlog");
+const form = section.querySelector("form");
+const table = section.querySelector("table");
+const headings = [...table.tHead.rows[0].cells];
+const rows = [...table.tBodies[0].rows];
+const pairList = document.getElementById("pairs");
+const pairs = [...pairList.querySelectorAll("li")];
+const { compare } = new Intl.Collator("en", { numeric: true });
 
-function show(isWanted) {
-  rows.forEach((row, number) => (row.hidden = !isWanted(row, texts[number])));
-  const count = rows.filter((row) => !row.hidden).length;
-  section.querySelector("[role=status]").textContent = `${count} of ${rows.length} shown`;
+// Each word starts with a space, so that "tim" finds "timeout" and "setTimeout", but not "runtime".
+// Scripts that are written without spaces are divided into their characters.
+const spaced = (text) =>
+  ` ${text}`
+    .replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu, " $& ")
+    .replace(/[^\p{L}\p{M}\p{N}]+/gu, " ")
+    .toLowerCase();
+const texts = rows.map((row) => {
+  const text = [...row.querySelectorAll("th, .title span, .outcome :is(code, small)")].map((part) => part.textContent).join(" ");
+  return spaced(text) + spaced(text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2"));
+});
+
+const currentState = () => new URLSearchParams(location.hash.slice(1));
+
+function matches(row, text, state) {
+  const [words, show, owner, domain, file] = ["words", "show", "owner", "domain", "file"].map((name) => state.get(name) ?? "");
+  return (
+    words.split(/\s+/).every((word) => text.includes(spaced(word).trimEnd())) &&
+    (!show || show === "pairs" || row.className === show) &&
+    (!owner || [...row.querySelectorAll("[data-owner]")].some((name) => name.dataset.owner === owner)) &&
+    (!domain || row.dataset.domain === domain) &&
+    (!file || row.dataset.file === file)
+  );
 }
 
-function filter() {
-  const words = input.value.toLowerCase().split(/\s+/);
-  show((_, text) => words.every((word) => text.includes(word)));
+function filter(state) {
+  rows.forEach((row, number) => (row.hidden = !matches(row, texts[number], state)));
+  for (const pair of pairs) pair.hidden = [...pair.children].every((side) => rows[side.dataset.row].hidden);
+  table.hidden = state.get("show") === "pairs";
+  pairList.hidden = !table.hidden;
+  const [items, noun] = table.hidden ? [pairs, "pairs"] : [rows, "issues"];
+  const count = items.filter((item) => !item.hidden).length;
+  section.querySelector("[role=status]").textContent = `${count} of ${items.length} ${noun} shown.`;
 }
 
-function sortBy(heading) {
-  const rising = heading.getAttribute("aria-sort") !== "ascending";
-  for (const other of heading.parentNode.cells) other.removeAttribute("aria-sort");
-  heading.setAttribute("aria-sort", rising ? "ascending" : "descending");
-  const { compare } = new Intl.Collator("en", { numeric: true });
-  const order = (one, other) => {
+let shownOrder = "";
+
+// `order` is a column's heading, with a minus before it for a falling order, or empty for the backlog's own.
+function sort(order) {
+  if (order === shownOrder) return;
+  shownOrder = order;
+  const direction = order.startsWith("-") ? -1 : 1;
+  const heading = headings.find((cell) => cell.textContent === order.replace(/^-/, ""));
+  for (const cell of headings) cell.removeAttribute("aria-sort");
+  heading?.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
+  const byColumn = (one, other) => {
     const [a, b] = [one, other].map((row) => row.cells[heading.cellIndex]);
+    if (a.matches(".outcome")) return compare(one.dataset.file, other.dataset.file);
     return "order" in a.dataset ? a.dataset.order - b.dataset.order : compare(a.textContent, b.textContent);
   };
-  for (const row of [...rows].sort((one, other) => (rising ? 1 : -1) * order(one, other))) body.append(row);
+  const ordered = heading ? [...rows].sort((one, other) => direction * byColumn(one, other)) : rows;
+  for (const row of ordered) table.tBodies[0].append(row);
 }
 
-input.addEventListener("input", filter);
+function render() {
+  const state = currentState();
+  for (const control of form.elements) {
+    const value = state.get(control.name) ?? "";
+    if (control.value !== value) control.value = value;
+  }
+  document.getElementById("clear").hidden = ![...form.elements].some(({ name }) => state.get(name));
+  filter(state);
+  sort(state.get("sort") ?? "");
+}
+
+function change(name, value) {
+  const state = currentState();
+  // Typing adds one step to the history, and not one for each letter.
+  const isTyping = name === "words" && history.state === name;
+  if (value) state.set(name, value);
+  else state.delete(name);
+  history[isTyping ? "replaceState" : "pushState"](name, "", `#${state}`);
+  render();
+}
+
+form.addEventListener("input", ({ target }) => change(target.name, target.value));
+form.addEventListener("submit", (event) => event.preventDefault());
 addEventListener("click", (event) => {
-  const button = event.target.closest("th button");
+  const heading = event.target.closest("th button")?.textContent;
   const link = event.target.closest('a[href^="#"]');
-  if (button) {
-    sortBy(button.parentNode);
-  } else if (link?.dataset.column) {
-    // Exactly this domain or file, and not every path that holds its name.
-    input.value = link.dataset.value;
-    show((row) => row.dataset[link.dataset.column] === link.dataset.value);
-  } else if (link && document.getElementById(link.hash.slice(1)).hidden) {
-    input.value = "";
-    filter();
+  if (heading) {
+    change("sort", shownOrder === heading ? `-${heading}` : heading);
+  } else if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+    event.preventDefault();
+    history.pushState(null, "", link.href);
+    render();
+    section.scrollIntoView();
   }
 });
-section.querySelector(".controls").hidden = false;
-filter();
+addEventListener("popstate", render);
+form.hidden = false;
+render();

@@ -1,24 +1,26 @@
-"""A backlog's issues, from JSON in any usual framing or from a folder. A bad one has its own error."""
+"""A backlog's issues, from a tracker's export or from a folder. A bad one has its own error."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from coordinator.issue import MAX_ISSUE_BYTES, decode_issue
-from coordinator.issue.forms.records import from_json
+from coordinator.issue.forms.fields import Record, first_text, record_of
+from coordinator.issue.forms.records import BODY_KEYS, TITLE_KEYS, from_json
+from io_bounded.credentials.masking import masked_text
 from io_bounded.decoding import decode_text
 from io_bounded.errors import WherefixError
+from wherefix.backlog.exports import CURE, records_in
 
 MAX_BYTES, MAX_ISSUES = 256 << 20, 20_000  # an hour's work, and far more than a page can show
-_KEYS = ("number", "iid", "key", "instance_id", "id")
-_ADDRESSES = ("html_url", "web_url", "url")
-_LISTS = ("issues", "items", "bugs", "value", "nodes")
-# Skipped between records, so that an array, lines and pages of arrays read alike, even in a fence.
-_BETWEEN = re.compile(r"(?:[\s,\[\]\ufeff\x1a\x1e]++|(?://|```).*+)*+")
-_CURE = "give what `gh issue list --json number,title,body` writes, JSON Lines, or a folder of issues"
-_decode = json.JSONDecoder(strict=False).raw_decode
+_KEYS = ("number", "iid", "key", "instanceid", "id")
+_ADDRESSES = ("htmlurl", "weburl", "url")
+_ADDRESS = r"https://[\w.:-]+/[\w./%~-]*"
+_PULL_REQUEST_ADDRESS = r"/(?:pulls?|merge_requests)/\d+$"
 
 
 class Issue(NamedTuple):
@@ -26,6 +28,9 @@ class Issue(NamedTuple):
     text: str
     address: str = ""
     error: str = ""
+    title: str = ""  # as the tracker has it; empty for plain text
+    reference: str = ""  # how a commit would name it: "#12" or "SHOP-12"
+    opened: float = 0.0  # in seconds since 1970, where the export says so
 
 
 def issues_in_folder(folder: Path) -> list[Issue]:
@@ -40,74 +45,99 @@ def issues_in_folder(folder: Path) -> list[Issue]:
 def _from_file(folder: Path, name: str) -> Issue:
     try:
         with (folder / name).open("rb") as file:
-            return Issue(name, decode_issue(file.read(MAX_ISSUE_BYTES + 1)))
+            text = decode_issue(file.read(MAX_ISSUE_BYTES + 1))
     except OSError as error:
         return Issue(name, "", error=f"cannot read it ({error.strerror})")
     except WherefixError as error:
         return Issue(name, "", error=str(error))
+    try:
+        return _described(record_of(json.loads(text)))._replace(key=name, text=text)
+    except (ValueError, RecursionError):
+        return Issue(name, text)
 
 
-def issues_in_json(content: bytes, name: str) -> list[Issue]:
+def issues_in_export(content: bytes, name: str, note: Callable[[str], None]) -> list[Issue]:
+    """`note` is told of what the export lacks, and of what is left out."""
     if len(content) > MAX_BYTES:
         raise WherefixError(f"{name!r} is larger than {MAX_BYTES >> 20} MiB: divide it")
-    text = re.sub(r"\r\n?", "\n", decode_text(content))
-    if not re.match(rf"{_BETWEEN.pattern}(?:\{{|$)", text) and not re.search(r'(?m)^\{ ?"', text):
-        raise WherefixError(f"{name!r} is not JSON: {_CURE}")
     issues: dict[str, Issue] = {}
-    for place, record in enumerate(_records(text), 1):
-        issue = _issue(record, place)
+    pull_requests, damaged, has_bodies = 0, 0, False
+    for place, record in enumerate(records_in(re.sub(r"\r\n?", "\n", decode_text(content)), name), 1):
+        fields = _fields_of(record)
+        if _is_pull_request(fields):
+            pull_requests += 1
+            continue
+        damaged += isinstance(record, WherefixError)
+        has_bodies = has_bodies or any(key in fields for key in BODY_KEYS)
+        issue = _issue(record, f"item {place}")
         key = issue.key if issue.key not in issues else f"{issue.key} (item {place})"
         issues[key] = issue._replace(key=key)
         _check_count(len(issues), name)
+    if pull_requests:
+        note(f"left out {pull_requests:,} pull request{'s' if pull_requests > 1 else ''}")
     _check_count(len(issues), name)
-    return list(issues.values())
+    listed = list(issues.values())
+    if damaged == len(listed):
+        raise WherefixError(f"no issue in {name!r} can be read, since {listed[0].error}: {CURE}")
+    if not has_bodies and not all(issue.error for issue in listed):
+        note("warning: no issue has a body or a description, so only the titles are searched for")
+    return listed
 
 
 def _check_count(count: int, name: str) -> None:
     if not count:
-        raise WherefixError(f"{name!r} holds no issue: {_CURE}")
+        raise WherefixError(f"{name!r} holds no issue: {CURE}")
     if count > MAX_ISSUES:
         raise WherefixError(f"{name!r} holds more than {MAX_ISSUES:,} issues: divide it")
 
 
-def _records(text: str) -> Iterator[object]:
-    """Where the JSON is damaged, the error, and then the records from the next that starts a line."""
-    start = 0
-    while (gap := _BETWEEN.match(text, start)) and (start := gap.end()) < len(text):
-        try:
-            value, start = _decode(text, start)
-        except (ValueError, RecursionError):
-            line = text.count("\n", 0, start) + 1
-            yield WherefixError(f"the JSON that starts in line {line} is damaged or cut short")
-            margin = text[text.rfind("\n", 0, start) + 1 : start]
-            depth = len(margin) if margin.isspace() else 1
-            following = re.compile(rf"\n[ \t]{{0,{depth}}}(?=\{{)").search(text, start)
-            start = following.end() if following else len(text)
-        else:
-            is_envelope = isinstance(value, dict) and "title" not in value
-            lists = [value[key] for key in _LISTS if is_envelope and isinstance(value.get(key), list)]
-            yield from lists[0] if lists else [value]
+def _fields_of(record: object) -> Record:
+    """Jira and Azure DevOps keep all but the key under `fields`."""
+    outer = record_of(record)
+    return record_of(outer.get("fields")) | outer
 
 
-def _issue(record: object, place: int) -> Issue:
-    unnamed = f"item {place}"
+def _is_pull_request(fields: Record) -> bool:
+    """GitHub's REST API and its projects list them among the issues."""
+    return (
+        bool(fields.get("pullrequest") or fields.get("ispullrequest"))
+        or "PullRequest" in (fields.get("type"), fields.get("typename"))
+        or bool(re.search(_PULL_REQUEST_ADDRESS, first_text(fields, *_ADDRESSES)))
+    )
+
+
+def _issue(record: object, unnamed: str) -> Issue:
     if not isinstance(record, dict):
         cause = str(record) if isinstance(record, WherefixError) else "it is no JSON object"
         return Issue(unnamed, "", error=cause)
-    # A data frame writes whole numbers as 12.0.
-    keys = (
-        str(record[name]).removesuffix(".0") for name in _KEYS if type(record.get(name)) in (str, int, float)
-    )
-    key = next(keys, "") or unnamed
-    key = f"#{key}" if key.isdecimal() else key[:200]
-    addresses = (record.get(name) for name in _ADDRESSES)
-    address = next((one for one in addresses if re.fullmatch(r"https://[\w.:-]+/[\w./%~-]*", str(one))), "")
+    issue = _described(record)
+    issue = issue._replace(key=issue.key or unnamed)
     try:
         text = json.dumps(record, ensure_ascii=False)
         if from_json(text) == text:
-            return Issue(
-                key, "", error="it has no title or body: export them with `--json number,title,body`"
+            return issue._replace(
+                error="it has no title or body: export them with `--json number,title,body`"
             )
     except (WherefixError, RecursionError) as error:
-        return Issue(key, "", error=str(error))
-    return Issue(key, text, str(address))
+        return issue._replace(error=str(error))
+    return issue._replace(text=text)
+
+
+def _described(record: Record) -> Issue:
+    """Return all that a record says of an issue, but for its text."""
+    fields = _fields_of(record)
+    keys = (str(fields[name]).strip() for name in _KEYS if type(fields.get(name)) in (str, int, float))
+    key = next(filter(None, keys), "").removesuffix(".0")[:200]  # a data frame writes 12 as 12.0
+    key = f"#{key}" if key.isdecimal() else key
+    addresses = (str(fields.get(name)) for name in _ADDRESSES)
+    opened = 0.0
+    with suppress(ValueError, OverflowError):
+        opened = datetime.fromisoformat(first_text(fields, "createdat", "created")).timestamp()
+    return Issue(
+        key,
+        "",
+        next((address for address in addresses if re.fullmatch(_ADDRESS, address)), ""),
+        title=masked_text(first_text(fields, *TITLE_KEYS)).strip(),
+        reference=key,
+        opened=opened,
+    )

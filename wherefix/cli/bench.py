@@ -73,7 +73,7 @@ def bench(
     root = Repository(repo).root
     with reporting() as reporter:
         trials = [] if issue_files else _trials(root, rev, cases, from_history or _FIXES, reporter)
-        issues = [read_issue(file, None) for file in issue_files or ()]
+        issues = [read_issue(file, None, repo) for file in issue_files or ()]
         issues += [trial.case.problem_statement for trial in trials]
         for issue in issues:
             parse_issue(issue)  # a bad one fails now, and not after the first index

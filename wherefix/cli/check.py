@@ -11,7 +11,15 @@ from coordinator.settings import DEFAULT_TOKENS, Settings
 from io_bounded.errors import WherefixError
 from wherefix.cli import options
 from wherefix.cli.locate import own_glob, rendered
-from wherefix.cli.streams import CHECK_FAILED, emit, progress_line, read_diff, read_issue, report
+from wherefix.cli.streams import (
+    CHECK_FAILED,
+    emit,
+    progress_line,
+    read_diff,
+    read_issue,
+    report,
+    tracker_reference,
+)
 from wherefix.questions import make_check
 
 _Form = Literal["text", "json", "markdown", "html", "quickfix", "sarif", "github"]
@@ -25,8 +33,9 @@ def check(
     issue_file: Annotated[
         Path | None,
         Argument(
-            metavar="ISSUE_FILE",
-            help="The issue that the change is for, if there is one; - for stdin. It improves the guesses.",
+            metavar="ISSUE",
+            help="The file, number or URL of the issue that the change is for; - for stdin. "
+            "It improves the guesses.",
             readable=False,
         ),
     ] = None,
@@ -57,7 +66,7 @@ def check(
     if str(diff) == str(issue_file) == "-":
         raise WherefixError("the issue and the diff cannot both come from stdin: name a file for one")
     question = make_check(
-        "" if issue_file is None and text is None else read_issue(issue_file, text),
+        "" if issue_file is None and text is None else read_issue(issue_file, text, repo),
         rev=rev,
         base=base,
         diff=None if diff is None else read_diff(diff),
@@ -67,7 +76,8 @@ def check(
     from wherefix.session import Session
 
     with progress_line() as progress, Session(repo, settings, progress) as session:
-        own = tuple(glob for file in (issue_file, diff) if file for glob in own_glob(file, session.root))
+        saved = None if tracker_reference(issue_file) else issue_file
+        own = tuple(glob for file in (saved, diff) if file for glob in own_glob(file, session.root))
         answer = session.check(structs.replace(question, exclude=own))
         if format == "github":
             from wherefix.render.editors import annotations

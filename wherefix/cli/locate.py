@@ -23,6 +23,7 @@ from wherefix.cli.streams import (
     read_diff,
     read_issue,
     report,
+    tracker_reference,
 )
 from wherefix.questions import make_question, spectrum_source
 from wherefix.render import Format, render
@@ -79,8 +80,9 @@ def locate(
     issue_file: Annotated[
         Path | None,
         Argument(
-            metavar="ISSUE_FILE",
-            help="The issue, as text, Markdown or a tracker's JSON. With - or nothing, stdin is read.",
+            metavar="ISSUE",
+            help="A file of text, Markdown or a tracker's JSON; or the issue's number or URL, for your own "
+            "gh or glab to get. With - or nothing, stdin is read.",
             readable=False,
         ),
     ] = None,
@@ -160,7 +162,7 @@ def locate(
     # With a change, stdin is read only when asked for: a hook or a CI job leaves it open and empty.
     lacks_issue = (changed or diff or diff_base is not None) and issue_file is None and text is None
     question = make_question(
-        "" if lacks_issue else read_issue(issue_file, text),
+        "" if lacks_issue else read_issue(issue_file, text, repo),
         rev=rev,
         top=top,
         include=include or (),
@@ -176,7 +178,8 @@ def locate(
     from wherefix.session import Session
 
     with progress_line() as progress, Session(repo, settings, progress) as session:
-        inputs = [issue_file] * (text is None and not lacks_issue) + [diff] * (diff is not None)
+        is_saved = text is None and not lacks_issue and not tracker_reference(issue_file)
+        inputs = [issue_file] * is_saved + [diff] * (diff is not None)
         own = tuple(glob for file in inputs for glob in own_glob(file, session.root))
         given = tuple(_from_root(path, session.root) for path in question.changed)
         question = structs.replace(question, exclude=question.exclude + own, changed=given)

@@ -19,7 +19,7 @@ NOTHING_MATCHED, CHECK_FAILED, ERROR = 1, 1, 2  # exit statuses
 _QUIET_SECONDS = 1.0  # shorter work shows no progress
 _BAR_CELLS = 24  # with its label it fits a narrow terminal
 _MAX_MESSAGE = 2000  # an error may quote input of any length
-_NO_ISSUE = "no issue was given: name its file first, pipe it in, or use --text"
+_NO_ISSUE = "no issue was given: name its file or its number first, pipe it in, or use --text"
 _LOG_SECONDS = 15.0  # often enough to show life in a CI log
 
 
@@ -42,8 +42,19 @@ def read_bytes(file: Path | None, size: int, what: str, cure: str) -> bytes:
         ) from error
 
 
-def read_issue(file: Path | None, text: str | None) -> str:
+def tracker_reference(argument: Path | None) -> str | None:
+    """Return the number or the address of an issue, if the argument is one and no file has that name."""
+    from io_bounded.tracker import issue_reference
+
+    if argument is None or os.path.isfile(argument):  # noqa: PTH113 - `is_file` raises for a very long name
+        return None
+    return issue_reference(str(argument))
+
+
+def read_issue(file: Path | None, text: str | None, repo: Path) -> str:
+    """Only an argument is looked up in the tracker of `repo`. An address in an issue's text never is."""
     from coordinator.issue import MAX_ISSUE_BYTES, decode_issue
+    from io_bounded.tracker import fetch_issue
 
     if text is not None:
         if file is not None:
@@ -51,6 +62,8 @@ def read_issue(file: Path | None, text: str | None) -> str:
         return text
     if file is None and (sys.stdin is None or sys.stdin.isatty()):
         raise WherefixError(_NO_ISSUE)
+    if reference := tracker_reference(file):
+        return decode_issue(fetch_issue(reference, repo))
     if str(file).startswith(("http:/", "https:/")):
         return str(file).replace(":/", "://", 1)  # as `Path` left it; the reader refuses it with the cure
     content = read_bytes(file, MAX_ISSUE_BYTES + 1, "issue", "name a text file, or use --text")

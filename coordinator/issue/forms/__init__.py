@@ -75,8 +75,8 @@ def _refuse_address(text: str) -> None:
     """A link to a file is a clue; any other says nothing until it is opened, and nothing is opened."""
     if _ADDRESS.fullmatch(text) and "/blob/" not in text:
         raise WherefixError(
-            "the issue is only an address, and wherefix fetches nothing: give the issue's text,"
-            " as `gh issue view URL --json title,body,comments | wherefix locate` does"
+            "the issue is only an address: give its text, or run `wherefix locate URL`"
+            " if it is an issue on GitHub or GitLab"
         )
 
 

@@ -9,8 +9,8 @@ from coordinator.issue.forms.fields import Record, first_text, record_of, record
 from coordinator.issue.patterns import lazy
 from io_bounded.errors import WherefixError
 
-_TITLE_KEYS = ("title", "summary", "subject", "system.title")
-_BODY_KEYS = (
+TITLE_KEYS = ("title", "summary", "subject", "system.title")
+BODY_KEYS = (
     *("body", "description", "content", "problemstatement"),
     *("system.description", "microsoft.vsts.tcm.reprosteps"),
 )
@@ -73,7 +73,7 @@ def _written(value: object, is_followed: bool) -> str:
     if len(issues) > 1 or is_followed:
         raise WherefixError(
             f"the JSON holds {'several' if is_followed else len(issues)} issues: pick one, as `jq '.[0]'`"
-            " does from a list, or give them to `wherefix batch` as cases"
+            " does from a list, or give them all to `wherefix triage`"
         )
     if value == [] or any(envelope.get(key) == [] for key in ("issues", "items", "bugs")):
         raise WherefixError("the JSON holds an empty list of issues: export one issue")
@@ -81,12 +81,12 @@ def _written(value: object, is_followed: bool) -> str:
         raise WherefixError("the JSON is a tracker's refusal, not an issue: check the number and your access")
     record = issues[0] if issues else envelope
     errors = printed_errors(record)
-    if not (issues or errors or any(key in record for key in _BODY_KEYS)):
+    if not (issues or errors or any(key in record for key in BODY_KEYS)):
         return ""
-    told = [first_text(record, *_TITLE_KEYS), *(text_of(record.get(key)) for key in _BODY_KEYS)]
+    told = [first_text(record, *TITLE_KEYS), *(text_of(record.get(key)) for key in BODY_KEYS)]
     told += [text_of(field) for key, field in record.items() if "customfield" in key and is_document(field)]
     if _TRACKER_KEYS.isdisjoint(record) and "fields" not in envelope:
-        errors += other_fields(record, (*_TITLE_KEYS, *_BODY_KEYS, *_COMMENT_KEYS))
+        errors += other_fields(record, (*TITLE_KEYS, *BODY_KEYS, *_COMMENT_KEYS))
     if not any(told):
         told = [headline_of(errors)]
     printed = ["\n".join(["````", *dict.fromkeys(errors), "````"])] if errors else []
@@ -99,13 +99,13 @@ def _issues_in(value: object) -> list[Record]:
     if isinstance(value, list):
         return [issue for item in value for issue in _issues_in(item)]
     record = record_of(value)
-    if any(isinstance(record.get(key), str) for key in _TITLE_KEYS) or "problemstatement" in record:
+    if any(isinstance(record.get(key), str) for key in TITLE_KEYS) or "problemstatement" in record:
         return [record]
     return next(filter(None, (_issues_in(record[key]) for key in _ENVELOPE_KEYS if key in record)), [])
 
 
 def _is_ticket(record: Record) -> bool:
-    return bool(first_text(record, *_TITLE_KEYS)) and any(key in record for key in _BODY_KEYS)
+    return bool(first_text(record, *TITLE_KEYS)) and any(key in record for key in BODY_KEYS)
 
 
 def _comments(record: Record) -> list[str]:

@@ -14,9 +14,13 @@ _TEXT_WIDTH = 2000  # a text of the issue must not swell the page
 
 
 def fill(package: str, name: str, **values: object) -> str:
-    """The template `name`.html of a package, in which every value stays text. `name`.js is its script."""
+    """The template `name`.html of a package, in which every value stays text.
+
+    `name`.js is its script, and `name`.css adds to the shared style.
+    """
     own, shared = files(package), files(__package__)
     style = shared.joinpath("page.css").read_text("utf-8")
+    style += own.joinpath(f"{name}.css").read_text("utf-8") if own.joinpath(f"{name}.css").is_file() else ""
     script = own.joinpath(f"{name}.js").read_text("utf-8") if own.joinpath(f"{name}.js").is_file() else ""
     sources = {"base": shared.joinpath("base.html"), name: own.joinpath(f"{name}.html")}
     environment = jinja2.Environment(

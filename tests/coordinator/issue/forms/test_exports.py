@@ -158,7 +158,7 @@ def test_a_pasted_export(wrapped):
         ("[]", "export one issue"),
         (ONE[:-9], "export it again"),
         ('{"message": "Not Found", "documentation_url": "x"}', "your access"),
-        ("https://example.com/acme/shop/issues/7\n", "gh issue view"),
+        ("https://example.com/acme/shop/issues/7\n", "wherefix locate URL"),
     ],
 )
 def test_refusals_name_the_cure(issue, cure):
