@@ -12,15 +12,20 @@ from io_bounded.snapshot.repository import Snapshot
 from wherefix.backlog.reading import Issue
 
 _MOST_COMMITS = 100_000  # the newest; reading them takes seconds
+# The bounds keep the time linear in a message's length.
 _REFERENCE = (
-    r"(?:https?://[^\s/]++/\S+?/(?:issues|work_items)/|https?://\S+?/browse/[A-Z]\w*+-"
-    r"|(?:[\w.-]++(?:/[\w.-]++)++)?#|\b[A-Z]\w*+-)\d++\b"
+    r"(?:https?://\S{1,200}?/(?:issues|work_items)/|https?://\S{1,200}?/browse/[A-Z]\w*+-"
+    r"|(?:[\w.-]{1,100}+(?:/[\w.-]{1,100}+){1,9}+)?#|\b[A-Z]\w*+-)\d++\b"
 )
 _CLAIM = re.compile(
     r"\b(?:fix(?:e[sd]|ing)?|(?:clos|resolv)(?:e[sd]?|ing)|implement(?:s|ed)?)\b"
     r"[ \t:(\[]*+(?:for )?(?:(?:issue|bug|ticket)s?[ :]++)?"
-    rf"(?P<references>{_REFERENCE}(?:(?:,? and |, ?| & | ){_REFERENCE})*+)",
+    rf"(?P<references>{_REFERENCE}(?:\]?(?:,? and |, ?| & | )\[?{_REFERENCE})*+)",
     re.IGNORECASE,
+)
+# Projects on Jira name the issue first: "[SHOP-12] Fix the rounding".
+_KEY_FIRST = re.compile(
+    r"\[?([A-Z][A-Z\d]++-\d++)\]?[ :-]++(?i:fix(?:e[sd])?|resolve[sd]?) (?!.*\b(?i:tests?|typos?)\b)"
 )
 # It ends the text before a claim: "does not fully fix", "a partial fix for", "a first step to fixing".
 _HEDGE = re.compile(
@@ -66,6 +71,8 @@ def claimed_fixes(issues: Sequence[Issue], snapshot: Snapshot) -> list[Fix | Non
 
 def claims_in(message: str) -> Iterator[tuple[str, str]]:
     """Yield the project, if one is named, and the reference of each issue that a message says it fixes."""
+    if leading := _KEY_FIRST.match(message):
+        yield "", leading[1]
     for claim in _CLAIM.finditer(message):
         if _HEDGE.search(message[max(claim.start() - _HEDGE_REACH, 0) : claim.start()]):
             continue
