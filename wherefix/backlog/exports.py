@@ -107,7 +107,7 @@ def _contents(record: Record) -> list[object]:
 
 def _csv_records(text: str, name: str) -> Iterator[object] | None:
     """Return None if no line near the top heads a table of issues."""
-    lines = io.StringIO(text)
+    lines = io.StringIO(text.rstrip().removesuffix("\n```"))  # a pasted table may stand in a fence
     for number, line in enumerate(islice(lines, _HEADING_LINES), 1):
         for delimiter in ",;\t":
             headings = [loosely("".join(cell.split())).strip('"') for cell in line.split(delimiter)]

@@ -18,7 +18,7 @@ const spaced = (text) =>
     .replace(/[^\p{L}\p{M}\p{N}]+/gu, " ")
     .toLowerCase();
 const texts = rows.map((row) => {
-  const text = [...row.querySelectorAll("th, .title span, .outcome :is(code, small)")].map((part) => part.textContent).join(" ");
+  const text = [...row.querySelectorAll("th, .subject span, .outcome :is(code, small)")].map((part) => part.textContent).join(" ");
   return spaced(text) + spaced(text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2"));
 });
 

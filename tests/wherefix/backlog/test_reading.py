@@ -135,6 +135,11 @@ def test_a_table_reads_as_json_does(delimiter, encoding):
     assert told(read(table(rows, delimiter=delimiter).encode(encoding))) == READ
 
 
+def test_a_pasted_table_loses_its_fence():
+    rows = [RECORDS[0].keys(), *(record.values() for record in RECORDS)]
+    assert told(read(f"```csv\n{table(rows)}```\n".encode())) == READ
+
+
 def test_a_jira_table_gives_its_keys_and_all_its_comments():
     rows = [
         ["Summary", "Issue id", "Issue key", "Description", "Comment", "Comment"],
