@@ -68,7 +68,7 @@ def result_lines(result: Result) -> Iterator[str]:
     if result.completion:
         sections = {"guesses at what else may change:": wording.followers(result)}
     else:
-        sections = {"change set:": result.change_set}
+        sections = {"change set:": result.change_set, "guesses at what else may change:": result.may_change}
     sections["tests to update:"] = result.tests_to_update
     sections["changelog:"] = [result.changelog] if result.changelog else []
     sections["other files:"] = [Change(file.path, "", file.probability) for file in result.files]

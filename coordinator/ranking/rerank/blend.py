@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from coordinator.ranking.change_set import best_expected_f1, is_proposable
+from coordinator.ranking.change_set import best_expected_f1, change_inputs, is_proposable
 from coordinator.ranking.decision import Decision
 from coordinator.ranking.fusion import Ranking
 from coordinator.ranking.fusion.fitted import with_entities
@@ -55,6 +55,8 @@ def with_reading(decision: Decision, reading: Reading) -> Decision:
     named = (path for path in reading.files + reading.change_set if path in features.paths)
     return decision._replace(
         ranking=ranking,
+        # The files that are linked with the model's choices become likelier to be in the fix.
+        members=decision.fusion.weights.change.probabilities(change_inputs(features, ranking)),
         gate=gate,
         change_set=_change_set(decision, reading, leader),
         runners_up=tuple(map(features.paths.index, named)),
