@@ -27,6 +27,23 @@ class Place(Struct, frozen=True):
     end_line: int
 
 
+class Passage(Struct, frozen=True):
+    """A whole statement that a clue points at."""
+
+    line: int  # its first
+    lines: list[str]  # without the indentation that they share
+    reason: str
+
+
+class Summary(Struct, frozen=True):
+    """What a reader is told of a file."""
+
+    place: Place  # with a name only if that entity is itself likely, or is the type to add to
+    reasons: list[str]  # at most three sentences, the most telling first
+    passages: list[Passage] = []  # at most three, in the order of the file; only the first file has any
+    is_addition: bool = False  # the issue asks for a member that the type at the place lacks
+
+
 class FileCandidate(Struct, frozen=True):
     path: str
     domain: str
@@ -37,19 +54,12 @@ class FileCandidate(Struct, frozen=True):
     probability: float | None = None  # that the given change has missed it
     place: Place | None = None  # its likeliest
     factors: dict[str, float] = {}  # the parts of its log-odds, against the mean candidate's
+    summary: Summary | None = None  # unless a change was given
 
 
 class Statement(Struct, frozen=True):
     line: int
     text: str
-    reason: str
-
-
-class Passage(Struct, frozen=True):
-    """A whole statement that a clue points at."""
-
-    line: int  # its first
-    lines: list[str]  # without the indentation that they share
     reason: str
 
 

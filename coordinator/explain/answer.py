@@ -91,7 +91,7 @@ def explain(
     if evidence.shared_names:
         order_model = decision.fusion.given_changes.omission_models(question.has_issue).order
         ties = TieReasons(features, evidence.shared_names, order_model)
-    describer = Describer(index, evidence, decision, reasons, ties, has_issue)
+    describer = Describer(index, asked, evidence, decision, reasons, ties, has_issue)
     entities = describer.entities(evidence.code.nodes(ids))
     files = dict(zip(described, describer.files(described, entities[:PLACES]), strict=True))
     leaders = [

@@ -1,7 +1,7 @@
 """The files and entities of an answer, each with its score, its place and its evidence in words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 from textwrap import dedent
@@ -15,12 +15,14 @@ from coordinator.explain.factors import factors_of
 from coordinator.explain.links import link_reason
 from coordinator.explain.reasons import Reasons, name_of
 from coordinator.explain.statements import paragraph_around, statement_around
+from coordinator.explain.summary import LIKELY, MAX_REASONS, Grounds, summarise
 from coordinator.explain.ties import TieReasons, without_issue
 from coordinator.explain.wording import evidence_of, line_words, story_of, words
 from coordinator.ranking.decision import Decision
 from coordinator.ranking.fusion.support import entity_support, file_support
-from coordinator.records import CandidateEvidence
-from coordinator.result import Change, EntityCandidate, FileCandidate, Passage, Place, Statement
+from coordinator.ranking.gate import entity_confidence
+from coordinator.records import Asked, CandidateEvidence
+from coordinator.result import Change, EntityCandidate, FileCandidate, Passage, Place, Statement, Summary
 from coordinator.retrieval.receivers import Receivers
 from domain_workers.arrays import Floats
 from domain_workers.graph.edges import Node
@@ -31,6 +33,7 @@ from domain_workers.reasons import Reason
 DIGITS = 6  # of a score; later ones could differ between processors
 _STORIES = 3  # the leading files, and the leading entities, that get one
 _MAX_TEXT = 300  # characters of a line of a passage; a longer one is data
+_TRACED = Reason("trace.line")
 _MOVED = 0.5  # log-odds, from which a model's choice is worth a reason of its own
 
 _Found = TypeVar("_Found", FileCandidate, EntityCandidate)
@@ -39,12 +42,12 @@ _Found = TypeVar("_Found", FileCandidate, EntityCandidate)
 @dataclass
 class Describer:
     index: Index
+    asked: Asked
     evidence: CandidateEvidence
     decision: Decision
     reasons: Reasons
     ties: TieReasons | None  # if a part of the change was given
     has_issue: bool
-    _shown: dict[EntityId, list[Passage]] = field(default_factory=dict)
 
     @cached_property
     def _support(self) -> dict[str, Floats]:
@@ -75,7 +78,41 @@ class Describer:
             probability=self._probability(file),
             place=place,
             factors=factors,
+            summary=None if self.decision.omissions else self._summary(file, place),
         )
+
+    def _summary(self, file: int, place: Place) -> Summary:
+        decision, path = self.decision, place.path
+        node = self.evidence.code.nodes(decision.leading_entities(file, 1))[0]
+        is_first = file == decision.ranking.file_order()[0]
+        chance = (
+            entity_confidence(decision.features, decision.ranking, decision.gate.confidence)
+            if is_first
+            else 0
+        )
+        grounds = Grounds(
+            place,
+            node.entity,
+            chance >= LIKELY,
+            self.evidence.code.file(path).entities,
+            self.index.lines(path),
+            self.reasons.quotes[path],
+            self.reasons.entities.get(node.id, []),
+            self.reasons.files[path],
+        )
+        summary, quoted = summarise(grounds, self.asked, may_add=is_first)
+        if not is_first or summary.is_addition:
+            return summary
+        # The entity's own statements are shown only if the file is opened there.
+        own = self._suspect_lines(node.id) if summary.place.line == place.line else []
+        own.sort(key=lambda line: _TRACED not in line.reasons)
+        notes = {line.number: line_words(line.reasons) for line in own if line.reasons}
+        traced = [line.number for line in own[:1] if _TRACED in line.reasons]
+        lines = [(line, notes.get(line, "")) for line in (*traced, *quoted, *notes)]
+        passages = self._statements(path, lines, 1)[:MAX_REASONS]
+        if lines:
+            summary = structs.replace(summary, place=_opened_at(summary.place, lines[0][0]))
+        return structs.replace(summary, passages=sorted(passages, key=lambda passage: passage.line))
 
     def entities(self, nodes: list[Node]) -> list[EntityCandidate]:
         """`nodes` are the leading ones, in order."""
@@ -114,21 +151,19 @@ class Describer:
         return reasons if self.has_issue else without_issue(reasons)
 
     def _passages(self, node: Node) -> list[Passage]:
-        if node.id in self._shown:
-            return self._shown[node.id]
-        path, passages = node.id.path, self._shown.setdefault(node.id, [])
-        source, is_code = self.index.lines(path), conventions().is_code(path)
-        for line, _, reasons in self._suspect_lines(node.id):
-            if not reasons or any(one.line <= line < one.line + len(one.lines) for one in passages):
+        lines = [(n, line_words(reasons)) for n, _, reasons in self._suspect_lines(node.id) if reasons]
+        return self._statements(node.id.path, lines, node.entity.start_line)
+
+    def _statements(self, path: str, lines: Sequence[tuple[int, str]], first: int) -> list[Passage]:
+        """Return the whole statements at some lines, each with its note. None starts before `first`."""
+        source, passages = self.index.lines(path), list[Passage]()
+        is_code, has_blocks = conventions().is_code(path), not path.endswith((".py", ".pyi"))
+        for line, note in lines:
+            if any(one.line <= line < one.line + len(one.lines) for one in passages):
                 continue
-            has_blocks = not path.endswith((".py", ".pyi"))
-            span = (
-                statement_around(source, line, node.entity.start_line, has_blocks)
-                if is_code
-                else (line, line)
-            )
-            text = dedent("\n".join(own[:_MAX_TEXT].rstrip() for own in source[span[0] - 1 : span[1]]))
-            passages.append(Passage(span[0], text.split("\n"), line_words(reasons)))
+            start, end = statement_around(source, line, first, has_blocks) if is_code else (line, line)
+            text = dedent("\n".join(own[:_MAX_TEXT].rstrip() for own in source[start - 1 : end]))
+            passages.append(Passage(start, text.split("\n"), note))
         return passages
 
     def _place(self, node: Node) -> Place:
@@ -156,7 +191,7 @@ class Describer:
 
     def change(self, file: int, found: FileCandidate) -> Change:
         """A follower's tie to the files before it says more than its own evidence does."""
-        reasons = [evidence.detail for evidence in found.evidence]
+        reasons = found.summary.reasons[:1] if found.summary else [one.detail for one in found.evidence]
         if not self.decision.omissions:
             before = list(takewhile(lambda other: other != file, self.decision.change_set))
             reasons[:0] = map(words, self._link(file, before))
@@ -172,3 +207,10 @@ class Describer:
     def _probability(self, file: int, share: float = 1.0) -> float | None:
         omissions = self.decision.omissions
         return round(float(omissions.probabilities[file] * share), 3) if omissions else None
+
+
+def _opened_at(place: Place, line: int) -> Place:
+    """Move the place to a line, unless that lies outside the entity or the paragraph that it names."""
+    if place.start_line == place.end_line and not place.name:
+        return Place(place.path, line, "", line, line)
+    return structs.replace(place, line=line) if place.start_line <= line <= place.end_line else place

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 from coordinator.cluster.indexer import Index
+from coordinator.explain.issue_text import IssueText
+from coordinator.explain.quotes import FileQuotes
 from coordinator.ranking.semantic import semantic_reasons
 from coordinator.records import Asked, CandidateEvidence
 from coordinator.retrieval.receivers import Receivers
@@ -17,13 +19,14 @@ from domain_workers.reasons import Reason, channel_of
 
 _LONGEST_ROUTE = 4  # edges; a longer one explains nothing
 _CHECKED_ROUTES = 3  # into one file; each may have its callers read
-_FILE_BRIDGES, _ENTITY_BRIDGES = ("graph.test_namesake", "graph.test_imports"), ("graph.test_calls",)
+_QUOTES = 2  # in the evidence for one file or entity
 
 
 class Reasons(NamedTuple):
     files: dict[str, list[Reason]]
     entities: dict[EntityId, list[Reason]]
     lines: dict[EntityId, list[SuspectLine]]
+    quotes: dict[str, FileQuotes]  # by path; empty without an issue
 
 
 def find_reasons(
@@ -50,17 +53,35 @@ def find_reasons(
     files = {path: found for reply in replies for path, found in reply.files.items()}
     entities = {entity: found for reply in replies for entity, found in reply.entities}
 
-    def usable(reasons: list[Reason]) -> list[Reason]:
-        return [reason for reason in reasons if channel_of(reason.kind) not in query.without]
+    quotes = _quotes_of(index, asked, evidence, [*paths, *(path for path, _ in ids)])
+
+    def told(own: list[Reason], path: str, entity: EntityId | None = None) -> list[Reason]:
+        if path in quotes:
+            quoted = quotes[path].within(evidence.code.file(path).entities[entity.number] if entity else None)
+            own = own + [quote.reason for quote in quoted[:_QUOTES]]
+        if entity is None:
+            own = own + _of_file(path, evidence, receivers, asked.past)
+        else:
+            own = own + _of_entity(entity, evidence, receivers, asked.past)
+        return [reason for reason in own if channel_of(reason.kind) not in query.without]
 
     return Reasons(
-        {path: usable(files[path] + _of_file(path, evidence, receivers, asked.past)) for path in paths},
-        {
-            entity: usable(entities[entity] + _of_entity(entity, evidence, receivers, asked.past))
-            for entity in ids
-        },
+        {path: told(files[path], path) for path in paths},
+        {entity: told(entities[entity], entity.path, entity) for entity in ids},
         {entity: lines for reply in replies for entity, lines in reply.lines},
+        quotes,
     )
+
+
+def _quotes_of(
+    index: Index, asked: Asked, evidence: CandidateEvidence, paths: list[str]
+) -> dict[str, FileQuotes]:
+    if not (paths and asked.question.has_issue):
+        return {}
+    issue = IssueText(asked.clues, asked.query)
+    return {
+        path: FileQuotes(issue, path, index.lines(path), evidence.code.file(path).entities) for path in paths
+    }
 
 
 def route_to(entity: EntityId, expansion: graph.Expansion) -> tuple[Edge, ...]:
@@ -80,17 +101,12 @@ def _of_file(
     path: str, evidence: CandidateEvidence, receivers: Receivers, past: PastCommits | None
 ) -> list[Reason]:
     features = evidence.features
-    file, expansion, own = features.paths.index(path), evidence.expansion, features.file_features
+    file, expansion = features.paths.index(path), evidence.expansion
     entered = [end for end, route in expansion.routes.items() if end.path == path != route[0].source.path]
     entered.sort(key=lambda end: (-expansion.scores[graph.REACH][end], end))
     return [
         *(facade.reason for facade in evidence.facades if facade.behind.path == path),
-        *_link(
-            entered,
-            evidence.expansion,
-            receivers,
-            [name for name in _FILE_BRIDGES if name in own and own[name][file]],
-        ),
+        *_route(entered, expansion, receivers),
         *(past.reasons(path) if past else []),
         *semantic_reasons(features, slice(*features.entity_starts[file : file + 2])),
     ]
@@ -100,25 +116,18 @@ def _of_entity(
     entity: EntityId, evidence: CandidateEvidence, receivers: Receivers, past: PastCommits | None
 ) -> list[Reason]:
     features = evidence.features
-    row, own = features.row_of(entity), features.entity_features
+    row = features.row_of(entity)
     key = int(features.entity_rows[row, Column.NAME])
     return [
         *(facade.reason for facade in evidence.facades if facade.behind == entity),
-        *_link(
-            [entity],
-            evidence.expansion,
-            receivers,
-            [name for name in _ENTITY_BRIDGES if name in own and own[name][row]],
-        ),
+        *_route([entity], evidence.expansion, receivers),
         *(past.reasons(entity.path, key) if past else []),
         *semantic_reasons(features, slice(row, row + 1)),
     ]
 
 
-def _link(
-    ends: list[EntityId], expansion: graph.Expansion, receivers: Receivers, bridges: list[str]
-) -> list[Reason]:
-    """Return the first route without a guess, or else the first bridge. Membership alone is no news."""
+def _route(ends: list[EntityId], expansion: graph.Expansion, receivers: Receivers) -> list[Reason]:
+    """Return the first route without a guess, if there is one. Membership alone is no news."""
     routes = (route_to(end, expansion) for end in ends)
     telling = [route for route in routes if any(edge.link.kind != "HasMember" for edge in route)]
     for route in telling[:_CHECKED_ROUTES]:
@@ -126,4 +135,4 @@ def _link(
             nodes = receivers.code.nodes([route[0].source, *(edge.target for edge in route)])
             steps = tuple(edge.link.words for edge in route)
             return [Reason(graph.REACH, (tuple(map(name_of, nodes)), steps))]
-    return list(map(Reason, bridges[:1]))
+    return []

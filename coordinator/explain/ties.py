@@ -16,7 +16,7 @@ _TOLD = 2  # ties for one file, so that they fit on its line
 _WEAKEST = 0.15  # of a tie, in log-odds; less is no reason
 _RARELY = 0.05  # of an anchor's commits, which is none either
 _CO_CHANGE = "history.with_it"
-_WITHOUT_ISSUE = {"lexical.quoted": "change.same_line", "lexical.terms": "lexical.line_terms"}
+_WITHOUT_ISSUE = {"lexical.quoted": "change.same_line"}
 
 
 class TieReasons:

@@ -37,18 +37,19 @@ def verdict_of(plan: Plan, asked: Asked, files: Sequence[FileCandidate], decisio
         return verdict
     rivals = others[:1] + [file for file in others[1:] if file.score >= _SECOND_RIVAL * leader.score]
     places = [file.place for file in rivals if file.place]
-    return structs.replace(verdict, sure=False, rivals=places, advice=words(_advice(asked, leader, gate)))
+    return structs.replace(verdict, sure=False, rivals=places, advice=_advice(asked, leader, gate))
 
 
-def _advice(asked: Asked, leader: FileCandidate, gate: Gate) -> Reason:
+def _advice(asked: Asked, leader: FileCandidate, gate: Gate) -> str:
     """Only what the report lacks and could have: a request for a feature has no trace."""
     clues, past = asked.clues, asked.past
     told = f"{clues.headline}\n{clues.prose[:2000]}"
     if not clues.frames and (clues.exceptions or re.search(_CRASH, told)):
-        return Reason("advice.trace")
+        return words(Reason("advice.trace"))
     if past is not None and past.suspected is None and re.search(_REGRESSION, told):
-        return Reason("advice.version")
+        return words(Reason("advice.version"))
     can_run = clues.spectrum is None and conventions().is_code(leader.path)
     if can_run and (gate.reranked or (clues.frames and clues.code)):
-        return Reason("advice.test")
-    return Reason("advice.names" if gate.reranked or not clues.prose.strip() else "advice.reranker")
+        return words(Reason("advice.test"))
+    has_names = clues.messages or any(mention.in_code or mention.called for mention in clues.mentions)
+    return "" if has_names else words(Reason("advice.names"))

@@ -1,12 +1,11 @@
 """Where reasons become words. A channel words its own kinds; nothing reads the words again."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from coordinator.result import Evidence
 from domain_workers.channels import CHANNELS
 from domain_workers.reasons import Reason, channel_of
-from domain_workers.text.tokens import loosely
 
 _TOLD = 2  # pieces of evidence in a story, which is one sentence
 NAMED_TIES = {
@@ -55,6 +54,12 @@ _WORDING: dict[str, Callable[..., str]] = {
     "change.fragment": "add a note or fragment: {} of the last {} commits with tests did".format,
     "change.typical_line": "lines of its kind and place often change".format,
     "change.reranker": "the reranker chose this file".format,
+    "summary.frame_line": "{}, at line {}: `{}`".format,
+    "summary.frame_function": "{}, which line {} defines".format,
+    "summary.route": "{}, and {}".format,
+    "summary.commit": '{}, and commit {}, "{}", changed this file'.format,
+    "summary.addition": "the title asks for `{}`, which this file does not define for `{}`".format,
+    "summary.weak": "the match is weak: no name or phrase of the issue points clearly at this file".format,
     "commit.named": "the report names it".format,
     "commit.line": "wrote line {} of {}".format,
     "commit.lines": "wrote {} lines of {}".format,
@@ -68,19 +73,21 @@ _WORDING: dict[str, Callable[..., str]] = {
     "advice.trace": "A stack trace would help most.".format,
     "advice.version": "The last version that worked would help most: give it with --since.".format,
     "advice.test": "A failing test would help most: give it with --run-tests or --coverage.".format,
-    "advice.reranker": "A model that reads the code would help most: see --reranker.".format,
     "advice.names": "An error message, or a name from the code, would help most.".format,
     "advice.unparsed": "wherefix does not parse .{} files, so it gives lines and no function.".format,
 }
 
 
-_SHARING = ("lexical.terms", "lexical.line_terms")
-_NAMING = ("symbol.names", "symbol.calls", "lexical.phrase", "trace.frame")
-
-
 def line_words(reasons: Sequence[Reason]) -> str:
-    """The most telling two, since they stand beside the code."""
-    return words(*list(_without_repeats(reasons))[:2])
+    """Return the most telling one, since it stands beside the code."""
+    return words(*reasons[:1])
+
+
+def sentence(reason: Reason) -> str:
+    """A name or a path that starts it keeps its case."""
+    text = words(reason)
+    first = text.partition(" ")[0]
+    return f"{first.capitalize() if first.isalpha() else first}{text[len(first) :]}."
 
 
 def words(*reasons: Reason) -> str:
@@ -94,7 +101,7 @@ def evidence_of(
 ) -> list[Evidence]:
     """One for each channel, strongest first: by what it added to the score, where that is known."""
     by_channel = defaultdict(list)
-    for reason in dict.fromkeys(_without_repeats(reasons)):
+    for reason in dict.fromkeys(reasons):
         by_channel[channel_of(reason.kind)].append(reason)
 
     def strength(name: str) -> tuple[float, float, str]:
@@ -109,17 +116,6 @@ def evidence_of(
     return [
         Evidence(name, words(*by_channel[name]), factors.get(name)) for name in order if name in by_channel
     ]
-
-
-def _without_repeats(reasons: Sequence[Reason]) -> Iterator[Reason]:
-    """Shared terms are worth telling only if no other reason has them already."""
-    said = " ".join(loosely(str(reason.values)) for reason in reasons if reason.kind in _NAMING)
-    for reason in reasons:
-        if reason.kind in _SHARING and isinstance(terms := reason.values[0], tuple):
-            if new := tuple(term for term in terms if loosely(term) not in said):
-                yield Reason(reason.kind, (new,))
-        else:
-            yield reason
 
 
 def story_of(subject: str, evidence: Sequence[Evidence]) -> str:

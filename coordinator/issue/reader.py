@@ -54,6 +54,7 @@ def parse_issue(issue: str, templates: frozenset[str] = frozenset()) -> Clues:
     assign_kinds(lines)
     mark_template_lines(lines, templates)
     written = "\n\n".join(filter(None, map(str.strip, (headline, *_parts_of(lines)))))
+    quotable = tuple(_text_of(lines, kind) for kind in (Kind.PROSE, Kind.CODE, Kind.OUTPUT))
     callers = take_callers(lines, frames)
     errors = read_errors(lines)
     paths, possible_paths = read_paths(lines, [error.message for error in errors[:MOST_TEXTS]])
@@ -95,6 +96,7 @@ def parse_issue(issue: str, templates: frozenset[str] = frozenset()) -> Clues:
         sub_issues=tuple(sub_issues_of(headline, read_asks(lines), errors)),
         headline=headline,
         written=written,
+        quotable=quotable,
     )
 
 

@@ -63,7 +63,9 @@ def follow_errors(index: Index, query: Query, clues: Clues, tops: Tops) -> Query
                 printers.append((symbol.PRINTER, literal))
     paths = {literal.path for _, literal in printers} - loggers
     references = [
-        Reference(feature, 1 / len(paths), Reason(feature, (literal.text,)), literal.path, literal.line)
+        Reference(
+            feature, 1 / len(paths), Reason(feature, (literal.text, literal.line)), literal.path, literal.line
+        )
         for feature, literal in printers
         if literal.path in paths and len(paths) <= _MAX_PRINTERS
     ]

@@ -25,7 +25,7 @@ class Scores(NamedTuple):
 
     files: dict[str, Floats]
     entities: dict[str, Floats]
-    reasons: Callable[[slice], list[Reason]]  # for a range of one file's entities
+    reasons: Callable[[slice], list[Reason]] = lambda _: []  # for a range of one file's entities
 
 
 class Lines(NamedTuple):

@@ -98,7 +98,7 @@ def walk(
 
 
 def _route_in_words(names: Sequence[str], steps: Sequence[str]) -> str:
-    return f"{names[0]} " + ", which ".join(map("{} {}".format, steps, names[1:]))
+    return f"`{names[0]}` " + ", which ".join(map("{} `{}`".format, steps, names[1:]))
 
 
 def _status(activity: Activity) -> Status:
@@ -112,11 +112,8 @@ CHANNEL = Channel(
     _status,
     wording={
         REACH: _route_in_words,
-        "graph.implements": "implements {}, which {} only wraps".format,
-        "graph.generates": "{} is generated from it, and matches the issue".format,
-        "graph.test_namesake": "a test file that matches the issue is named after it".format,
-        "graph.test_imports": "a test file that matches the issue imports it".format,
-        "graph.test_calls": "a test that matches the issue calls this name".format,
+        "graph.implements": "this code implements `{}`, which {} only wraps".format,
+        "graph.generates": "the issue's words match `{}`, which is generated from this file".format,
     },
     predicate="is linked to another match",
     specificity=0.8,

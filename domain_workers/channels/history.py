@@ -277,9 +277,9 @@ CHANNEL = Channel(
     "history",
     _status,
     wording={
-        "history.similar": 'changed by a similar commit, {} "{}"'.format,
-        CITED: 'changed by a commit that the issue cites, {} "{}"'.format,
-        "history.suspected": "changed after the last good revision".format,
+        "history.similar": 'a commit with some of the issue\'s words edited this code: {} "{}"'.format,
+        CITED: 'the issue has the id or a number of commit {}, "{}", which edited this code'.format,
+        "history.suspected": "this code changed after the last good revision".format,
         CHURN: "changed in {} of the last {} commits".format,
     },
     predicate="has changed before",

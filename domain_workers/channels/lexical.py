@@ -8,7 +8,7 @@ from itertools import chain
 
 import numpy as np
 
-from domain_workers.arrays import Floats, best, find, nearby, run_starts, share_of_best, total_by
+from domain_workers.arrays import Floats, find, nearby, run_starts, share_of_best, total_by
 from domain_workers.channels.channel import (
     Activity,
     Channel,
@@ -28,7 +28,6 @@ from domain_workers.query import Query, QueryKeys, Retrieval, Totals
 from domain_workers.reasons import Reason
 from domain_workers.text.bm25 import idf, saturation
 from domain_workers.text.clues import Clues
-from domain_workers.text.telling import worth_telling
 from domain_workers.text.tokens import (
     hyphenated_words,
     key_of,
@@ -144,7 +143,7 @@ def _score(scope: Scope, query: Query) -> Scores:
     terms, totals = query.keys[TERMS], query.totals
     rare = idf(terms.files[:, 0], totals.files)
     weights = {view: weight * rare for view, weight in terms.views.items()}
-    files, entities, quoted = score_phrases(scope, query)
+    files, entities, _ = score_phrases(scope, query)
     rows = scope.entity_rows
 
     def bm25(hits: Hits, of_entities: bool, field: Field, views: Iterable[str]) -> dict[str, Floats]:
@@ -194,13 +193,7 @@ def _score(scope: Scope, query: Query) -> Scores:
                 scores = telling * terms.views[view].take(hits.key_ids)
                 entities[view + ending] = total_by(hits.places, scores, len(rows))
 
-    def reasons(span: slice) -> list[Reason]:
-        inside = text.inside(span)
-        counts = total_by(text.key_ids[inside], text.counts[inside].astype(float), len(rare))
-        shared = worth_telling(terms.labels[n] for n in best(weights[MAIN] * counts / (counts + 2), 8))
-        return quoted(span) + [Reason("lexical.terms", (shared,))] * bool(shared)
-
-    return Scores(files, entities, reasons)
+    return Scores(files, entities)
 
 
 def _within_file(scope: Scope, hits: Hits) -> Floats:
@@ -224,14 +217,6 @@ def _score_lines(lines: Lines, query: Query) -> LineScores:
     matched = total_by(rows, weights, count)
     starts, quoted = phrase_starts(phrases.keys, tokens.words)
 
-    def shared(row: int) -> Reason | None:
-        """One plain word is chance, unless it is the title's. A comment's words do not run."""
-        leading = key_ids[best(weights * (rows == row), 6)]
-        told = worth_telling(terms.labels[key_id] for key_id in leading)
-        titled = {terms.labels[key_id] for key_id in leading if terms.views[TITLE][key_id]}
-        is_telling = len(told) > 1 or any(word in titled or len(parts_of(word)) > 1 for word in told)
-        return Reason("lexical.line_terms", (told,)) if is_telling and not lines.is_remark[row] else None
-
     features: dict[str, Floats] = {
         name: np.log1p(total_by(tokens.word_lines[starts], view[quoted], count))
         for name, view in phrases.views.items()
@@ -242,9 +227,7 @@ def _score_lines(lines: Lines, query: Query) -> LineScores:
         "lexical.title_terms": share_of_best(total_by(rows, rare * terms.views[TITLE][key_ids], count)),
         "lexical.terms_nearby": share_of_best(nearby(matched * lines.is_statement)),
     }
-    return LineScores(
-        features, {"lexical.runs": (3, lambda _: Reason("lexical.quoted")), "lexical.terms": (1, shared)}
-    )
+    return LineScores(features, {"lexical.runs": (3, lambda _: Reason("lexical.quoted"))})
 
 
 def _status(activity: Activity) -> Status:
@@ -256,9 +239,10 @@ CHANNEL = Channel(
     "lexical",
     _status,
     wording={
-        "lexical.terms": lambda terms: f"has the issue's word{'s' * (len(terms) > 1)} {', '.join(terms)}",
-        "lexical.line_terms": lambda terms: f"has {', '.join(terms)}",
-        "lexical.phrase": 'holds the phrase "{}"'.format,
+        "lexical.line": "{}, and line {} has `{}`".format,
+        "lexical.remark": "{}, and a comment on line {} has `{}`".format,
+        "lexical.same_text": "{}, and so does line {}".format,
+        "lexical.file_name": "{}, and this file is `{}`".format,
         "lexical.quoted": "quoted in the issue".format,
     },
     predicate="has words of the issue",

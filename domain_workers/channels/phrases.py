@@ -11,7 +11,6 @@ from domain_workers.channels.channel import Scores
 from domain_workers.index.scope import Occurrences, Scope
 from domain_workers.index.shard import ShardIndex
 from domain_workers.query import Query, QueryKeys
-from domain_workers.reasons import Reason
 from domain_workers.text.clues import Clues
 from domain_workers.text.tokens import STOP_WORDS, word_key, words_of
 
@@ -22,7 +21,6 @@ _MAX_PARTS = 8  # of one error, counted from its cause
 _FILTER_BITS = 18  # the filter of first words stays in the processor's cache
 _BLOCK = 1 << 14  # words, whose temporary arrays do so too
 _MIXER = 0x9E3779B1  # Fibonacci hashing
-_TELLING = 0.3  # a phrase that more than three files hold is no reason
 _RUN_BIT = 1 << 63  # clear in the key of a run of four; a pair starts with a word key, which sets it
 _RUNS = ("lexical.runs", "lexical.message_runs")
 
@@ -158,11 +156,4 @@ def score_phrases(scope: Scope, query: Query) -> Scores:
         for view, weight in phrases.views.items()
     }
 
-    def reasons(span: slice) -> list[Reason]:
-        key_ids = hits.key_ids[hits.inside(span)]
-        strength = 2 * weights["lexical.message_runs"][key_ids] + weights["lexical.runs"][key_ids]
-        if strength.max(initial=0) < _TELLING:
-            return []
-        return [Reason("lexical.phrase", (phrases.labels[key_ids[strength.argmax()]],))]
-
-    return Scores(*scope.totals(hits, weights), reasons)
+    return Scores(*scope.totals(hits, weights))

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 from msgspec import structs
 
-from domain_workers.arrays import Floats, best, find, nearby, run_starts, total_by
+from domain_workers.arrays import Floats, find, nearby, total_by
 from domain_workers.channels.channel import (
     Activity,
     Channel,
@@ -68,16 +68,6 @@ _DAMPING = {
     "symbol.extends": 0.5,
 }
 _REFERENCED = ("symbol.path", "symbol.line", "symbol.module", TABLE, ROW, *_BY_NAMER.values(), CAUSE, PRINTER)
-# The first view that holds a name gives the reason.
-_VERBS = {
-    "symbol.qualified": "defines",
-    "symbol.defined": "defines",
-    "symbol.option": "defines the option",
-    "symbol.field": "declares",
-    "symbol.like_title": "defines a name like",
-    "symbol.calls": "calls",
-    "symbol.extends": "extends",
-}
 _NAME_IN_MESSAGE = re.compile(r"(?<=['\"`.])\w+(?=['\"`])|\b\w+(?=\(\)|\.\w)")
 _CALL = re.compile(r"\b(\w+)\(")
 _TABLE_LENGTH = 3000  # terms; a table is long, so only a still longer file is marked down
@@ -218,18 +208,9 @@ def _score(scope: Scope, query: Query) -> Scores:
         weights["symbol.specific"] /= np.sqrt(1 + callers / 4)
     referenced = score_references(scope, query.references, _REFERENCED)
 
-    def reasons(span: slice) -> list[Reason]:
-        key_ids = hits.key_ids[hits.inside(span)]
-        key_ids = key_ids[run_starts(key_ids)]
-        for view in _VERBS if len(key_ids) else ():
-            if len(leading := best(weights[view][key_ids], 3)):
-                names = tuple(symbols.labels[key_id] for key_id in key_ids[leading])
-                return [*referenced.reasons(span), Reason("symbol.names", (view, names))]
-        return referenced.reasons(span)
-
     files, entities = scope.totals(hits, weights)
     files[LITERAL] = _literal_scores(scope, query)
-    return Scores(referenced.files | files, referenced.entities | entities, reasons)
+    return Scores(referenced.files | files, referenced.entities | entities, referenced.reasons)
 
 
 def _derive(features: Mapping[str, Floats]) -> dict[str, Floats]:
@@ -262,6 +243,10 @@ def _score_lines(lines: Lines, query: Query) -> LineScores:
     )
 
 
+def _definition_in_words(opening: str, line: int, name: str, owner: str) -> str:
+    return f"{opening}, and line {line} defines `{name}`" + (f" in `{owner}`" if owner else "")
+
+
 def _status(activity: Activity) -> Status:
     symbols = activity.query.keys[SYMBOLS]
     names = len({label for label, files in zip(symbols.labels, symbols.files[:, 0], strict=True) if files})
@@ -273,18 +258,20 @@ CHANNEL = Channel(
     "symbol",
     _status,
     wording={
-        "symbol.names": lambda view, names: f"{_VERBS[view]} {', '.join(names)}, which the issue names",
-        "symbol.path": "the issue names {}".format,
-        "symbol.module": "the issue names the module {}".format,
-        "symbol.line": "the issue points at line {}".format,
-        LOGGER: "wrote a line of the issue's log".format,
-        PRINTER: 'can print the issue\'s message, with "{}"'.format,
-        CAUSE: 'can print the innermost cause of the issue\'s error, with "{}"'.format,
-        "symbol.text_key": "uses the key {}, whose text in {} the issue quotes".format,
-        "symbol.listed": "{} leads here from the table in {}".format,
-        "symbol.row": "lists {}".format,
+        "symbol.defines": _definition_in_words,
+        "symbol.defined": "{}, which line {} defines".format,
+        "symbol.heading": '{}, and line {} starts the section "{}"'.format,
+        "symbol.path": "the issue names the file `{}`".format,
+        "symbol.module": "the issue names the module `{}`".format,
+        "symbol.line": "the issue points at line {} of this file".format,
+        LOGGER: "a line of the issue's log names this file as its source".format,
+        PRINTER: 'the issue\'s message matches "{}" on line {}'.format,
+        CAUSE: 'a part of the issue\'s error matches "{}" on line {}'.format,
+        "symbol.text_key": "this code uses the key `{}`, whose text in {} the issue quotes".format,
+        "symbol.listed": "`{}` leads here from the table in {}".format,
+        "symbol.row": "this table lists `{}`".format,
         "symbol.this_line": "the issue points at it".format,
-        "symbol.calls": lambda names: f"calls {', '.join(names)}",
+        "symbol.calls": lambda names: f"calls {', '.join(names)}, which the issue names",
     },
     predicate="matches what the issue names",
     specificity=1.2,

@@ -162,17 +162,18 @@ def _derive(features: Mapping[str, Floats]) -> dict[str, Floats]:
 
 
 def _in_words(function: str, _: int, depth: int, beyond_own: int = 0) -> str:
-    """Only the repository's own frames are counted. The reporter's line may be another here."""
-    place = function or "this file"
-    if depth == 0:
-        return f"the trace {'leaves the searched code' if beyond_own else 'ends'} in {place}"
-    distance = f"{depth} {'call' if depth == 1 else 'calls'}"
-    end = "before it leaves the searched code" if beyond_own else "from its end"
-    return f"the trace passes through {place}, {distance} {end}"
+    """The reporter's line may be another here, so it is not told."""
+    if depth == 0 and beyond_own:
+        return f"a stack trace leaves the searched code in {_place(function)}"
+    return f"a stack trace {'passes through' if depth else 'ends in'} {_place(function)}"
+
+
+def _place(function: str) -> str:
+    return f"`{function}`" if function else "this file"
 
 
 def _hot_in_words(function: str, rank: int) -> str:
-    place = function or "this file"
+    place = _place(function)
     if rank == 0:
         return f"the profile gives {place} more time of its own than any other code here"
     return f"the profile lists {place}"
@@ -197,9 +198,7 @@ CHANNEL = Channel(
     _status,
     wording={
         "trace.frame": _in_words,
-        "trace.aside": lambda function, *_: (
-            f"another stack of the report passes through {function or 'this file'}"
-        ),
+        "trace.aside": lambda function, *_: f"another stack of the report passes through {_place(function)}",
         _HOT: _hot_in_words,
         "trace.line": "in the stack trace".format,
     },

@@ -94,6 +94,7 @@ class Clues(Struct, frozen=True):
     sub_issues: tuple[str, ...] = ()  # separate asks or symptoms; at least one
     headline: str = ""  # the title as it was written
     written: str = ""  # all but the boilerplate as it was written, the most telling parts first
+    quotable: tuple[str, ...] = ()  # the prose, the code and the output without frames, as they were written
     spectrum: Spectrum | None = None  # of the failing tests that came with the issue
 
     def text(self) -> str:

@@ -1,0 +1,160 @@
+"""Quotes: what the issue and one file both say, each as it is written there.
+
+A quote claims no more than that both texts exist, so it is true wherever the fault may be.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from coordinator.explain.excerpts import Term, around, exactly, terms_in
+from coordinator.explain.issue_text import IssueText, Segment
+from coordinator.explain.namings import namings
+from domain_workers.arrays import Floats, Ints, best
+from domain_workers.index.line_kinds import LineKind, is_remark, is_statement, line_kinds
+from domain_workers.languages import conventions
+from domain_workers.languages.outline import Entity, last_name
+from domain_workers.reasons import Reason
+
+WEAKEST = 0.5  # strength; a name in the title that only this file defines has about 3
+_LINES = 6  # of a file or an entity, which are aligned with the issue word by word
+_MAX_LINE = 300  # characters; a longer line is data
+CODE_WIDTH = 70  # characters of a line that a reason quotes
+_LONG_RUN = 3  # words, from which both texts are one quotation
+_MAX_WORTH = 4.0  # a pasted paragraph says no more than a message does
+_IN_REMARK = 0.6
+_OF_TYPE, _OF_FILE_NAME = 0.9, 0.8  # beside a function's name, which says more closely where to look
+_UNNAMED = ("index", "mod", "lib", "main", "__init__")  # a file that takes its name from its folder
+_EXTENSION = re.compile(r"(?:unsafe )?impl\b|extension ")  # it adds to a type that is defined elsewhere
+
+
+class Quote(NamedTuple):
+    strength: float
+    line: int  # 0 for the file's name
+    reason: Reason
+    terms: frozenset[int]  # that it rests on
+    is_statement: bool = False
+
+
+class FileQuotes:
+    def __init__(self, issue: IssueText, path: str, source: list[str], entities: Sequence[Entity]) -> None:
+        """`entities` start with the module."""
+        self.issue, self._path, self._source = issue, path, source
+        self._entities = entities[1:] if source else []
+        self._aligned: dict[int, Quote | None] = {}
+
+    def within(self, entity: Entity | None = None) -> list[Quote]:
+        """Return the quotes of an entity or of the whole file, the strongest first, and none twice."""
+        first, last = (entity.start_line, entity.end_line) if entity else (0, len(self._source))
+        start = max(first - 1, 0)
+        rows = start + best(self._promise[start:last], _LINES)
+        quotes = [quote for quote in self._of_names if first <= quote.line <= last]
+        quotes += filter(None, map(self._of_line, rows.tolist()))
+        return distinct([quote for quote in quotes if quote.strength >= WEAKEST])
+
+    def line_of(self, entity: Entity) -> int:
+        """Return the line that has an entity's name, below its comments and decorators."""
+        name, kinds = last_name(entity.name), self._kinds
+        lines = range(entity.start_line, min(entity.end_line, len(self._source)) + 1)
+        named = (line for line in lines if name in self._source[line - 1] and not is_remark(kinds[line - 1]))
+        return next(named, entity.start_line)
+
+    @cached_property
+    def _content(self) -> bytes:
+        return "\n".join(self._source).encode(errors="replace")
+
+    @cached_property
+    def _kinds(self) -> Ints:
+        if not conventions().is_code(self._path):
+            return np.zeros(len(self._source) + 1, np.uint8)
+        return line_kinds(self._content, self._entities)
+
+    @cached_property
+    def _promise(self) -> Floats:
+        kinds = self._kinds[: len(self._source)]
+        scores = self.issue.promise_by_line(self._content, len(self._source))
+        return scores * (kinds != LineKind.IMPORT) * np.where(is_remark(kinds), _IN_REMARK, 1)
+
+    @cached_property
+    def _of_names(self) -> list[Quote]:
+        quotes = [quote for entity in self._entities for quote in self._of_definition(entity)]
+        *folders, file_name = self._path.split("/")
+        stem = file_name.partition(".")[0]
+        if folders and stem in _UNNAMED:
+            stem, file_name = folders[-1], f"{folders[-1]}/{file_name}"
+        for strength, opening, terms in namings(self.issue, stem):
+            reason = Reason("lexical.file_name", (opening, file_name))
+            quotes.append(Quote(_OF_FILE_NAME * strength, 0, reason, terms))
+        return quotes
+
+    def _of_definition(self, entity: Entity) -> Iterator[Quote]:
+        is_section = entity.kind == "section"
+        owner, name = ("", entity.name) if is_section else ["", *entity.name.split(".")][-2:]
+        for strength, opening, terms in namings(self.issue, name, owner):
+            line = self.line_of(entity)
+            text = self._source[line - 1].strip()[:_MAX_LINE]
+            if is_section:
+                reason = Reason("symbol.heading", (opening, line, name))
+            elif name not in text or _EXTENSION.match(text):
+                reason = Reason("lexical.line", (opening, line, around(text, 0, 0, CODE_WIDTH)))
+                strength *= _IN_REMARK
+            elif re.search(rf"names `(?:{re.escape(owner)}\W+)?{re.escape(name)}(?:\(\))?`$", opening):
+                reason = Reason("symbol.defined", (opening, line))
+            else:
+                reason = Reason("symbol.defines", (opening, line, name, owner if owner != name else ""))
+            yield Quote(strength * (_OF_TYPE if entity.kind == "class" else 1), line, reason, terms)
+
+    def _of_line(self, row: int) -> Quote | None:
+        if row not in self._aligned:
+            text = self._source[row].strip()[:_MAX_LINE]
+            runs = (self._quote(row, text, *run) for run in self._runs(terms_in(text)))
+            self._aligned[row] = max(runs, key=lambda quote: quote.strength, default=None)
+        return self._aligned[row]
+
+    def _runs(self, terms: list[Term]) -> Iterator[tuple[Segment, int, list[Term]]]:
+        """Yield each longest run of terms that a line shares with the issue, and where the issue has it."""
+        for term in terms:
+            if term.key in self.issue.rare_words:
+                yield *self.issue.rare_words[term.key], [term]
+        for start in range(len(terms) - 1):
+            for segment, place in self.issue.pairs.get((terms[start].key, terms[start + 1].key), ()):
+                if start and place and terms[start - 1].key == segment.terms[place - 1].key:
+                    continue
+                length = 0
+                for ours, theirs in zip(terms[start:], segment.terms[place:], strict=False):
+                    if ours.key != theirs.key:
+                        break
+                    length += 1
+                yield segment, place, terms[start : start + length]
+
+    def _quote(self, row: int, text: str, segment: Segment, first: int, run: list[Term]) -> Quote:
+        last, kind = first + len(run) - 1, self._kinds[row]
+        strength = segment.weight * min(self.issue.worth(segment.terms[first : last + 1]), _MAX_WORTH)
+        strength *= _IN_REMARK if is_remark(kind) else 1
+        start, end = segment.terms[first].start, segment.terms[last].end
+        is_long = len({term.start for term in run}) >= _LONG_RUN
+        if segment.part == "prose" and not is_long and run[0].count == 1:
+            strength *= _IN_REMARK  # a long text has many pairs of words
+        if is_long and " " in (said := exactly(segment.text, start, end)) and said in text:
+            reason = Reason("lexical.same_text", (segment.quoting(said), row + 1))
+            strength *= 1.25
+        else:
+            code = around(text, run[0].start, run[-1].end, CODE_WIDTH)
+            kind_of_reason = "lexical.remark" if is_remark(kind) else "lexical.line"
+            reason = Reason(kind_of_reason, (segment.opening(first, last), row + 1, code))
+        return Quote(strength, row + 1, reason, frozenset(term.key for term in run), bool(is_statement(kind)))
+
+
+def distinct(quotes: Sequence[Quote]) -> list[Quote]:
+    """Return the strongest first, without those that rest on the same line or words as another."""
+    kept: list[Quote] = []
+    for quote in sorted(quotes, key=lambda quote: (-round(quote.strength, 6), quote.line)):
+        told = frozenset().union(*(other.terms for other in kept))
+        is_new = 2 * len(quote.terms - told) > len(quote.terms) or not quote.terms
+        is_new &= all(quote.reason.values[:1] != other.reason.values[:1] for other in kept)
+        if is_new and not (quote.line and any(quote.line == other.line for other in kept)):
+            kept.append(quote)
+    return kept

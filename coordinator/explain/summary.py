@@ -1,0 +1,146 @@
+"""The summary of a file: where to open it, and the three reasons that a colleague would give."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import structs
+
+from coordinator.explain.additions import requested_addition
+from coordinator.explain.excerpts import around, keys_of_parts, terms_in
+from coordinator.explain.quotes import CODE_WIDTH, FileQuotes, Quote, distinct
+from coordinator.explain.wording import sentence, words
+from coordinator.records import Asked
+from coordinator.result import Place, Summary
+from domain_workers.channels import graph
+from domain_workers.languages.outline import Entity, last_name
+from domain_workers.query import Query
+from domain_workers.reasons import Reason, channel_of
+
+MAX_REASONS = 3
+LIKELY = 0.5  # the probability from which an entity is named
+_IN_LEADING_ENTITY = 1.4  # times the strength of a quote elsewhere in the file
+# A pointer comes before nearly any quote. These are on the quotes' scale.
+_POINTER = 4.5
+_STRENGTHS = {
+    "trace.aside": 1.0,
+    "symbol.path": 2.8,
+    "symbol.module": 0.0,  # its name may be a dependency's, and the quote of the file's name says as much
+    "symbol.logger": 1.5,
+    "symbol.row": 2.0,
+    "history.cited": 1.8,
+    "history.suspected": 0.6,
+    "history.churn": 0.0,
+    "semantic.similarity": 0.0,
+}
+_WORTH_ADDING = 1.0  # a weaker reason would only take from a good one
+_OUTER_FRAME, _ROUTE, _COMMIT = 2.5, 1.2, 0.6
+
+
+class Grounds(NamedTuple):
+    """All that is known of one file."""
+
+    place: Place  # of its leading entity
+    entity: Entity
+    is_likely: bool  # that entity itself
+    entities: list[Entity]
+    source: list[str]
+    quotes: FileQuotes
+    of_entity: list[Reason]
+    of_file: list[Reason]
+
+
+def summarise(grounds: Grounds, asked: Asked, may_add: bool) -> tuple[Summary, list[int]]:
+    """Return the summary without passages, and the lines of the statements that its reasons quote."""
+    place, entity, quotes = grounds.place, grounds.entity, grounds.quotes
+
+    def is_inside(quote: Quote) -> bool:
+        return place.start_line <= quote.line <= place.end_line
+
+    found = [*quotes.within(), *quotes.within(entity), *_pointers(grounds, asked.query)]
+    found = [quote for quote in found if channel_of(quote.reason.kind) not in asked.query.without]
+    addition = may_add and requested_addition(
+        asked.clues, quotes.issue.title, grounds.entities, grounds.source
+    )
+    if addition:
+        owner, line = addition.owner, quotes.line_of(addition.owner)
+        place = Place(place.path, line, owner.name, owner.start_line, owner.end_line)
+        if addition.member:
+            reason = Reason("summary.addition", (addition.member, owner.name))
+            terms = frozenset(term.key for term in terms_in(f"{addition.member} {owner.name}"))
+            found.append(Quote(2 * _POINTER, line, reason, terms))
+    else:
+        found = [q._replace(strength=q.strength * _IN_LEADING_ENTITY) if is_inside(q) else q for q in found]
+    first, *others = distinct(found)[:MAX_REASONS] or [Quote(0, 0, Reason("summary.weak"), frozenset())]
+    told = [first, *(quote for quote in others if quote.strength >= _WORTH_ADDING)]
+    if not addition and place.name and not grounds.is_likely:
+        lines = [quote.line for quote in told if quote.line]
+        line = place.line if any(map(is_inside, told)) or not lines else lines[0]
+        place = structs.replace(place, line=line, name="", start_line=line, end_line=line)
+    reasons = [sentence(quote.reason) for quote in told]
+    lines = [] if addition else [quote.line for quote in told if quote.is_statement]
+    return Summary(place, reasons, is_addition=bool(addition)), lines
+
+
+def _pointers(grounds: Grounds, query: Query) -> Iterator[Quote]:
+    """Yield the channels' own reasons that are worth a sentence, each as a quote with its strength."""
+    path = grounds.place.path
+    quoted = {quote.reason for scope in (None, grounds.entity) for quote in grounds.quotes.within(scope)}
+    reasons = [reason for reason in grounds.of_entity + grounds.of_file if reason not in quoted]
+    for reason in {reason.kind: reason for reason in reversed(reasons)}.values():
+        if reason.kind == graph.REACH:
+            yield from _route(reason, grounds.quotes)
+        elif reason.kind == "history.similar":
+            yield from _commit(reason, grounds.quotes)
+        elif reason.kind == "trace.frame":
+            yield _frame(reason, grounds, query)
+        elif strength := _STRENGTHS.get(reason.kind, _POINTER):
+            lines = (one.line for one in query.references if (one.reason, one.path) == (reason, path))
+            pointed = next((line for line in lines if 0 < line <= len(grounds.source)), 0)
+            is_of_file = reason.kind in ("symbol.path", "symbol.line")
+            terms = frozenset(term.key for term in terms_in(path.rpartition("/")[2]) if is_of_file)
+            yield Quote(strength, pointed, reason, terms, is_statement=bool(pointed))
+
+
+def _frame(frame: Reason, grounds: Grounds, query: Query) -> Quote:
+    """The reporter's version may have other line numbers, so a frame is placed by its text or its name."""
+    function, printed_line, depth, *_ = frame.values
+    name, strength = last_name(str(function)), _OUTER_FRAME if depth else _POINTER
+    terms = frozenset(term.key for term in terms_in(str(function)))
+
+    def distance(line: int) -> int:
+        return abs(line - int(str(printed_line)))
+
+    code = next((one.code.strip() for one in query.references if one.reason == frame), "")
+    if lines := [line for line, text in enumerate(grounds.source, 1) if code and text.strip() == code]:
+        line = min(lines, key=distance)
+        reason = Reason("summary.frame_line", (words(frame), line, around(code, 0, 0, CODE_WIDTH)))
+        return Quote(strength, line, reason, terms, is_statement=True)
+    if lines := [grounds.quotes.line_of(one) for one in grounds.entities[1:] if last_name(one.name) == name]:
+        line = max((line for line in lines if line <= int(str(printed_line))), default=lines[0])
+        return Quote(strength, line, Reason("summary.frame_function", (words(frame), line)), terms)
+    return Quote(strength, 0, frame, terms)
+
+
+def _route(route: Reason, quotes: FileQuotes) -> Iterator[Quote]:
+    """A route is a reason only if it is one step from a name of the issue."""
+    names, steps = route.values
+    assert isinstance(names, tuple) and isinstance(steps, tuple)
+    if len(steps) > 1:
+        return
+    start = last_name(names[0])
+    for segment, place in quotes.issue.words.get(start.lower(), ()):
+        term = segment.terms[place]
+        if term.word == start and segment.is_name(place) and quotes.issue.rarity_of_word(start):
+            reason = Reason("summary.route", (segment.opening(place, place), words(route)))
+            yield Quote(_ROUTE * segment.weight, 0, reason, frozenset(keys_of_parts(start)))
+            return
+
+
+def _commit(similar: Reason, quotes: FileQuotes) -> Iterator[Quote]:
+    """A past commit is a reason only if its subject has the title's telling words."""
+    issue, title = quotes.issue, quotes.issue.title
+    keys = {term.key for term in terms_in(str(similar.values[1])) if issue.rarity(term.key)}
+    if len(shared := frozenset(keys & issue.title_keys)) > 1:
+        opening = title.opening(*title.shortest_span(shared))
+        strength = _COMMIT * sum(issue.rarity(key) ** 0.5 for key in sorted(shared))
+        yield Quote(strength, 0, Reason("summary.commit", (opening, *similar.values)), shared)
