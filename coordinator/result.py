@@ -84,6 +84,7 @@ class Change(Struct, frozen=True):
     reason: str
     probability: float | None = None
     tests: list[Place] = []  # of a test file: those of its tests that match the issue
+    line: int = 1  # at which to open it
 
 
 class Finding(Struct, frozen=True, order=True):

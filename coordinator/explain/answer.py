@@ -37,6 +37,7 @@ from coordinator.triage.suspects import PLACES, CommitCandidates
 from domain_workers.channels import CHANNELS
 from domain_workers.channels.channel import Activity
 from domain_workers.channels.semantic import SIMILARITY
+from domain_workers.languages.outline import last_name
 from io_bounded.snapshot.repository import Snapshot
 
 _GUESSES = 5  # files after the change set
@@ -117,7 +118,9 @@ def explain(
     changed = (changes.in_order() if changes else []) + [paths[file] for file in decision.change_set]
     result = structs.replace(
         result,
-        tests_to_update=tests_to_update(index, evidence, past, changed, has_issue),
+        tests_to_update=tests_to_update(
+            index, evidence, past, changed, last_name(entities[0].name), has_issue
+        ),
         changelog=customary_changelog(past, index.plan.snapshot.blobs, changed),
         graph=causal_graph(clues, evidence, causes, grounds, reasons, receivers)
         if has_issue

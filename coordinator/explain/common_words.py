@@ -23,6 +23,11 @@ well were what when where whether which while why will within without won work w
 """
 
 
+def is_common(name: str) -> bool:
+    """Tell whether a name is one common word, or too short to be a word."""
+    return len(keys := term_keys(name)) < 2 and common_terms().issuperset(keys)
+
+
 @cache
 def common_terms() -> frozenset[int]:
     """Return the keys of common English and of every language's keywords."""

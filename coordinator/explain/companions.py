@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Collection
 
+from msgspec import structs
+
 from coordinator.cluster.indexer import Index
 from coordinator.cluster.shards import Plan
 from coordinator.explain.wording import words
@@ -21,6 +23,10 @@ _MAX_TESTS, _MAX_NAMES = 3, 2  # files, which take a line each, and tests in eac
 _WEAKEST = 0.3  # the sum of the signs, below which a test is not worth naming
 _AT_TIMES = 0.03  # of the first file's commits
 _TEST_NAME = r"(?:^|\.)[tT]est[^.]*$"
+_TEST_START = (
+    r"\s*+(?:(?:describe|context|it|test|TEST\w*)[ (.]"
+    r"|(?:async )?(?:def|func|fn|(?:public )?function) [tT]est|#\[[\w:]*test|@Test|\[(?:Fact|Theory|Test))"
+)
 _SUPPORT = (
     r"(?i)^(?:conftest|__init__|mod|setup|common)\."
     r"|^(?:(?:test|spec|rails)[-_]?)?(?:helper|util|fixture|mock)s?\."
@@ -34,8 +40,10 @@ def tests_to_update(
     evidence: CandidateEvidence,
     past: PastCommits | None,
     changed: list[str],
+    name: str,
     has_issue: bool = True,
 ) -> list[Change]:
+    """`name` is that of the leading entity, whose use is worth opening a test file at."""
     plan, table, matching = index.plan, index.plan.table, evidence.bridges.tests if has_issue else {}
     companions = past.companions(changed[:1]) if past else {}
     stems = {loosely(table.stem_of(path)): path for path in reversed(changed)}
@@ -64,7 +72,18 @@ def tests_to_update(
             reason, tests = words(max(signs, key=signs.__getitem__)), _tests_among(matches, path, structure)
             scored.append((sum(signs.values()), Change(path, reason, tests=tests)))
     scored.sort(key=lambda found: -found[0])
-    return [change for score, change in scored[:_MAX_TESTS] if score >= scored[0][0] / 2]
+    chosen = [change for score, change in scored[:_MAX_TESTS] if score >= scored[0][0] / 2]
+    return [structs.replace(test, line=_line_to_open(test, name, index)) for test in chosen]
+
+
+def _line_to_open(test: Change, name: str, index: Index) -> int:
+    """Return the line of a matching test, or else of a use of the name, or else of the first test."""
+    if test.tests:
+        return test.tests[0].line
+    source = index.lines(test.path)
+    first = next((number for number, text in enumerate(source, 1) if re.match(_TEST_START, text)), 1)
+    uses = (n for n, text in enumerate(source[first:], first + 1) if name in text)
+    return next((n for n in uses if re.search(rf"\b{re.escape(name)}\(", source[n - 1])), first)
 
 
 def _holds_tests(path: str, structure: Structure) -> bool:

@@ -11,7 +11,7 @@ _WORD = r"(?:(?=[\0-\u2fff])\w)+|(?:(?![\0-\u2fff])\w)+"
 _ASCII_WORD = re.compile(r"\w+", re.ASCII)
 _URL = re.compile(r"https?://\S+")
 _ELLIPSIS = "…"
-_BRACKETS = ("()", "[]", "{}", "<>")
+_BRACKETS = (("(", ")"), ("[", "]"), ("{", "}"), ("<", ">"), ("`", "`"))
 _LONGEST_TOKEN = 30  # characters without a space; a longer run is cut between its words
 
 
@@ -22,7 +22,7 @@ class Term(NamedTuple):
     start: int  # of its word in the text
     end: int
     word: str
-    count: int  # of terms in its word
+    parts: int  # how many terms its word has
 
 
 def terms_in(text: str) -> list[Term]:
@@ -48,7 +48,7 @@ def exactly(text: str, start: int, end: int) -> str:
     before = re.search(r"(?:\w+(?:['\u2019.#-]|::)|--?|@){1,6}$", text[max(start - 80, 0) : start], re.ASCII)
     after = re.match(r"(?:(?:['\u2019-]|::)\w+){0,6}(?:\(\))?", text[end:], re.ASCII)
     start, end = start - len(before[0] if before else ""), end + len(after[0] if after else "")
-    for opening, closing in (*_BRACKETS, "``"):
+    for opening, closing in _BRACKETS:
         inside = text[start:end]
         is_open = inside.count(opening) % 2 if opening == closing else opening in inside
         end += bool(is_open) and text.startswith(closing, end)

@@ -104,7 +104,7 @@ class IssueText:
         self.rare_words = {
             term.key: Sighting(self.title, place)
             for place, term in enumerate(self.title.terms)
-            if self.rarity(term.key) >= _RARE and term.count == 1 and self._is_jargon(term.word)
+            if self.rarity(term.key) >= _RARE and term.parts == 1 and self._is_jargon(term.word)
         }
 
     def _is_jargon(self, word: str) -> bool:
@@ -128,6 +128,9 @@ class IssueText:
         promise[lines[find(np.array(sorted(self.rare_words), np.int64), terms)[0]]] += _RARE
         return promise
 
+    def may_name(self, name: str) -> bool:
+        return name.lower() in self.words or not self.title_keys.isdisjoint(term_keys(name))
+
     def rarity(self, key: int) -> float:
         """Return 1 for a term that one source file has, and 0 for a common word or one that all have."""
         return 0.0 if key in common_terms() else self._rarity.get(key, 0.0)
@@ -142,13 +145,13 @@ class IssueText:
             by_word[term.start].append(term)
         worth = {}
         for own in by_word.values():
-            if len(own) == own[0].count > 1:
+            if len(own) == own[0].parts > 1:
                 worth[term_keys(own[0].word)[-1]] = 2 * self.rarity_of_word(own[0].word)
             else:
-                share = 1.0 if own[0].count == 1 else 0.5
+                share = 1.0 if own[0].parts == 1 else 0.5
                 worth |= {term.key: share * self.rarity(term.key) ** 0.7 for term in own}
         is_one_word = sum(value > 0 for value in worth.values()) < 2
-        has_name = any(len(own) == own[0].count > 1 for own in by_word.values())
+        has_name = any(len(own) == own[0].parts > 1 for own in by_word.values())
         if is_one_word and not has_name:
             return self.rarity(terms[0].key) if len(terms) == 1 else 0.0
         return sum(worth.values())

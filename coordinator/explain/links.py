@@ -1,9 +1,11 @@
 """Why a file of the change set goes with those before it: its most telling link to one of them."""
 
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 
 import numpy as np
 
+from coordinator.explain.common_words import is_common
 from coordinator.retrieval import links
 from coordinator.retrieval.features import FeatureTable
 from coordinator.retrieval.receivers import Receivers
@@ -15,7 +17,7 @@ from domain_workers.protocol import EntityId
 from domain_workers.reasons import Reason
 
 _OFTEN, _RARELY = 0.2, 0.05  # of a file's commits; a smaller share is no reason
-_TOLD = 3  # names in a reason
+_TOLD = 2  # names in a reason
 _CHECKED = 6  # names, and callers of each, that are read in the source
 _BASES = (Field.EXTENDS, Field.IMPLEMENTS)
 
@@ -77,4 +79,5 @@ def _used_names(receivers: Receivers, user: str, definer: str, fields: Sequence[
     known = [
         entity for entity in rarest[:_CHECKED].tolist() if Field.CALLS not in fields or is_settled(entity)
     ]
-    return tuple(dict.fromkeys(last_name(defining.entities[entity].name) for entity in known))[:_TOLD]
+    names = dict.fromkeys(last_name(defining.entities[entity].name) for entity in known)
+    return tuple(filterfalse(is_common, names))[:_TOLD]

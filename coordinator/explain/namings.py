@@ -51,7 +51,7 @@ def _worth(issue: IssueText, sighting: Sighting, name: str, owner: str) -> float
     rarity = issue.rarity_of_word(term.word)
     if qualifier[:1].isupper() or not rarity:  # another type's member, or a common word
         return 0.0
-    if term.count > 1:
+    if term.parts > 1:
         return (2 + rarity) * (1 if term.word == name else 0.8)
     if term.word != name or not segment.is_name(place):
         return 0.0

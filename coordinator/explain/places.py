@@ -11,13 +11,14 @@ import numpy as np
 from msgspec import structs
 
 from coordinator.cluster.indexer import Index
+from coordinator.explain.common_words import is_common
 from coordinator.explain.factors import factors_of
 from coordinator.explain.links import link_reason
 from coordinator.explain.reasons import Reasons, name_of
 from coordinator.explain.statements import paragraph_around, statement_around
 from coordinator.explain.summary import LIKELY, MAX_REASONS, Grounds, summarise
 from coordinator.explain.ties import TieReasons, without_issue
-from coordinator.explain.wording import evidence_of, line_words, story_of, words
+from coordinator.explain.wording import evidence_of, line_words, sentence, story_of, words
 from coordinator.ranking.decision import Decision
 from coordinator.ranking.fusion.support import entity_support, file_support
 from coordinator.ranking.gate import entity_confidence
@@ -100,7 +101,7 @@ class Describer:
             self.reasons.entities.get(node.id, []),
             self.reasons.files[path],
         )
-        summary, quoted = summarise(grounds, self.asked, may_add=is_first)
+        summary, quoted = summarise(grounds, self.asked, is_first)
         if not is_first or summary.is_addition:
             return summary
         # The entity's own statements are shown only if the file is opened there.
@@ -145,7 +146,9 @@ class Describer:
         return entities
 
     def _suspect_lines(self, entity: EntityId) -> list[SuspectLine]:
-        return [line._replace(reasons=self._told(line.reasons)) for line in self.reasons.lines[entity]]
+        return [
+            line._replace(reasons=self._told(_telling(line.reasons))) for line in self.reasons.lines[entity]
+        ]
 
     def _told(self, reasons: list[Reason]) -> list[Reason]:
         return reasons if self.has_issue else without_issue(reasons)
@@ -191,11 +194,12 @@ class Describer:
 
     def change(self, file: int, found: FileCandidate) -> Change:
         """A follower's tie to the files before it says more than its own evidence does."""
-        reasons = found.summary.reasons[:1] if found.summary else [one.detail for one in found.evidence]
-        if not self.decision.omissions:
-            before = list(takewhile(lambda other: other != file, self.decision.change_set))
-            reasons[:0] = map(words, self._link(file, before))
-        return Change(found.path, next(iter(reasons), words(Reason("change.leader"))), found.probability)
+        if found.summary is None:
+            reason = next((one.detail for one in found.evidence), words(Reason("change.leader")))
+            return Change(found.path, reason, found.probability, line=found.place.line if found.place else 1)
+        before = list(takewhile(lambda other: other != file, self.decision.change_set))
+        reasons = [*map(sentence, self._link(file, before)), *found.summary.reasons]
+        return Change(found.path, reasons[0], line=found.summary.place.line)
 
     def _ties_to_change(self, file: int) -> list[Reason]:
         return self.ties.of(file) if self.ties else []
@@ -207,6 +211,17 @@ class Describer:
     def _probability(self, file: int, share: float = 1.0) -> float | None:
         omissions = self.decision.omissions
         return round(float(omissions.probabilities[file] * share), 3) if omissions else None
+
+
+def _telling(reasons: list[Reason]) -> list[Reason]:
+    """Return a line's reasons without the calls of names that are common words."""
+    kept = []
+    for reason in reasons:
+        if reason.kind != "symbol.calls" or not isinstance(names := reason.values[0], tuple):
+            kept.append(reason)
+        elif telling := tuple(name for name in names if not is_common(name)):
+            kept.append(Reason(reason.kind, (telling,)))
+    return kept
 
 
 def _opened_at(place: Place, line: int) -> Place:

@@ -20,7 +20,7 @@ from domain_workers.languages.outline import Entity, last_name
 from domain_workers.reasons import Reason
 
 WEAKEST = 0.5  # strength; a name in the title that only this file defines has about 3
-_LINES = 6  # of a file or an entity, which are aligned with the issue word by word
+_LINES, _LINES_OF_ENTITY = 5, 3  # the most promising, which are aligned with the issue word by word
 _MAX_LINE = 300  # characters; a longer line is data
 CODE_WIDTH = 70  # characters of a line that a reason quotes
 _LONG_RUN = 3  # words, from which both texts are one quotation
@@ -44,13 +44,19 @@ class FileQuotes:
         """`entities` start with the module."""
         self.issue, self._path, self._source = issue, path, source
         self._entities = entities[1:] if source else []
+        self._found: dict[Entity | None, list[Quote]] = {}
         self._aligned: dict[int, Quote | None] = {}
 
     def within(self, entity: Entity | None = None) -> list[Quote]:
         """Return the quotes of an entity or of the whole file, the strongest first, and none twice."""
-        first, last = (entity.start_line, entity.end_line) if entity else (0, len(self._source))
+        if entity not in self._found:
+            span = (entity.start_line, entity.end_line) if entity else (0, len(self._source))
+            self._found[entity] = self._between(*span, _LINES if entity is None else _LINES_OF_ENTITY)
+        return self._found[entity]
+
+    def _between(self, first: int, last: int, limit: int) -> list[Quote]:
         start = max(first - 1, 0)
-        rows = start + best(self._promise[start:last], _LINES)
+        rows = start + best(self._promise[start:last], limit)
         quotes = [quote for quote in self._of_names if first <= quote.line <= last]
         quotes += filter(None, map(self._of_line, rows.tolist()))
         return distinct([quote for quote in quotes if quote.strength >= WEAKEST])
@@ -76,11 +82,13 @@ class FileQuotes:
     def _promise(self) -> Floats:
         kinds = self._kinds[: len(self._source)]
         scores = self.issue.promise_by_line(self._content, len(self._source))
-        return scores * (kinds != LineKind.IMPORT) * np.where(is_remark(kinds), _IN_REMARK, 1)
+        scores *= (kinds != LineKind.IMPORT) * np.where(is_remark(kinds), _IN_REMARK, 1)
+        return scores
 
     @cached_property
     def _of_names(self) -> list[Quote]:
-        quotes = [quote for entity in self._entities for quote in self._of_definition(entity)]
+        named = (entity for entity in self._entities if self.issue.may_name(entity.name.rpartition(".")[2]))
+        quotes = [quote for entity in named for quote in self._of_definition(entity)]
         *folders, file_name = self._path.split("/")
         stem = file_name.partition(".")[0]
         if folders and stem in _UNNAMED:
@@ -136,7 +144,7 @@ class FileQuotes:
         strength *= _IN_REMARK if is_remark(kind) else 1
         start, end = segment.terms[first].start, segment.terms[last].end
         is_long = len({term.start for term in run}) >= _LONG_RUN
-        if segment.part == "prose" and not is_long and run[0].count == 1:
+        if segment.part == "prose" and not is_long and run[0].parts == 1:
             strength *= _IN_REMARK  # a long text has many pairs of words
         if is_long and " " in (said := exactly(segment.text, start, end)) and said in text:
             reason = Reason("lexical.same_text", (segment.quoting(said), row + 1))

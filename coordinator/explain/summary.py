@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from msgspec import structs
-
 from coordinator.explain.additions import requested_addition
 from coordinator.explain.excerpts import around, keys_of_parts, terms_in
 from coordinator.explain.quotes import CODE_WIDTH, FileQuotes, Quote, distinct
@@ -49,7 +47,7 @@ class Grounds(NamedTuple):
     of_file: list[Reason]
 
 
-def summarise(grounds: Grounds, asked: Asked, may_add: bool) -> tuple[Summary, list[int]]:
+def summarise(grounds: Grounds, asked: Asked, is_first: bool) -> tuple[Summary, list[int]]:
     """Return the summary without passages, and the lines of the statements that its reasons quote."""
     place, entity, quotes = grounds.place, grounds.entity, grounds.quotes
 
@@ -58,7 +56,7 @@ def summarise(grounds: Grounds, asked: Asked, may_add: bool) -> tuple[Summary, l
 
     found = [*quotes.within(), *quotes.within(entity), *_pointers(grounds, asked.query)]
     found = [quote for quote in found if channel_of(quote.reason.kind) not in asked.query.without]
-    addition = may_add and requested_addition(
+    addition = is_first and requested_addition(
         asked.clues, quotes.issue.title, grounds.entities, grounds.source
     )
     if addition:
@@ -70,15 +68,24 @@ def summarise(grounds: Grounds, asked: Asked, may_add: bool) -> tuple[Summary, l
             found.append(Quote(2 * _POINTER, line, reason, terms))
     else:
         found = [q._replace(strength=q.strength * _IN_LEADING_ENTITY) if is_inside(q) else q for q in found]
-    first, *others = distinct(found)[:MAX_REASONS] or [Quote(0, 0, Reason("summary.weak"), frozenset())]
+    weak = Reason("summary.weak" if is_first else "summary.weak_too")
+    first, *others = distinct(found)[:MAX_REASONS] or [Quote(0, 0, weak, frozenset())]
     told = [first, *(quote for quote in others if quote.strength >= _WORTH_ADDING)]
-    if not addition and place.name and not grounds.is_likely:
+    if not is_first:  # it is shown with its first reason alone
+        place = _at_line(place, first.line or place.line)
+    elif not (addition or grounds.is_likely):
         lines = [quote.line for quote in told if quote.line]
-        line = place.line if any(map(is_inside, told)) or not lines else lines[0]
-        place = structs.replace(place, line=line, name="", start_line=line, end_line=line)
+        if lines and not any(map(is_inside, told)):
+            place = _at_line(place, lines[0])
+        elif place.name:
+            place = _at_line(place, place.line)
     reasons = [sentence(quote.reason) for quote in told]
     lines = [] if addition else [quote.line for quote in told if quote.is_statement]
     return Summary(place, reasons, is_addition=bool(addition)), lines
+
+
+def _at_line(place: Place, line: int) -> Place:
+    return Place(place.path, line, "", line, line)
 
 
 def _pointers(grounds: Grounds, query: Query) -> Iterator[Quote]:

@@ -42,7 +42,9 @@ PLAIN_TIES = {
 }
 CHANGE = "change"  # in place of a channel, for what ties a file to others
 _WORDING: dict[str, Callable[..., str]] = {
-    "change.named": lambda tie, names, path: NAMED_TIES[tie].format(names=", ".join(names), path=path),
+    "change.named": lambda tie, names, path: NAMED_TIES[tie].format(
+        names=", ".join(map("`{}`".format, names)), path=path
+    ),
     "change.plain": lambda tie, path: PLAIN_TIES[tie].format(path),
     "change.same_line": "the diff has the same line".format,
     "change.near": "near the changed files, with no single strong tie".format,
@@ -60,6 +62,7 @@ _WORDING: dict[str, Callable[..., str]] = {
     "summary.commit": '{}, and commit {}, "{}", changed this file'.format,
     "summary.addition": "the title asks for `{}`, which this file does not define for `{}`".format,
     "summary.weak": "the match is weak: no name or phrase of the issue points clearly at this file".format,
+    "summary.weak_too": "the match is weak".format,
     "commit.named": "the report names it".format,
     "commit.line": "wrote line {} of {}".format,
     "commit.lines": "wrote {} lines of {}".format,

@@ -140,6 +140,8 @@ def _mean_length(totals: Totals, field: Field, of_entities: bool) -> float:
 
 
 def _score(scope: Scope, query: Query) -> Scores:
+    if scope.wants_only_reasons:  # the coordinator quotes them from the texts
+        return Scores({}, {})
     terms, totals = query.keys[TERMS], query.totals
     rare = idf(terms.files[:, 0], totals.files)
     weights = {view: weight * rare for view, weight in terms.views.items()}

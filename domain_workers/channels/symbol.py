@@ -196,6 +196,9 @@ def _references(clues: Clues, table: PathTable) -> list[Reference]:
 
 
 def _score(scope: Scope, query: Query) -> Scores:
+    referenced = score_references(scope, query.references, _REFERENCED)
+    if scope.wants_only_reasons:
+        return referenced
     symbols = query.keys[SYMBOLS]
     hits = scope.lookup_names(symbols) if symbols.views else scope.lookup(symbols.keys[:0])
     frequencies = np.maximum(symbols.files[:, 1], 1)
@@ -206,7 +209,6 @@ def _score(scope: Scope, query: Query) -> Scores:
         called, places = find(symbols.keys, symbols.keys ^ np.uint32(Field.DEFINES ^ Field.CALLS))
         callers[called] = symbols.files[places, 0]
         weights["symbol.specific"] /= np.sqrt(1 + callers / 4)
-    referenced = score_references(scope, query.references, _REFERENCED)
 
     files, entities = scope.totals(hits, weights)
     files[LITERAL] = _literal_scores(scope, query)
@@ -271,7 +273,7 @@ CHANNEL = Channel(
         "symbol.listed": "`{}` leads here from the table in {}".format,
         "symbol.row": "this table lists `{}`".format,
         "symbol.this_line": "the issue points at it".format,
-        "symbol.calls": lambda names: f"calls {', '.join(names)}, which the issue names",
+        "symbol.calls": lambda names: f"calls {', '.join(names)}",
     },
     predicate="matches what the issue names",
     specificity=1.2,

@@ -68,6 +68,10 @@ class Scope:
         self.entity_rows[:, [Column.LENGTH, Column.NAME_LENGTH]] = sizes[:, :2]
         self.analyses: Sequence[Analysis] = ()
 
+    @property
+    def wants_only_reasons(self) -> bool:
+        return self._wanted is not None and not self._wanted
+
     def wants(self, feature: str, of_entities: bool) -> bool:
         return (self._wanted is None or feature in self._wanted) and (self.is_outlined or not of_entities)
 

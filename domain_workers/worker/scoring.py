@@ -4,12 +4,10 @@ from collections import ChainMap
 from collections.abc import Iterable
 
 import numpy as np
-from msgspec import structs
 
 from domain_workers.arrays import Floats
 from domain_workers.channels import CHANNELS
 from domain_workers.channels.channel import Scores
-from domain_workers.channels.lexical import MAIN, TERMS
 from domain_workers.channels.lines import suspect_lines
 from domain_workers.index.scope import Scope, among
 from domain_workers.protocol import Candidate, Explain, Explained, Features
@@ -49,9 +47,7 @@ def all_features(scope: Scope, query: Query) -> Features:
 
 
 def explain(scope: Scope, request: Explain) -> Explained:
-    terms = request.query.keys[TERMS].limited_to([MAIN])
-    query = structs.replace(request.query, keys=request.query.keys | {TERMS: terms})
-    scores = _scores(scope, query)
+    scores = _scores(scope, request.query)
     files = {file.path: number for number, file in enumerate(request.files)}
 
     def reasons(span: slice) -> list[Reason]:

@@ -12,7 +12,7 @@ from urllib.parse import quote
 import msgspec
 
 import wherefix
-from coordinator.result import Place, Result
+from coordinator.result import Change, Place, Result
 from domain_workers.index.reports import MARKER
 from io_bounded.reads import lines_of
 from io_bounded.snapshot.inventory import Unreadable
@@ -21,12 +21,11 @@ from wherefix.render import wording
 from wherefix.render.text import clip, inert, json_text
 
 _MAX_MESSAGE = 1000  # characters; a reason may quote input of any length
-_OTHERS = 7  # less likely places; a scanner shows each as an alert
 _RULES = {
     "first-place": "The place to open first.",
     "in-doubt": "A place that may be the right one instead.",
     "change-with-it": "A file that likely changes too.",
-    "other-place": "A less likely place.",
+    "other-place": "A guess at another file that may change.",
     "test-to-update": "A test that likely changes too.",
 }
 _RULE_HELP = "This is a guess of a fitted model. The message gives its evidence."
@@ -43,33 +42,28 @@ class _Entry(NamedTuple):
 
 
 def _entries(result: Result) -> list[_Entry]:
-    """In the order in which to visit them, and each place once."""
+    """In the order in which to visit them, and each file once."""
 
-    def entry(rule: str, place: Place, finding: str, *reasons: str) -> _Entry:
-        told = "; ".join(reasons or wording.reasons_at(result, place)[:2])
-        message = ". ".join(filter(None, [wording.what(place), finding, told[:1].upper() + told[1:]]))
+    def entry(rule: str, place: Place, *parts: str) -> _Entry:
+        message = " ".join(f"{part.removesuffix('.')}." for part in parts if part)
         is_leading = rule in ("first-place", "change-with-it") and not result.completion
         return _Entry(rule, place, clip(message, _MAX_MESSAGE), "warning" if is_leading else "note")
 
-    entries = []
+    def other(rule: str, heading: str, change: Change) -> _Entry:
+        place, reason = wording.place_in(result, change), wording.change_reason(change)
+        return entry(rule, place, wording.what(place), heading, reason[:1].upper() + reason[1:])
+
+    entries, rivals = [], set()
     if verdict := wording.shown_verdict(result):
-        entries.append(entry("first-place", verdict.place, wording.how_sure(result)))
-    for change in wording.followers(result):
-        place, heading = wording.place_in(result, change.path), wording.change_set_heading(result)
-        entries.append(entry("change-with-it", place, heading, wording.change_reason(change)))
-    entries += [entry("in-doubt", place, "Also in doubt") for place in (verdict.rivals if verdict else [])]
-    entries += [
-        entry("other-place", place, "Less likely")
-        for place in wording.other_places(result)[:_OTHERS]
-        if verdict
-    ]
-    for test in result.tests_to_update:
-        place = next(iter(test.tests), Place(test.path, 1, "", 1, 1))
-        entries.append(entry("test-to-update", place, "Test to update", test.reason))
-    first: dict[Place, _Entry] = {}
-    for one in entries:
-        first.setdefault(one.place, one)
-    return list(first.values())
+        summary, rivals = wording.summary_at(result, verdict.place), {place.path for place in verdict.rivals}
+        told = wording.target(summary), wording.how_sure(result), *summary.reasons
+        entries.append(entry("first-place", verdict.place, *told))
+    heading = wording.change_set_heading(result)
+    entries += [other("change-with-it", heading, change) for change in wording.followers(result)]
+    for guess in wording.guesses(result):
+        rule, heading = ("in-doubt", "Also in doubt") if guess.path in rivals else ("other-place", "A guess")
+        entries.append(other(rule, heading, guess))
+    return entries + [other("test-to-update", "Test to update", test) for test in result.tests_to_update]
 
 
 def quickfix(result: Result, root: Path | None) -> str:

@@ -10,7 +10,8 @@ from itertools import groupby
 from wherefix.render.text import clip, clip_start
 
 _TEXT_WIDTH = 500  # no one text may use up a comment
-_PLAIN_WORD = re.compile(r"""[("']*(?:[^\W\d_]+(?:['-][^\W\d_]+)*|\d{1,6}(?:[.,]\d{1,3})?%?)[)"'.,;:?!]*""")
+_PLAIN_WORD = re.compile(r"""[("'…]*(?:[^\W\d_]+(?:['-][^\W\d_]+)*|\d{1,6}(?:[.,]\d{1,3})?%?)[)"'.,;:?!…]*""")
+_PUNCTUATION = " \"'.,;"
 _COMMIT_ID = re.compile(r"[0-9a-f]{7}", re.IGNORECASE)
 
 
@@ -26,6 +27,20 @@ def prose(text: str) -> str:
         code = run.rstrip(".,;:") or run
         parts.append(run if is_plain else code_span(code) + run[len(code) :])
     return " ".join(parts)
+
+
+def quoting(text: str) -> str:
+    """Like `prose`, for a sentence in which backticks mark code."""
+    written = ""
+    for number, piece in enumerate(re.split(r"`([^`]+)`", clip(text, _TEXT_WIDTH))):
+        if number % 2:
+            part = code_span(piece)
+        else:
+            words = piece.strip(_PUNCTUATION)
+            part = piece.replace(words, prose(words), 1) if words else piece
+        # Two code spans that touch would join their fences.
+        written += f" {part}" if written.endswith("`") and part.startswith("`") else part
+    return written
 
 
 def _is_plain(word: str) -> bool:

@@ -1,4 +1,4 @@
-"""The terminal form: where to open the editor, why, what else changes, and where to go if it is wrong."""
+"""The terminal form: where to open the editor, why, and which other files may change."""
 
 from collections.abc import Iterator
 
@@ -28,7 +28,8 @@ SCREEN_LINES = 28  # with the prompt and the command, a window of 30
 PIPED_WIDTH = 100  # a pipe has no width of its own
 _NARROWEST = 40  # columns; the terminal itself wraps below that
 _MAX_TEXT = 1000  # a warning or a title may quote input of any length
-_WARNINGS, _REASONS, _PASSAGES, _TESTS, _NEXT = 3, 3, 3, 2, 3  # of each on the screen, at most
+_WARNINGS, _TESTS = 3, 2  # of each on the screen, at most
+_RERANKER = "A model that reads the code may settle the doubt: see --reranker."
 
 
 def screen(result: Result, width: int = PIPED_WIDTH, verbose: bool = False) -> list[Line]:
@@ -42,9 +43,8 @@ def screen(result: Result, width: int = PIPED_WIDTH, verbose: bool = False) -> l
     sections = [
         Section("", [Item(wrapped(title, width, style=BOLD), ALWAYS)]),
         Section("", [Item([_finding(finding) for finding in result.findings], ALWAYS)]),
-        Section("", list(_verdict(result, width, verbose))),
+        Section("", list(_verdict(result, width))),
         Section(wording.change_set_heading(result) + count, list(_change_set(result, width))),
-        Section("Also in doubt", list(_rivals(result, width))),
         Section(_others_heading(result), list(_others(result, width, verbose))),
         Section("", list(_companions(result, width, verbose))),
         *(_commits(result, width) if verbose else [Section("", list(_triage(result, width)))]),
@@ -60,37 +60,38 @@ def _finding(finding: Finding) -> Line:
     return [place, Span(": "), Span(wording.finding_text(finding), BOLD if finding.level == "error" else "")]
 
 
-def _verdict(result: Result, width: int, verbose: bool) -> Iterator[Item]:
+def _verdict(result: Result, width: int) -> Iterator[Item]:
     mood = GOOD if wording.is_reassuring(result) else DOUBT
     if (verdict := wording.shown_verdict(result)) is None:
         yield Item(wrapped(wording.without_place(result), width, style=mood), ALWAYS)
         return
-    yield Item(_place(verdict.place, width, "Open "), ALWAYS)
+    summary = wording.summary_at(result, verdict.place)
+    yield Item(_place(verdict.place, width, "Open ", wording.target(summary)), ALWAYS)
     yield Item(wrapped(f"{wording.how_sure(result)}.", width, style=mood), ALWAYS)
     yield Item(wrapped(verdict.note, width, style=DOUBT), ALWAYS)
-    reasons = wording.reasons_at(result, verdict.place)
-    if result.suspect_commits and not verbose:  # that one has a line of its own
-        reasons = [
-            one for one in reasons if wording.short_id(result.suspect_commits[0]) not in one
-        ] or reasons
-    for number, reason in enumerate(reasons[: None if verbose else _REASONS]):
-        yield Item(wrapped(f"- {reason}", width, 2), 1 + 2.5 * number)
-    if entity := wording.entity_at(result, verdict.place):
-        for passage in wording.passages(entity, len(entity.passages) if verbose else _PASSAGES):
-            yield Item(_passage(passage, width), 1.5 + 2.5 * entity.passages.index(passage))
+    for number, reason in enumerate(summary.reasons):
+        yield Item(wrapped(f"- {reason}", width, 2), 1 + 1.25 * number)
+    for passage in summary.passages:
+        is_named = 0 <= verdict.place.line - passage.line < len(passage.lines)
+        yield Item(_passage(passage, verdict.place.line, width), 1.5 if is_named else 5)
+    yield Item(wrapped(verdict.advice, width), ALWAYS)
 
 
-def _place(place: Place, width: int, lead: str = "  ") -> list[Line]:
+def _place(place: Place, width: int, lead: str = "  ", name: str = "") -> list[Line]:
     start = [Span(lead, BOLD * bool(lead.strip())), Span(wording.where(place), PATH, place.path)]
-    return joined(start, Span(wording.what(place), BOLD), width, len(lead) + 2)
+    return joined(start, Span(name or wording.what(place), BOLD), width, len(lead) + 2)
 
 
-def _passage(passage: Passage, width: int) -> list[Line]:
+def _passage(passage: Passage, named: int, width: int) -> list[Line]:
+    """The line that the answer names has a mark, which survives a pipe, and a colour."""
     lines = [
-        [Span(f"  {passage.line + offset:>5} | ", DIM), Span(text, SUSPECT)]
-        for offset, text in enumerate(passage.lines)
+        [
+            Span(f"  {'>' if line == named else ' '}{line:>5} | ", DIM),
+            Span(text, SUSPECT if line == named else ""),
+        ]
+        for line, text in enumerate(passage.lines, passage.line)
     ]
-    return lines[:-1] + joined(lines[-1], Span(f"<- {passage.reason}", DIM), width, 10)
+    return lines[:-1] + joined(lines[-1], Span(passage.reason and f"<- {passage.reason}", DIM), width, 11)
 
 
 def _with_reason(lines: list[Line], reason: str, width: int, rank: float, later: float) -> Iterator[Item]:
@@ -105,55 +106,41 @@ def _with_reason(lines: list[Line], reason: str, width: int, rank: float, later:
 
 def _change_set(result: Result, width: int) -> Iterator[Item]:
     for number, change in enumerate(wording.followers(result)):
-        lines = _place(wording.place_in(result, change.path), width)
-        reason = wording.change_reason(change)
-        if result.verdict:  # its path stands just above
-            reason = reason.replace(path := result.verdict.place.path, path.rpartition("/")[2])
+        lines = _place(wording.place_in(result, change), width)
+        reason = _beside_first(result, wording.change_reason(change))
         if result.completion:  # there are few guesses, and each needs its probability
             yield from _with_reason(lines, reason, width, ALWAYS, ALWAYS)
         else:
             yield from _with_reason(lines, reason, width, 2 + number / 100 if number else ALWAYS, 3 + number)
 
 
-def _rivals(result: Result, width: int) -> Iterator[Item]:
-    if (verdict := wording.shown_verdict(result)) is None or verdict.sure:
-        return
-    explained = {change.path for change in result.change_set}
-    for number, place in enumerate(verdict.rivals):
-        reason = "" if place.path in explained else "".join(wording.reasons_at(result, place)[:1])
-        yield from _with_reason(_place(place, width), reason, width, ALWAYS, 3.2 + number)
-    yield Item(wrapped(verdict.advice, width, 2), ALWAYS)
+def _beside_first(result: Result, reason: str) -> str:
+    """The first file's path stands just above, so its name is enough."""
+    path = result.verdict.place.path if result.verdict else ""
+    return reason.replace(path, path.rpartition("/")[2])
 
 
 def _others_heading(result: Result) -> str:
     if wording.shown_verdict(result):
-        return "If not there"
-    return "The guesses in full" if result.completion else "Weak matches"
+        return wording.GUESSES_HEADING
+    return "Less likely" if result.completion else "Weak matches"
 
 
 def _others(result: Result, width: int, verbose: bool) -> Iterator[Item]:
-    if result.completion and not verbose:
-        return
-    shown = [wording.place_in(result, change.path) for change in wording.followers(result)]
-    found = {finding.path for finding in result.findings}
-    places = [place for place in wording.other_places(result) if verbose or place not in shown]
-    places = [place for place in places if place.path not in found]
-    is_weak = not wording.has_answer(result)
-    if is_weak and verbose:
-        places = [place for place in map(wording.place_of, result.files) if place not in shown]
-    for number, place in enumerate(places if verbose else places[:_NEXT]):
-        reasons, entity = wording.reasons_at(result, place), wording.entity_at(result, place)
-        told = ": ".join(
-            filter(None, [wording.chance(result, place.path), "; ".join(reasons[: 1 + 9 * verbose])])
-        )
-        yield from _with_reason(_place(place, width), told, width, 5.5 + number, 9 + number)
-        if verbose:
-            yield from (Item(_passage(one, width), ALWAYS) for one in wording.passages(entity, _PASSAGES))
+    others = wording.guesses(result, is_all=verbose)
+    if result.completion and verbose:
+        shown = {change.path for change in (*wording.followers(result), *result.tests_to_update)}
+        shown.update(finding.path for finding in result.findings)
+        others = [wording.as_guess(file) for file in result.files if file.path not in shown]
+    rivals = {place.path for place in result.verdict.rivals} if result.verdict else set()
+    for number, change in enumerate(others):
+        lines, reason = _place(wording.place_in(result, change), width), wording.change_reason(change)
+        rank, later = (ALWAYS, 3.2) if change.path in rivals else (2.5 + number / 10, 5.5)
+        yield from _with_reason(lines, _beside_first(result, reason), width, rank, later + number)
 
 
 def _companions(result: Result, width: int, verbose: bool) -> Iterator[Item]:
-    def row(label: str, change: Change, rank: float) -> Iterator[Item]:
-        first = wording.where(change.tests[0]) if change.tests else change.path
+    def row(label: str, change: Change, first: str, rank: float) -> Iterator[Item]:
         start = [Span(label, BOLD), Span(first, PATH, change.path)]
         names = Span(
             ", ".join(test.name.rpartition(".")[2] for test in change.tests[: None if verbose else 1])
@@ -162,9 +149,9 @@ def _companions(result: Result, width: int, verbose: bool) -> Iterator[Item]:
         return _with_reason(joined(start, names, width, 6), reason, width, rank, 12)
 
     for number, change in enumerate(result.tests_to_update[: None if verbose else _TESTS]):
-        yield from row("Test: ", change, 4.5 + 3 * number)
+        yield from row("Test: ", change, wording.where(wording.place_in(result, change)), 4.5 + 3 * number)
     if result.changelog:
-        yield from row("Changelog: ", result.changelog, 7)
+        yield from row("Changelog: ", result.changelog, result.changelog.path, 7)
 
 
 def _triage(result: Result, width: int) -> Iterator[Item]:
@@ -233,8 +220,10 @@ def _notes(result: Result, width: int, verbose: bool) -> Iterator[Item]:
         yield Item(wrapped(f"Warning: {clip(text, _MAX_TEXT)}", width, style=DOUBT), ALWAYS)
     yield Item(wrapped(result.history_note and f"Note: {result.history_note}", width, style=DIM), ALWAYS)
     footer = [END_MARKER]
-    if not verbose:
-        more = len(result.warnings) - len(warnings)
-        notes = [f"{more} more warning{'s' * (more > 1)}."] * bool(more) + [wording.routine_note(result)]
-        footer = [*notes, "More with --verbose.", END_MARKER]
+    if more := len(result.warnings) - len(warnings):
+        footer.insert(0, f"{more} more warning{'s' * (more > 1)} with --verbose.")
+    elif not verbose:
+        footer.insert(0, "More with --verbose.")
+    elif (verdict := wording.shown_verdict(result)) and not (verdict.sure or result.gate.reranked):
+        footer.insert(0, _RERANKER)
     yield Item(wrapped(" ".join(footer), width, style=DIM), ALWAYS)

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from msgspec import structs
+
 from coordinator.result import (
     Change,
     EntityCandidate,
@@ -13,10 +15,12 @@ from coordinator.result import (
     PastCommit,
     Place,
     Result,
+    Summary,
     Verdict,
 )
 from wherefix.render.text import clip
 
+GUESSES_HEADING = "Other files (guesses)"
 OWNER_LABELS = {"CODEOWNERS": "Owners", "history": "Main authors (a guess)"}
 _FACTORS = {
     "lexical": "words of the issue",
@@ -31,9 +35,11 @@ _FACTORS = {
     "range": "changes since the last good revision",
     "reranker": "the reranker's choice",
 }
-_GUESSES, _LEAST_GUESS = 5, 0.05  # files below the findings, and the probability that is worth a look
+_GUESSES, _LEAST_GUESS = (
+    5,
+    0.05,
+)  # files after the findings or the change set, and the probability that is worth a look
 _SHORT_ID = 10  # digits, which tell the commits of the largest repositories apart
-_CHOICE = "change"  # in place of a channel: a model chose the file, or a given change is tied to it
 _MAX_MESSAGE = 1000  # characters; a finding may quote a name of any length
 _FAINT = 0.1  # log-odds; a channel that added less did not move the score
 
@@ -48,8 +54,26 @@ def listing(names: Sequence[str]) -> str:
 
 
 def shown_verdict(result: Result) -> Verdict | None:
-    """Return the verdict, unless it is of a weak match, whose place is not worth a reader's time."""
-    return None if result.verdict is None or result.verdict.weak else result.verdict
+    """Return the verdict with the places that a reader is told. That of a weak match is not worth telling."""
+    if (verdict := result.verdict) is None or verdict.weak:
+        return None
+    place, *rivals = (summary_at(result, place).place for place in (verdict.place, *verdict.rivals))
+    return structs.replace(verdict, place=place, rivals=rivals)
+
+
+def summary_at(result: Result, place: Place) -> Summary:
+    """Return the summary of a place's file. One that ranks below the listed files has only its place."""
+    summaries = (file.summary for file in result.files if file.path == place.path and file.summary)
+    return next(summaries, Summary(place, []))
+
+
+def at_line(place: Change | Finding) -> Place:
+    return Place(place.path, place.line, "", place.line, place.line)
+
+
+def target(summary: Summary) -> str:
+    """Return what follows the first place: a likely function, the type to add to, or a range of lines."""
+    return f"add to {summary.place.name}" if summary.is_addition else what(summary.place)
 
 
 def has_answer(result: Result) -> bool:
@@ -79,7 +103,7 @@ def finding_line(finding: Finding) -> str:
 
 
 def finding_place(finding: Finding) -> Place:
-    return Place(finding.path, finding.line, "", finding.line, finding.line)
+    return at_line(finding)
 
 
 def is_reassuring(result: Result) -> bool:
@@ -110,9 +134,10 @@ def place_of(candidate: FileCandidate | EntityCandidate) -> Place:
     return candidate.place
 
 
-def place_in(result: Result, path: str) -> Place:
-    """A file of the change set may rank below those that are listed."""
-    return next((place_of(file) for file in result.files if file.path == path), Place(path, 1, "", 1, 1))
+def place_in(result: Result, change: Change) -> Place:
+    """Return where to open another file. Only a guess about a given change names its function."""
+    places = (place_of(file) for file in result.files if file.path == change.path and result.completion)
+    return next(iter(change.tests), None) or next(places, at_line(change))
 
 
 def _telling(evidence: Sequence[Evidence]) -> list[Evidence]:
@@ -124,24 +149,6 @@ def reasons(candidate: FileCandidate | EntityCandidate) -> list[str]:
     return [one.detail for one in _telling(candidate.evidence) or candidate.evidence[:1]]
 
 
-def reasons_at(result: Result, place: Place) -> list[str]:
-    """The entity's, and then its file's from the channels that have not spoken."""
-    file = next((file for file in result.files if file.path == place.path), None)
-    if (entity := entity_at(result, place)) is None or not entity.evidence:
-        return [f"in this file: {reason}" if entity else reason for reason in reasons(file)] if file else []
-    own = _telling(entity.evidence) or entity.evidence[:1]
-    others = [
-        one for one in _telling(file.evidence if file else []) if all(one.channel != o.channel for o in own)
-    ]
-    chosen = [one.detail for one in others if one.channel == _CHOICE]
-    rest = (f"in this file: {one.detail}" for one in others if one.channel != _CHOICE)
-    return [*chosen, *(one.detail for one in own), *rest]
-
-
-def entity_at(result: Result, place: Place) -> EntityCandidate | None:
-    return next((entity for entity in result.entities if entity.place == place), None)
-
-
 def passages(entity: EntityCandidate | None, limit: int) -> list[Passage]:
     """The most suspect, in the order of the file."""
     return sorted(entity.passages[:limit], key=lambda passage: passage.line) if entity else []
@@ -151,12 +158,17 @@ def followers(result: Result) -> list[Change]:
     """Return the change set without an issue's first file or, for a given change, the model's guesses."""
     if result.completion is None:
         return result.change_set[1:]
-    guesses = {change.path: change for change in result.change_set}
+    likely = {change.path: change for change in result.change_set}
     for file in result.files:
         if (file.probability or 0.0) >= _LEAST_GUESS:
-            guesses.setdefault(file.path, Change(file.path, "".join(reasons(file)[:1]), file.probability))
-    found = {finding.path for finding in result.findings}
-    return [guess for path, guess in guesses.items() if path not in found][:_GUESSES]
+            likely.setdefault(file.path, as_guess(file))
+    found = {finding.path for finding in result.findings} | {test.path for test in result.tests_to_update}
+    return [guess for path, guess in likely.items() if path not in found][:_GUESSES]
+
+
+def as_guess(file: FileCandidate) -> Change:
+    """Return a candidate for what a given change has missed, with its strongest evidence."""
+    return Change(file.path, "".join(reasons(file)[:1]), file.probability)
 
 
 def change_set_heading(result: Result) -> str:
@@ -169,13 +181,23 @@ def change_reason(change: Change) -> str:
     return change.reason if change.probability is None else f"{percent(change.probability)}: {change.reason}"
 
 
-def other_places(result: Result) -> list[Place]:
-    """Where to go on: the leading entities, then the other files, without the verdict's places."""
-    if not has_answer(result):
+def guesses(result: Result, is_all: bool = False) -> list[Change]:
+    """Return the rivals, the files that may change too and, if asked, the rest. None is shown elsewhere."""
+    if (verdict := result.verdict) is None or (verdict.weak and not is_all):
         return []
-    told = [result.verdict.place, *result.verdict.rivals] if result.verdict else []
-    places = [*map(place_of, result.entities), *map(place_of, result.files)]
-    return [place for place in dict.fromkeys(places) if place not in told]
+
+    def own(place: Place) -> Change:
+        summary = summary_at(result, place)
+        return Change(place.path, "".join(summary.reasons[:1]), line=summary.place.line)
+
+    listed = [*map(own, verdict.rivals), *result.may_change]
+    if is_all:
+        listed += map(own, map(place_of, result.files))
+    told = [*result.change_set, *result.tests_to_update, *filter(None, [result.changelog])]
+    shown = set() if verdict.weak else {verdict.place.path, *(change.path for change in told)}
+    first = {change.path: change for change in reversed(listed)}
+    paths = [path for path in dict.fromkeys(change.path for change in listed) if path not in shown]
+    return [first[path] for path in paths[: None if is_all else _GUESSES]]
 
 
 def chance(result: Result, path: str) -> str:
@@ -238,8 +260,8 @@ def verdict_lines(result: Result) -> list[str]:
     """For the forms that have no layout of their own."""
     if (verdict := shown_verdict(result)) is None:
         return [without_place(result), *map(finding_line, result.findings)]
-    first, *rivals = (f"{where(place)} {what(place)}".strip() for place in (verdict.place, *verdict.rivals))
-    doubt = f"Also in doubt: {', '.join(rivals)}" * bool(rivals)
+    first = f"{where(verdict.place)} {target(summary_at(result, verdict.place))}".strip()
+    doubt = f"Also in doubt: {', '.join(map(where, verdict.rivals))}" if verdict.rivals else ""
     return list(filter(None, [f"Open {first}", how_sure(result), verdict.note, doubt]))
 
 
@@ -268,10 +290,3 @@ def skipped_counts(result: Result) -> list[tuple[str, int]]:
     """Reasons with their numbers of files, the most common first."""
     counts = Counter(skipped.reason for skipped in result.skipped)
     return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
-
-
-def routine_note(result: Result) -> str:
-    """Idle channels and skipped files in a few words. Empty if there are none."""
-    idle, count = [name for name, _ in idle_channels(result)], len(result.skipped)
-    notes = [f"No evidence from {listing(idle)}."] * bool(idle)
-    return " ".join(notes + [f"{count:,} file{'s' * (count > 1)} skipped."] * bool(count))

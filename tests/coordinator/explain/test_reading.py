@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 import pytest
+from domain_workers.text.telling import worth_telling
 from hypothesis import given
 from hypothesis import strategies as st
 
 import wherefix
 from coordinator.explain.statements import statement_around
 from coordinator.ranking.fusion import Ranking
-from domain_workers.text.telling import worth_telling
 from tests.wherefix.program import ISSUE, SHOP
 from wherefix.render import render
 

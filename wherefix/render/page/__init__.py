@@ -3,25 +3,31 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+import re
+from collections import Counter
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from coordinator.result import CausalGraph, CausalNode, DomainSummary, FileCandidate, Place, Result
+from coordinator.result import CausalGraph, CausalNode, Passage, Place, Result
 from domain_workers.index.analysis import MODULE_NAME
 from wherefix.render import wording
 from wherefix.render.hosts import Links
-from wherefix.render.page.excerpts import excerpt_of
+from wherefix.render.page.excerpts import Excerpt, excerpt_of
 from wherefix.render.page.templates import fill
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from pathlib import Path
 
     from io_bounded.snapshot.repository import Snapshot
 
 _LISTED = 50  # skipped files for each reason, and quiet domains; they may run to thousands
 _OPENING_LINES = 18  # of a file that the graph names as a whole
-_HEATS = ("none", "a trace", "a little", "some", "much", "most")  # of the suspicion
+_QUIET_DOMAINS = {
+    "searched": "searched, without a leading file",
+    "passed over": "not searched, for want of the issue's words (--no-routing searches them)",
+    "lost": "not searched, because a worker was lost",
+}
 
 
 class _Branch(NamedTuple):
@@ -35,22 +41,18 @@ class _Branch(NamedTuple):
 
 def page(result: Result, root: Path | None, snapshot: Snapshot | None) -> str:
     verdict = wording.shown_verdict(result)
-    places = [verdict.place, *verdict.rivals] if verdict else []
-    if verdict:
-        places += [wording.place_in(result, change.path) for change in result.change_set]
-        places += wording.other_places(result)
-    else:
-        places += [wording.place_in(result, change.path) for change in wording.followers(result)]
-    for test in result.tests_to_update:
-        places += test.tests or [wording.place_in(result, test.path)]
-    known = {(place.path, place.start_line, place.name): place for place in reversed(places)}
-    of_nodes = {node.id: _place_of(node, known) for node in result.graph.nodes if node.path}
-    places = list(dict.fromkeys([*places, *of_nodes.values()]))
-    passages = {entity.place: entity.passages for entity in result.entities}
-    files: dict[str, list[FileCandidate]] = defaultdict(list)
-    for file in result.files:
-        files[file.domain].append(file)
+    summary = wording.summary_at(result, verdict.place) if verdict else None
+    followers, guesses = wording.followers(result), wording.guesses(result)
+    lower = wording.guesses(result, is_all=True)[len(guesses) :] if verdict else []
+    paths = [verdict.place.path] if verdict else []
+    paths += [change.path for change in (*followers, *guesses, *result.tests_to_update, *lower)]
+    files: dict[str, int] = Counter(file.domain for file in result.files)
     domains = sorted(result.domains, key=lambda domain: (-domain.suspicion, domain.name))
+    quiet = [domain for domain in domains if domain.name not in files]
+
+    def excerpt(place: Place, passages: Sequence[Passage] = ()) -> Excerpt:
+        return excerpt_of(place, passages, snapshot)
+
     return fill(
         __name__,
         "answer",
@@ -59,13 +61,24 @@ def page(result: Result, root: Path | None, snapshot: Snapshot | None) -> str:
         commit=snapshot.commit if snapshot else None,
         wording=wording,
         links=Links(snapshot),
-        anchors={place: f"place-{number}" for number, place in enumerate(places, 1)},
-        excerpts={place: excerpt_of(place, passages.get(place, []), snapshot) for place in places},
-        trees=_trees(result.graph, of_nodes),
-        tiles=[(domain, files[domain.name]) for domain in domains if domain.name in files],
-        quiet=_quiet([domain for domain in domains if domain.name not in files]),
-        heat=_heat,
-        heats=_HEATS,
+        summary=summary,
+        followers=followers,
+        guesses=guesses,
+        lower=lower,
+        anchors={path: f"file-{number}" for number, path in enumerate(dict.fromkeys(paths), 1)},
+        excerpt=excerpt,
+        spans=_spans,
+        trees=_trees(result.graph),
+        tiles=[
+            (domain, files[domain.name], _heat(domain.suspicion))
+            for domain in domains
+            if domain.name in files
+        ],
+        quiet=[
+            (len(own), label, own[:_LISTED])
+            for status, label in _QUIET_DOMAINS.items()
+            if (own := [domain.name for domain in quiet if domain.status == status])
+        ],
         factors=list(dict.fromkeys(name for file in result.files for name in wording.factors(file))),
         skips=[
             (reason, count, list(islice((s.path for s in result.skipped if s.reason == reason), _LISTED)))
@@ -74,16 +87,21 @@ def page(result: Result, root: Path | None, snapshot: Snapshot | None) -> str:
     )
 
 
-def _place_of(node: CausalNode, known: dict[tuple[str, int, str], Place]) -> Place:
+def _spans(sentence: str) -> list[str]:
+    """Return the pieces of a sentence. Every second one stood between backticks, and is code."""
+    return re.split(r"`([^`]+)`", sentence)
+
+
+def _place_of(node: CausalNode) -> Place | None:
     line = max(node.line, 1)
-    if node.label != MODULE_NAME:
-        own = Place(node.path, line, node.label, line, max(node.end_line, line))
-        return known.get((node.path, line, node.label), own)
-    outside = (place for place in known.values() if place.path == node.path and not place.name)
-    return next(outside, Place(node.path, 1, "", 1, min(max(node.end_line, 1), _OPENING_LINES)))
+    if not node.path:
+        return None
+    if node.label == MODULE_NAME:
+        return Place(node.path, 1, "", 1, min(max(node.end_line, 1), _OPENING_LINES))
+    return Place(node.path, line, node.label, line, max(node.end_line, line))
 
 
-def _trees(graph: CausalGraph, places: dict[str, Place]) -> list[_Branch]:
+def _trees(graph: CausalGraph) -> list[_Branch]:
     """From each sub-issue on. A node that is reached again is named again, but not followed."""
     nodes, followed = {node.id: node for node in graph.nodes}, set()
 
@@ -91,16 +109,12 @@ def _trees(graph: CausalGraph, places: dict[str, Place]) -> list[_Branch]:
         edges = [edge for edge in graph.edges if edge.source == name and name not in followed]
         followed.add(name)
         return _Branch(
-            link, nodes[name], places.get(name), [branch(e.detail or e.kind, e.target) for e in edges]
+            link, nodes[name], _place_of(nodes[name]), [branch(e.detail or e.kind, e.target) for e in edges]
         )
 
     targets = {edge.target for edge in graph.edges}
     starts = sorted(nodes, key=targets.__contains__) if graph.edges else []
     return [branch("", name) for name in starts if name not in followed]
-
-
-def _quiet(domains: list[DomainSummary]) -> tuple[int, list[DomainSummary]]:
-    return len(domains), domains[:_LISTED]
 
 
 def _heat(share: float) -> int:

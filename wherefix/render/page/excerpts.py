@@ -12,6 +12,7 @@ from wherefix.render.text import clip
 
 _WHOLE = 18  # lines; so short an entity is not folded
 _CONTEXT = 2  # lines around a statement
+_FOLLOWING = 8  # lines after a place that is only a line
 _SHORTEST_FOLD = 3  # a fold for fewer lines would take as much room as they do
 _REACH = 150  # lines from one that is in view, beyond which a huge class is left out
 _CODE_WIDTH = 400  # a line of data must not swell the page
@@ -49,8 +50,10 @@ def excerpt_of(place: Place, passages: Sequence[Passage], snapshot: Snapshot | N
         ]
         return Excerpt([Run("shown", lines)] * bool(lines), problem)
     bounds = [place.start_line, place.end_line, *suspect]
+    if place.start_line == place.end_line:  # a line alone is hard to read
+        bounds += [place.line - _CONTEXT, place.line + _FOLLOWING, *(line + _CONTEXT for line in suspect)]
     numbers = range(max(min(bounds), 1), min(max(bounds), len(source)) + 1)
-    shown = set(numbers) if len(numbers) <= _WHOLE else _in_view(source, numbers, sorted(suspect))
+    shown = set(numbers) if len(numbers) <= _WHOLE else _in_view(source, numbers, sorted(suspect), place)
     kept = {n for line in shown for n in range(line - _REACH, line + _REACH + 1)}
     texts = {n: source[n - 1].expandtabs(4).rstrip() for n in numbers if n in kept}
     margin = min((_depth(text) for text in texts.values() if text), default=0)
@@ -66,8 +69,9 @@ def excerpt_of(place: Place, passages: Sequence[Passage], snapshot: Snapshot | N
     return Excerpt(runs, "")
 
 
-def _in_view(source: Sequence[str], numbers: range, suspect: Sequence[int]) -> set[int]:
+def _in_view(source: Sequence[str], numbers: range, suspect: Sequence[int], place: Place) -> set[int]:
     shown = set(numbers[: 1 if suspect else _WHOLE])
+    suspect = sorted({*suspect, place.line}) if place.line > place.start_line or suspect else suspect
     for line in suspect:
         shown.update(range(line - _CONTEXT, line + _CONTEXT + 1))
         shown.update(_governing(source, line, numbers.start))
