@@ -4,6 +4,7 @@ A quote claims no more than that both texts exist, so it is true wherever the fa
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -28,6 +29,9 @@ _MAX_WORTH = 4.0  # a pasted paragraph says no more than a message does
 _IN_REMARK = 0.6
 _OF_TYPE, _OF_FILE_NAME = 0.9, 0.8  # beside a function's name, which says more closely where to look
 _UNNAMED = ("index", "mod", "lib", "main", "__init__")  # a file that takes its name from its folder
+_BEFORE_NAME = re.compile(
+    r"\s*+(?://|/?\*|#(?!\s*define)|@[\w.]++(?:\(.*\))?\s*$)"
+)  # a comment or a decorator
 _EXTENSION = re.compile(r"(?:unsafe )?impl\b|extension ")  # it adds to a type that is defined elsewhere
 
 
@@ -40,9 +44,11 @@ class Quote(NamedTuple):
 
 
 class FileQuotes:
-    def __init__(self, issue: IssueText, path: str, source: list[str], entities: Sequence[Entity]) -> None:
-        """`entities` start with the module."""
-        self.issue, self._path, self._source = issue, path, source
+    def __init__(
+        self, issue: IssueText, path: str, source: list[str], entities: Sequence[Entity], lines: list[int]
+    ) -> None:
+        """`entities` start with the module. All their names are read, but only these `lines`, in order."""
+        self.issue, self._path, self._source, self._lines = issue, path, source, lines
         self._entities = entities[1:] if source else []
         self._found: dict[Entity | None, list[Quote]] = {}
         self._aligned: dict[int, Quote | None] = {}
@@ -55,34 +61,35 @@ class FileQuotes:
         return self._found[entity]
 
     def _between(self, first: int, last: int, limit: int) -> list[Quote]:
-        start = max(first - 1, 0)
-        rows = start + best(self._promise[start:last], limit)
+        start, end = bisect_left(self._lines, first), bisect_right(self._lines, last)
+        rows = start + best(self._promise[start:end], limit)
         quotes = [quote for quote in self._of_names if first <= quote.line <= last]
         quotes += filter(None, map(self._of_line, rows.tolist()))
         return distinct([quote for quote in quotes if quote.strength >= WEAKEST])
 
     def line_of(self, entity: Entity) -> int:
         """Return the line that has an entity's name, below its comments and decorators."""
-        name, kinds = last_name(entity.name), self._kinds
-        lines = range(entity.start_line, min(entity.end_line, len(self._source)) + 1)
-        named = (line for line in lines if name in self._source[line - 1] and not is_remark(kinds[line - 1]))
+        name = re.compile(rf"(?<!\w){re.escape(last_name(entity.name))}(?!\w)")
+        lines = enumerate(self._source[entity.start_line - 1 : entity.end_line], entity.start_line)
+        named = (line for line, text in lines if name.search(text) and not _BEFORE_NAME.match(text))
         return next(named, entity.start_line)
 
     @cached_property
     def _content(self) -> bytes:
-        return "\n".join(self._source).encode(errors="replace")
+        return "\n".join([self._source[line - 1] for line in self._lines]).encode(errors="replace")
 
     @cached_property
     def _kinds(self) -> Ints:
+        """By row of the lines that are read."""
         if not conventions().is_code(self._path):
-            return np.zeros(len(self._source) + 1, np.uint8)
-        return line_kinds(self._content, self._entities)
+            return np.zeros(len(self._lines), np.uint8)
+        is_whole = len(self._lines) == len(self._source)
+        return line_kinds(self._content, self._entities if is_whole else [])[: len(self._lines)]
 
     @cached_property
     def _promise(self) -> Floats:
-        kinds = self._kinds[: len(self._source)]
-        scores = self.issue.promise_by_line(self._content, len(self._source))
-        scores *= (kinds != LineKind.IMPORT) * np.where(is_remark(kinds), _IN_REMARK, 1)
+        scores = self.issue.promise_by_line(self._content, len(self._lines))
+        scores *= (self._kinds != LineKind.IMPORT) * np.where(is_remark(self._kinds), _IN_REMARK, 1)
         return scores
 
     @cached_property
@@ -117,7 +124,7 @@ class FileQuotes:
 
     def _of_line(self, row: int) -> Quote | None:
         if row not in self._aligned:
-            text = self._source[row].strip()[:_MAX_LINE]
+            text = self._source[self._lines[row] - 1].strip()[:_MAX_LINE]
             runs = (self._quote(row, text, *run) for run in self._runs(terms_in(text)))
             self._aligned[row] = max(runs, key=lambda quote: quote.strength, default=None)
         return self._aligned[row]
@@ -139,7 +146,7 @@ class FileQuotes:
                 yield segment, place, terms[start : start + length]
 
     def _quote(self, row: int, text: str, segment: Segment, first: int, run: list[Term]) -> Quote:
-        last, kind = first + len(run) - 1, self._kinds[row]
+        last, line, kind = first + len(run) - 1, self._lines[row], self._kinds[row]
         strength = segment.weight * min(self.issue.worth(segment.terms[first : last + 1]), _MAX_WORTH)
         strength *= _IN_REMARK if is_remark(kind) else 1
         start, end = segment.terms[first].start, segment.terms[last].end
@@ -147,13 +154,13 @@ class FileQuotes:
         if segment.part == "prose" and not is_long and run[0].parts == 1:
             strength *= _IN_REMARK  # a long text has many pairs of words
         if is_long and " " in (said := exactly(segment.text, start, end)) and said in text:
-            reason = Reason("lexical.same_text", (segment.quoting(said), row + 1))
+            reason = Reason("lexical.same_text", (segment.quoting(said), line))
             strength *= 1.25
         else:
             code = around(text, run[0].start, run[-1].end, CODE_WIDTH)
             kind_of_reason = "lexical.remark" if is_remark(kind) else "lexical.line"
-            reason = Reason(kind_of_reason, (segment.opening(first, last), row + 1, code))
-        return Quote(strength, row + 1, reason, frozenset(term.key for term in run), bool(is_statement(kind)))
+            reason = Reason(kind_of_reason, (segment.opening(first, last), line, code))
+        return Quote(strength, line, reason, frozenset(term.key for term in run), bool(is_statement(kind)))
 
 
 def distinct(quotes: Sequence[Quote]) -> list[Quote]:

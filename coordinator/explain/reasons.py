@@ -8,8 +8,9 @@ from coordinator.explain.quotes import FileQuotes
 from coordinator.ranking.semantic import semantic_reasons
 from coordinator.records import Asked, CandidateEvidence
 from coordinator.retrieval.receivers import Receivers
-from domain_workers.channels import graph
+from domain_workers.channels import graph, lexical
 from domain_workers.channels.history import PastCommits
+from domain_workers.channels.lines import own_lines
 from domain_workers.graph.edges import Node
 from domain_workers.graph.links import Edge
 from domain_workers.index.analysis import Column
@@ -19,6 +20,8 @@ from domain_workers.reasons import Reason, channel_of
 
 _LONGEST_ROUTE = 4  # edges; a longer one explains nothing
 _CHECKED_ROUTES = 3  # into one file; each may have its callers read
+_READ_WHOLE, _SHORT_FILE = 2, 150  # files, and lines
+_MATCHING = (lexical.MAIN, lexical.TITLE, lexical.QUOTING_FILES.feature)
 _QUOTES = 2  # in the evidence for one file or entity
 
 
@@ -53,7 +56,7 @@ def find_reasons(
     files = {path: found for reply in replies for path, found in reply.files.items()}
     entities = {entity: found for reply in replies for entity, found in reply.entities}
 
-    quotes = _quotes_of(index, asked, evidence, [*paths, *(path for path, _ in ids)])
+    quotes = _quotes_of(index, asked, evidence, paths, ids)
 
     def told(own: list[Reason], path: str, entity: EntityId | None = None) -> list[Reason]:
         if path in quotes:
@@ -74,14 +77,24 @@ def find_reasons(
 
 
 def _quotes_of(
-    index: Index, asked: Asked, evidence: CandidateEvidence, paths: list[str]
+    index: Index, asked: Asked, evidence: CandidateEvidence, paths: list[str], ids: list[EntityId]
 ) -> dict[str, FileQuotes]:
+    """The first files are read whole. To save time, the others are read only where they match best."""
     if not (paths and asked.question.has_issue):
         return {}
-    issue = IssueText(asked.clues, asked.query)
-    return {
-        path: FileQuotes(issue, path, index.lines(path), evidence.code.file(path).entities) for path in paths
-    }
+    issue, features, quotes = IssueText(asked.clues, asked.query), evidence.features, {}
+    for path in dict.fromkeys([*paths, *(path for path, _ in ids)]):
+        source, file = index.lines(path), evidence.code.file(path)
+        if path in paths[:_READ_WHOLE] or len(source) <= _SHORT_FILE:
+            lines = list(range(1, len(source) + 1))
+        else:
+            number = features.paths.index(path)
+            rows = slice(*features.entity_starts[number : number + 2])
+            scores = (features.entity_features.get(name) for name in _MATCHING)
+            numbers = {int(own[rows].argmax()) for own in scores if own is not None and own[rows].any()}
+            lines = sorted(line for entity in numbers for line in own_lines(source, file.rows, entity))
+        quotes[path] = FileQuotes(issue, path, source, file.entities, lines)
+    return quotes
 
 
 def route_to(entity: EntityId, expansion: graph.Expansion) -> tuple[Edge, ...]:

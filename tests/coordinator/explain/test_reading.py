@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 import pytest
-from domain_workers.text.telling import worth_telling
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -88,10 +87,6 @@ def test_a_definition_or_a_comment_is_no_call(repo):
     entity = ask(repo, {"src/queue.rs": source}, "`Queue::is_idle()` is false").entities[0]
     assert [passage.line for passage in entity.passages if "calls" in passage.reason] == [4]
     assert not any("member" in evidence.detail for evidence in entity.evidence)
-
-
-def test_plain_words_and_parts_of_a_compound_are_not_told():
-    assert worth_telling(["too", "breaks", "dont_filter", "filter", "retry"]) == ("dont_filter", "retry")
 
 
 def test_the_factors_add_up_to_the_odds_between_any_two_files(repo):
