@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from domain_workers.text.tokens import parts_of, term_keys
@@ -10,6 +11,7 @@ from domain_workers.text.tokens import parts_of, term_keys
 _WORD = r"(?:(?=[\0-\u2fff])\w)+|(?:(?![\0-\u2fff])\w)+"
 _ASCII_WORD = re.compile(r"\w+", re.ASCII)
 _URL = re.compile(r"https?://\S+")
+_PIECE, _PROSE = re.compile(r"\w+(?:'\w+)?|\W"), re.compile(r"\w.*| ")
 _ELLIPSIS = "…"
 _BRACKETS = (("(", ")"), ("[", "]"), ("{", "}"), ("<", ">"), ("`", "`"))
 _LONGEST_TOKEN = 30  # characters without a space; a longer run is cut between its words
@@ -54,6 +56,19 @@ def exactly(text: str, start: int, end: int) -> str:
         end += bool(is_open) and text.startswith(closing, end)
         start -= closing in inside and text.endswith(opening, 0, start)
     return text[start:end]
+
+
+def widened(said: str, text: str, other: str) -> str:
+    """Return a phrase of two texts with the whole words on either side that both have too."""
+    (before, _, after), (other_before, _, other_after) = text.partition(said), other.partition(said)
+
+    def shared(ours: list[str], theirs: list[str]) -> list[str]:
+        pairs = takewhile(lambda pair: pair[0] == pair[1], zip(ours, theirs, strict=False))
+        return list(takewhile(_PROSE.fullmatch, (piece for piece, _ in pairs)))
+
+    opening = shared(_PIECE.findall(before)[::-1], _PIECE.findall(other_before)[::-1])[::-1]
+    closing = shared(_PIECE.findall(after), _PIECE.findall(other_after))
+    return "".join([*opening, said, *closing]).strip()
 
 
 def around(text: str, start: int, end: int, width: int) -> str:

@@ -154,8 +154,12 @@ class Describer:
         return reasons if self.has_issue else without_issue(reasons)
 
     def _passages(self, node: Node) -> list[Passage]:
+        """Return the suspect lines that a clue points at, and then those that a reason quotes."""
+        path, quotes = node.id.path, self.reasons.quotes.get(node.id.path)
         lines = [(n, line_words(reasons)) for n, _, reasons in self._suspect_lines(node.id) if reasons]
-        return self._statements(node.id.path, lines, node.entity.start_line)
+        if quotes and node.entity.kind != "class" and node.id.number:  # the others span their members' lines
+            lines += [(one.line, words(one.reason)) for one in quotes.within(node.entity) if one.is_statement]
+        return self._statements(path, lines, node.entity.start_line)
 
     def _statements(self, path: str, lines: Sequence[tuple[int, str]], first: int) -> list[Passage]:
         """Return the whole statements at some lines, each with its note. None starts before `first`."""
@@ -173,7 +177,8 @@ class Describer:
         path, entity, lines = node.id.path, node.entity, self._suspect_lines(node.id)
         line = next((line.number for line in lines if line.reasons), 0)
         if node.id.number:
-            first = next((one.line for one in self._passages(node)), entity.start_line)
+            starts = [one.line for one in self._passages(node)] + [line.number for line in lines]
+            first = next(iter(starts), entity.start_line)
             return Place(path, first, entity.name, entity.start_line, entity.end_line)
         line = line or next((line.number for line in lines), 1)
         return Place(path, line, "", *paragraph_around(self.index.lines(path), line))

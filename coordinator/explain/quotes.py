@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coordinator.explain.excerpts import Term, around, exactly, terms_in
+from coordinator.explain.excerpts import Term, around, exactly, terms_in, widened
 from coordinator.explain.issue_text import IssueText, Segment
 from coordinator.explain.namings import namings
 from domain_workers.arrays import Floats, Ints, best
@@ -154,7 +154,7 @@ class FileQuotes:
         if segment.part == "prose" and not is_long and run[0].parts == 1:
             strength *= _IN_REMARK  # a long text has many pairs of words
         if is_long and " " in (said := exactly(segment.text, start, end)) and said in text:
-            reason = Reason("lexical.same_text", (segment.quoting(said), line))
+            reason = Reason("lexical.same_text", (segment.quoting(widened(said, segment.text, text)), line))
             strength *= 1.25
         else:
             code = around(text, run[0].start, run[-1].end, CODE_WIDTH)

@@ -277,8 +277,8 @@ CHANNEL = Channel(
     "history",
     _status,
     wording={
-        "history.similar": 'a commit with some of the issue\'s words edited this code: {} "{}"'.format,
-        CITED: 'the issue has the id or a number of commit {}, "{}", which edited this code'.format,
+        "history.similar": 'a commit with similar words edited this code: {} "{}"'.format,
+        CITED: 'commit {}, "{}", edited this code, and the issue cites its id or number'.format,
         "history.suspected": "this code changed after the last good revision".format,
         CHURN: "changed in {} of the last {} commits".format,
     },

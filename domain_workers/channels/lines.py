@@ -21,7 +21,7 @@ _IN_VIEW = 10  # lines on either side
 _MAX_OWNED = 2000  # lines of one entity, which bounds the time for a huge table
 _MAX_TEXT = 200  # characters of a line, for the same reason
 _WEIGHED_KINDS = [kind for kind in LineKind if kind not in (LineKind.OTHER, LineKind.BLANK)]
-_QUOTED, _POINTED = 3, 5  # how telling a line's reason is, as `LineScores` has it
+_POINTED = 5  # how telling a line's reason is, at least, if a link or a frame gives that line
 _WORD = re.compile(r"\w")
 
 
@@ -84,12 +84,12 @@ def suspect_lines(
     # Brackets and quotes alone are no place to look.
     order = line_order(model.scores(features), numbers).tolist()
     worded = [row for row in order if _WORD.search(source[numbers[row] - 1])]
-    # Nor are comments and signatures, unless the issue points at one or quotes the comment.
+    # Nor are comments and signatures, unless the issue points at one.
     kinds = analysis.line_kinds.take(np.array(numbers) - 1, mode="clip")
     is_aside = (is_remark(kinds) | (kinds == LineKind.SIGNATURE)) & conventions().is_code(entity.path)
     for name, (telling, _) in reasons.items():
-        if telling >= _QUOTED:
-            is_aside &= (features[name] == 0) | (~is_remark(kinds) & (telling < _POINTED))
+        if telling >= _POINTED:
+            is_aside &= features[name] == 0
     best = [row for row in worded if not is_aside[row]] or worded[:1]
     return [
         SuspectLine(

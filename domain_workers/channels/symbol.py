@@ -263,7 +263,7 @@ CHANNEL = Channel(
         "symbol.defines": _definition_in_words,
         "symbol.defined": "{}, which line {} defines".format,
         "symbol.heading": '{}, and line {} starts the section "{}"'.format,
-        "symbol.path": "the issue names the file `{}`".format,
+        "symbol.path": "the issue refers to the file `{}`".format,
         "symbol.module": "the issue names the module `{}`".format,
         "symbol.line": "the issue points at line {} of this file".format,
         LOGGER: "a line of the issue's log names this file as its source".format,

@@ -151,7 +151,7 @@ def test_a_pointer_into_a_submodule_is_named_and_blames_no_namesake(works, issue
     [warning] = result.warnings
     assert "which was not searched: it is in the submodule libs/shapes" in warning
     reasons = " ".join(one.detail for found in (*result.files, *result.entities) for one in found.evidence)
-    assert "the trace ends in" not in reasons and "the issue names libs" not in reasons
+    assert "trace ends in" not in reasons and "the file `libs" not in reasons
     assert result.files[0].path == "app/report.py"
 
 

@@ -60,7 +60,8 @@ def _hosts() -> dict[str, _Host]:
                 f"entry {number} of {_SETTING} is not HOST=KIND or HOST=KIND:URL, as in "
                 f"git.example.com=gitlab; the kinds are {', '.join(_KINDS)}"
             )
-        hosts[found["name"].lower()] = _Host(found["kind"], found["address"] or f"https://{found['name']}")
+        name = found["name"].lower()
+        hosts[name] = _Host(found["kind"], found["address"] or f"https://{name}")
     return hosts
 
 

@@ -43,10 +43,10 @@ def test_a_link_in_the_code_is_told_in_its_direction_and_a_namesake_or_a_comment
     }
     repo.write({path: f"{text}# teapot\n" for path, text in files.items()})
     assert links_in(repo, without=("history",)) == {
-        ("kiln.py", "heat.py"): "calls climb of heat.py",
-        ("heat.py", "kiln.py"): "defines climb, which kiln.py uses",
-        ("kiln.py", "base.py"): "extends or implements Appliance of base.py",
-        ("base.py", "kiln.py"): "defines Appliance, which kiln.py extends or implements",
+        ("kiln.py", "heat.py"): "calls `climb` of heat.py",
+        ("heat.py", "kiln.py"): "defines `climb`, which kiln.py uses",
+        ("kiln.py", "base.py"): "extends or implements `Appliance` of base.py",
+        ("base.py", "kiln.py"): "defines `Appliance`, which kiln.py extends or implements",
         ("kiln.py", "clock.py"): "imports clock.py",
         ("clock.py", "kiln.py"): "imported by kiln.py",
     }

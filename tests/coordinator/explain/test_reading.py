@@ -126,7 +126,7 @@ def test_tests_to_update_are_tests_and_have_names(repo):
     [
         ("The total crashes", "A stack trace"),
         ("The total no longer adds up", "--since"),
-        ("Round the total\n\nThe total should have two digits.", "--reranker"),
+        ("Round the total\n\nThe total should have two digits.", "a name from the code"),
     ],
 )
 def test_doubt_names_the_rivals_and_what_would_help(repo, issue, advice):

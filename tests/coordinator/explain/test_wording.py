@@ -20,8 +20,8 @@ def test_a_story_sums_up_two_channels_and_keeps_their_details_whole():
 
 REASONS = [
     Reason("history.churn", (3, 40)),
-    Reason("lexical.phrase", ("no {such} cart",)),
-    Reason("lexical.terms", (("cart", "total"),)),
+    Reason("lexical.same_text", ('the issue says "no {such} cart"', 4)),
+    Reason("lexical.file_name", ("the title names `Cart`", "cart.py")),
     Reason("symbol.path", ("cart.py",)),
     Reason("coverage.ochiai", (0.5,)),
     Reason("trace.frame", ("total", 7, 0)),
@@ -43,4 +43,7 @@ def test_support_orders_the_evidence_and_the_more_specific_channel_wins_a_tie():
 
 
 def test_values_stay_verbatim_in_the_words():
-    assert words(*REASONS[1:3]) == 'holds the phrase "no {such} cart"; has the issue\'s words cart, total'
+    assert words(*REASONS[1:3]) == (
+        'the issue says "no {such} cart", and so does line 4; '
+        "the title names `Cart`, and this file is `cart.py`"
+    )

@@ -354,8 +354,8 @@ def test_a_format_registered_from_outside_reaches_the_answer(repo):
         return repr(wherefix.locate(issue, repo.path, executor="local"))
 
     with TRACE_FORMATS.including(toy):
-        assert "the trace leaves the searched code in price_of" in answer()
-    assert "the trace ends in" not in answer() and "the trace leaves" not in answer()
+        assert "trace leaves the searched code in `price_of`" in answer()
+    assert "trace ends in" not in answer() and "trace leaves" not in answer()
 
 
 NAMES = st.from_regex(r"x[a-z_]{1,8}", fullmatch=True)

@@ -44,7 +44,7 @@ def test_frames_land_on_their_functions(sample):
     assert entity_scores(features, "trace.depth") == {(TAX, 6): 1, (INVOICE, 12): 0.5}
     result = locate(sample, TRACE_ISSUE)
     assert result.channels["trace"].note == "2 of 3 frames are in this repository"
-    assert details(listed(result, TAX))["trace"] == "the trace ends in compute_tax"
+    assert details(listed(result, TAX))["trace"] == "a stack trace ends in `compute_tax`"
 
 
 def test_a_windows_frame_of_another_version_goes_by_its_name(sample):

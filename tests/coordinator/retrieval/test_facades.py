@@ -163,7 +163,7 @@ def test_generated_code_points_to_the_source_that_its_header_names(repo):
     }
     result = locate(repo, files, "`HarbourTideTable` gives 12 and not 24")
     assert result.files[0].path == "schema/ports.yaml"
-    assert "api/tides.go is generated from it" in told(result.files[0])
+    assert "`api/tides.go`, which is generated from this file" in told(result.files[0])
 
 
 def test_a_definition_in_a_language_without_a_grammar_is_found(repo):
@@ -172,4 +172,6 @@ def test_a_definition_in_a_language_without_a_grammar_is_found(repo):
         "src/guest.c": "void greet_twice(int guest) {\n    wave(guest);\n}\n",
     }
     result = locate(repo, files, "`onKnocked` greets the guest twice")
-    assert "defines onKnocked" in told(next(file for file in result.files if file.path == "mods/door.lua"))
+    assert "line 3 has `function Door.onKnocked(who)`" in told(
+        next(file for file in result.files if file.path == "mods/door.lua")
+    )

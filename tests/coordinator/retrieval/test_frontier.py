@@ -43,7 +43,7 @@ def test_a_callee_a_base_class_and_a_caller_are_brought_in_and_their_outlines_se
 def test_a_reason_tells_only_of_an_edge_that_an_outline_confirms(pottery):
     files = locate(pottery, ISSUE, without=("history",), top=100).files
     reasons = {file.path: " ".join(one.detail for one in file.evidence) for file in files}
-    assert "Kiln.fire, which calls climb_up" in reasons[CALLEE]
-    assert "Kiln extends Appliance" in reasons[BASE]
-    assert "Kiln.fire, which is called by start" in reasons[CALLER]
+    assert "`Kiln.fire`, which calls `climb_up`" in reasons[CALLEE]
+    assert "`Kiln` extends `Appliance`" in reasons[BASE]
+    assert "`Kiln.fire`, which is called by `start`" in reasons[CALLER]
     assert "call" not in reasons[LOOKALIKE]

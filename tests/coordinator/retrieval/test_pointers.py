@@ -47,7 +47,7 @@ def test_any_path_of_the_repository_is_a_path(repo, path, written):
 def test_an_installed_copy_stands_for_its_source_only_in_the_own_package(repo, package, is_named):
     files = {"package.json": '{"name": "bakery"}', "src/heat/fan.ts": "export const speed = 3;\n"}
     result = locate(repo, files, f"Too loud\n\nI edited node_modules/{package}/dist/heat/fan.js:40 by hand")
-    assert ("the issue names src/heat/fan.ts" in told(result, "src/heat/fan.ts")) == is_named
+    assert ("refers to the file `src/heat/fan.ts`" in told(result, "src/heat/fan.ts")) == is_named
 
 
 @pytest.mark.parametrize(
@@ -72,7 +72,7 @@ def test_a_link_to_an_old_commit_leads_to_the_same_code(repo, later, path, line,
 def test_a_link_to_deleted_code_names_only_the_file_and_an_unknown_commit_changes_nothing(repo):
     old = repo.commit("Start", {**OTHERS, "bakery/timer.py": TIMER})
     repo.commit("Rewrite", {"bakery/timer.py": ADDED})
-    for commit, expected in ((old, "the issue names bakery/timer.py"), ("1" * 40, "points at line 3")):
+    for commit, expected in ((old, "refers to the file `bakery/timer.py`"), ("1" * 40, "points at line 3")):
         result = locate(repo, {}, f"Too short\n\nhttps://github.com/a/b/blob/{commit}/bakery/timer.py#L3")
         assert expected in told(result, "bakery/timer.py")
 
@@ -93,8 +93,8 @@ def test_a_short_message_finds_its_format_string(repo, path, line):
         "notes.py": '# no such grain is sold here\nWHY = "we have no such grain in June"\n',
     }
     result = locate(repo, files, 'It stops\n\n```\nError: no such grain "teff"\n```')
-    assert "can print the issue's message" in told(result, path)
-    assert "can print" not in told(result, "notes.py")
+    assert "the issue's message matches" in told(result, path)
+    assert 'matches "' not in told(result, "notes.py")
 
 
 WRAPPERS = {
@@ -108,15 +108,15 @@ CHAIN = 'failed to heat the oven "left" for the morning batch: fuse 3 has blown:
 def test_the_last_cause_that_the_repository_prints_leads(repo):
     record = f"03:04:05 ERR boot.go:1 > could not open the shop for orders: {CHAIN}"
     result = locate(repo, WRAPPERS, f"Nothing is baked\n\n```\n{record}\n```")
-    assert "can print the innermost cause" in told(result, "fuse.go")
-    assert "can print" not in told(result, "oven.go") and "points at" not in told(result, "boot.go")
+    assert "a part of the issue's error matches" in told(result, "fuse.go")
+    assert 'matches "' not in told(result, "oven.go") and "points at" not in told(result, "boot.go")
     assert result.files[0].path == "fuse.go"
 
 
 def test_a_logging_calls_own_words_do_not_make_it_the_printer(repo):
     record = "03:04:05 ERR boot.go:1 > could not open the shop for orders"
     reasons = told(locate(repo, WRAPPERS, f"Nothing is baked\n\n```\n{record}\n```"), "boot.go")
-    assert "wrote a line of the issue's log" in reasons and "can print" not in reasons
+    assert "a line of the issue's log names this file" in reasons and 'matches "' not in reasons
 
 
 def test_the_line_that_the_reporter_points_at_leads(repo):
@@ -135,5 +135,5 @@ def test_the_line_that_the_reporter_points_at_leads(repo):
 )
 def test_the_function_with_the_most_own_time_leads(repo, table):
     result = locate(repo, {"bakery/timer.py": TIMER}, f"Taking an order is slow\n\n```\n{table}\n```")
-    assert "the profile gives minutes more time of its own" in told(result, "bakery/timer.py")
+    assert "the profile gives `minutes` more time of its own" in told(result, "bakery/timer.py")
     assert (result.entities[0].path, result.entities[0].name) == ("bakery/timer.py", "minutes")

@@ -80,5 +80,5 @@ def test_a_guess_is_marked_in_the_graph_and_is_never_a_reason(repo, case, wordin
     repo.write(CALLS_AND_CERTAINTY[case][0])
     result = wherefix.locate("`bake` gives the wrong ticket", repo=repo.path, executor="local")
     reasons = [one.detail for found in (*result.files, *result.entities) for one in found.evidence]
-    assert ("bake calls Queue.resolve" in reasons) == (wording == "calls")
+    assert ("`bake` calls `Queue.resolve`" in reasons) == (wording == "calls")
     assert wording in [edge.detail for edge in result.graph.edges]

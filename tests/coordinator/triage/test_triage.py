@@ -120,7 +120,7 @@ def test_what_a_cited_commit_changed_rises_and_says_so(own, remark, is_cited):
     )
     own.commit("Two", {"shop/euro.py": twin.format(3)})
     first = ask(own, f"round_total is off\n\n{remark.format(commit=commit[:9])}").files[0]
-    reason = f'changed by a commit that the issue cites, {commit[:10]} "Refs #77: one"'
+    reason = f'commit {commit[:10]}, "Refs #77: one", edited this code, and the issue cites its id or number'
     assert first.path == ("shop/yen.py" if is_cited else "shop/euro.py")
     assert (reason in [evidence.detail for evidence in first.evidence]) == is_cited
 

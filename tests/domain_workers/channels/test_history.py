@@ -34,7 +34,10 @@ def past_of(commits, title, hidden=()):
 def test_a_similar_commit_points_at_its_files():
     past = past_of([("Fix proxy timeout", ["net.py"]), ("Fix typo", ["ui.py"]), *FILLER], "Proxy timeout")
     assert past.leaders(SIMILAR, 5) == ["net.py"]
-    assert words(*past.reasons("net.py")) == 'changed by a similar commit, 00ffffffff "Fix proxy timeout"'
+    assert (
+        words(*past.reasons("net.py"))
+        == 'a commit with similar words edited this code: 00ffffffff "Fix proxy timeout"'
+    )
     assert words(*past.reasons("filler.py")) == "changed in 20 of the last 22 commits"
     features = past.file_features(["net.py", "ui.py", "new.py"])
     assert features[CHURN].tolist() == [1, 1, 0]

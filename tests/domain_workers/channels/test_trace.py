@@ -170,8 +170,8 @@ def test_a_frame_in_a_bundle_is_placed_by_its_function(repo, bundle):
     result = wherefix.locate("It fails\n" + "\n".join(frames), repo.path, executor="local")
     told = {f.path: e.detail for f in result.files for e in f.evidence if e.channel == "trace"}
     assert told.keys() == {"src/glob.ts", "src/config.ts"}
-    assert told["src/glob.ts"] == "the trace leaves the searched code in splitBraces"
-    assert "1 call before it leaves the searched code" in told["src/config.ts"]
+    assert told["src/glob.ts"] == "a stack trace leaves the searched code in `splitBraces`"
+    assert told["src/config.ts"] == "a stack trace passes through `loadConfig`"
     assert result.files[0].path == "src/glob.ts"
 
 

@@ -49,7 +49,7 @@ def test_a_registered_language_gives_entities_imports_and_tests(repo):
     reasons = {
         e.path: [found.detail for found in e.evidence] for e in result.entities if e.name == "boil_bones"
     }
-    assert "make_broth calls boil_bones" in reasons["books/stock.toy"]
-    assert "make_broth calls boil_bones" not in reasons["books/bread.toy"]
+    assert "`make_broth` calls `boil_bones`" in reasons["books/stock.toy"]
+    assert "`make_broth` calls `boil_bones`" not in reasons["books/bread.toy"]
     assert [change.path for change in result.tests_to_update] == ["taste_soup.toy"]
     assert "toy" not in LANGUAGES.names()

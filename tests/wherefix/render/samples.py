@@ -23,6 +23,7 @@ from coordinator.result import (
     Regression,
     Result,
     Skipped,
+    Summary,
     Verdict,
 )
 
@@ -110,6 +111,11 @@ COUPON = Place("shop/coupons.py", 3, "", 1, 6)
 CULPRIT = PastCommit(
     "a1" * 20, "Share the coupon among the lines", "2026-03-01", 41, "wrote line 10 of Cart.total"
 )
+REASONS = [
+    "A stack trace ends in `total`, which line 2 defines.",
+    'The title says "coupon", and so does line 10.',
+]
+OTHER_REASON = 'The title says "Checkout", and line 40 defines `pay`.'
 
 
 def typical():
@@ -120,7 +126,11 @@ def typical():
     passages = [Passage(10, [CART.splitlines()[9].strip()], "in the stack trace")]
 
     def file(place, domain, score, evidence, **factors):
-        return FileCandidate(place.path, domain, score, evidence, place=place, factors=factors)
+        summary = Summary(Place(place.path, place.line, "", place.line, place.line), [OTHER_REASON])
+        summary = Summary(place, REASONS, passages) if place == TOTAL else summary
+        return FileCandidate(
+            place.path, domain, score, evidence, place=place, factors=factors, summary=summary
+        )
 
     def entity(place, score, evidence, passages):
         lines = place.start_line, place.end_line
@@ -136,7 +146,11 @@ def typical():
             file(COUPON, "shop", 0.09, [words], trace=0.0, lexical=0.2, history=0.3),
         ],
         entities=[entity(TOTAL, 0.6, [trace, named, calls], passages), entity(PAY, 0.2, [words], [])],
-        change_set=[Change("shop/cart.py", "leads"), Change("shop/coupons.py", "imported by shop/cart.py")],
+        change_set=[
+            Change("shop/cart.py", "leads"),
+            Change("shop/coupons.py", "Imported by shop/cart.py.", line=3),
+        ],
+        may_change=[Change(PAY.path, "Calls `total` of shop/cart.py.", line=40)],
         tests_to_update=[
             Change(
                 "tests/test_cart.py",
@@ -215,10 +229,23 @@ def filled_with(text):
     return Result(
         title=text,
         files=[
-            FileCandidate(one.path, text, 0.5, evidence, {"history": 1}, text, None, one) for one in places
+            FileCandidate(
+                one.path,
+                text,
+                0.5,
+                evidence,
+                {"history": 1},
+                text,
+                None,
+                one,
+                {},
+                Summary(one, [text], passages),
+            )
+            for one in places
         ],
         entities=[entity],
         change_set=[Change(place.path, text) for place in places],
+        may_change=[Change(f"{text}3", text)],
         tests_to_update=[Change(text, text, None, [Place(text, 1, text, 1, 1)])],
         changelog=Change(text, text),
         gate=Gate("disagree", 0.3, True, ["history"], ["lexical"]),

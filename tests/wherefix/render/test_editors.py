@@ -9,9 +9,10 @@ from urllib.parse import unquote
 import pytest
 from msgspec.structs import replace
 
-from coordinator.result import Change, Evidence
+from coordinator.result import Change, Summary
+from io_bounded.errors import WherefixError
 from io_bounded.snapshot.repository import Repository
-from tests.wherefix.render.samples import CART, HOSTILE_PIECES, filled_with, typical, unsure
+from tests.wherefix.render.samples import CART, HOSTILE_PIECES, TOTAL, filled_with, typical, unsure
 from wherefix.render import render
 from wherefix.render.hosts import Links
 
@@ -33,8 +34,8 @@ def test_vim_opens_the_places_and_takes_no_text_for_one(repo, monkeypatch):
         result = unsure()
         result = replace(
             result,
-            entities=[replace(result.entities[0], evidence=[Evidence("history", text)])],
-            change_set=[result.change_set[0], Change("shop/coupons.py", text)],
+            files=[replace(result.files[0], summary=Summary(TOTAL, [text])), *result.files[1:]],
+            change_set=[result.change_set[0], Change("shop/coupons.py", text, line=3)],
             suspect_commits=[replace(result.suspect_commits[0], subject=text)],
         )
         lists.append(render(result, "quickfix", snapshot=Repository(repo.path).snapshot()))
@@ -87,6 +88,50 @@ def test_a_link_needs_a_known_host_and_never_has_credentials(repo, remote, addre
     assert Links(Repository(repo.path).snapshot()).file("a b.py", 2) == address.format(commit)
 
 
+@pytest.mark.parametrize(
+    ("variable", "value", "remote", "project"),
+    [
+        (
+            "GITHUB_SERVER_URL",
+            "https://git.example",
+            "https://git.example/acme/shop",
+            "git.example/acme/shop",
+        ),
+        ("GITHUB_SERVER_URL", "https://git.example", "https://other.example/acme/shop", ""),
+        (
+            "CI_SERVER_URL",
+            "https://git.example:8443/lab",
+            "https://ci:s3cret@git.example:8443/lab/acme/shop.git",
+            "git.example:8443/lab/acme/shop/-",
+        ),
+        (
+            "WHEREFIX_HOSTS",
+            "a.example=gitea, Git.example=gitlab",
+            "ssh://git@git.example:2222/acme/shop",
+            "git.example/acme/shop/-",
+        ),
+        ("WHEREFIX_HOSTS", "work=github:https://github.com/", "work:acme/shop.git", "github.com/acme/shop"),
+        ("WHEREFIX_HOSTS", "", "work:acme/shop.git", ""),
+    ],
+)
+def test_the_environment_names_further_hosts(repo, monkeypatch, variable, value, remote, project):
+    commit = repo.commit("Start", {"a.py": "x = 1\n"})
+    repo.git("remote", "add", "origin", remote)
+    monkeypatch.setenv(variable, value)
+    address = project and f"https://{project}/blob/{commit}/a.py#L1"
+    assert Links(Repository(repo.path).snapshot()).file("a.py") == address
+
+
+@pytest.mark.parametrize("value", ["git.example", "a=svn", "a=github:https://me:s3cret@git.example"])
+def test_a_malformed_host_is_refused_and_not_repeated(repo, monkeypatch, value):
+    repo.commit("Start", {"a.py": "x = 1\n"})
+    repo.git("remote", "add", "origin", "git@github.com:acme/shop.git")
+    monkeypatch.setenv("WHEREFIX_HOSTS", value)
+    with pytest.raises(WherefixError, match="entry 1 of WHEREFIX_HOSTS") as refusal:
+        Links(Repository(repo.path).snapshot())
+    assert "s3cret" not in str(refusal.value)
+
+
 def test_only_unchanged_files_are_linked(repo):
     commit = repo.commit("Start", {"shop/cart.py": CART, "web/checkout.py": "a", "shop/coupons.py": "b"})
     repo.git("remote", "add", "origin", "git@github.com:acme/shop.git")
@@ -95,5 +140,6 @@ def test_only_unchanged_files_are_linked(repo):
     repo.write({"shop/coupons.py": "edited"})
     for format in ("markdown", "html"):
         output = render(unsure(), format, None, Repository(repo.path).snapshot())
-        assert set(re.findall(r"shop/blob/(\w+/[\w/.#]+)", output)) == {f"{commit}/shop/cart.py#L10"}
+        assert set(re.findall(r"shop/blob/(\w+/[\w/.]+)", output)) == {f"{commit}/shop/cart.py"}
+        assert "shop/cart.py#L10" in output
         assert f"https://github.com/acme/shop/commit/{'a1' * 20}" in output

@@ -89,16 +89,15 @@ def test_plain_text():
         "",
         "Open shop/cart.py:10  Cart.total",
         "82% likely to be the file to change.",
-        "  - the trace ends in total",
-        "  - defines Cart.total, which the issue names",
-        "  - in this file: has the issue's words coupon, checkout",
-        "     10 | discount = self.coupon.value / len(lines)  <- in the stack trace",
+        "  - A stack trace ends in `total`, which line 2 defines.",
+        '  - The title says "coupon", and so does line 10.',
+        "  >   10 | discount = self.coupon.value / len(lines)  <- in the stack trace",
         "",
         "Change with it",
-        "  shop/coupons.py:3  lines 1-6  imported by cart.py",
+        "  shop/coupons.py:3  Imported by cart.py.",
         "",
-        "If not there",
-        "  web/checkout.py:40  pay  has the issue's words coupon, checkout",
+        "Other files (guesses)",
+        "  web/checkout.py:40  Calls `total` of cart.py.",
         "",
         "Test: tests/test_cart.py:8  test_total",
         "Changelog: CHANGES.md  most fixes touch it",
@@ -109,7 +108,7 @@ def test_plain_text():
         "Owners: @shop/tills",
         "",
         "Warning: the trace ends in big.py, which was not searched",
-        "No evidence from coverage. 3 files skipped. More with --verbose. [/wherefix]",
+        "More with --verbose. [/wherefix]",
     ]
 
 
@@ -123,6 +122,30 @@ def test_every_format_has_the_one_verdict_and_no_other_figure(format):
     assert all(part in output for part in ("shop/cart.py", "Cart.total", "web/checkout.py"))
     assert all(part in output for part in ("a1a1a1a1a1", "b2b2b2b2b2", "v1.0", "shop/tills"))
     assert format == "mermaid" or "A stack trace would help most" in output
+
+
+@pytest.mark.parametrize("format", ["text", "verbose", "markdown", "quickfix", "sarif"])
+def test_each_file_is_listed_once(format):
+    result = unsure()
+    rivals = [file.place for file in result.files[1:]]  # one is a guess too, and one is in the change set
+    guesses = [*result.may_change, Change("tests/test_cart.py", "A guess."), Change("CHANGES.md", "A guess.")]
+    result = replace(result, verdict=replace(result.verdict, rivals=rivals), may_change=guesses)
+    output = plain_text(result, 100, verbose=True) if format == "verbose" else render(result, format)
+    if format == "sarif":
+        output = json.dumps(json.loads(output)["runs"][0]["results"])
+    places = re.findall(r'([\w/]+\.\w+):\d|"uri": "(.*?)"', output)
+    assert sorted(map("".join, places)) == [
+        "shop/cart.py",
+        "shop/coupons.py",
+        "tests/test_cart.py",
+        "web/checkout.py",
+    ]
+
+
+def test_routine_notes_need_verbose():
+    for note in ("no tests were given", "generated", "--reranker"):
+        assert note in plain_text(unsure(), 100, verbose=True)
+        assert all(note not in render(unsure(), format) for format in ("text", "markdown", "quickfix"))
 
 
 @given(st.integers(0, 11), st.integers(0, 14), st.integers(60, 140))

@@ -1,4 +1,4 @@
-"""Markdown, and the Mermaid graph that it embeds."""
+"""Markdown, and the Mermaid graph."""
 
 import re
 
@@ -45,12 +45,15 @@ def test_a_comment_leads_with_the_answer():
         "<h3>Where to fix: Checkout crashes when a coupon is applied to an empty cart</h3>\n"
         "<p><strong>Open <code>shop/cart.py:10</code>, <code>Cart.total</code>.</strong> "
         "82% likely to be the file to change.</p>\n"
-        "<p>Why there: the trace ends in total; defines <code>Cart.total</code>, which the issue names; "
-        "in this file: has the issue's words coupon, checkout.</p>\n"
-        "<pre><code>   10 | discount = self.coupon.value / len(lines)  &lt;- in the stack trace\n"
+        "<ul>\n<li>A stack trace ends in <code>total</code>, which line 2 defines.</li>\n"
+        "<li>The title says &quot;coupon&quot;, and so does line 10.</li>\n</ul>\n"
+        "<pre><code>&gt;   10 | discount = self.coupon.value / len(lines)  &lt;- in the stack trace\n"
     )
-    for detail in ("tests/test_cart.py", "CHANGES.md", "language-mermaid", "Skipped 2: generated", "big.py"):
-        assert detail in page
+    shown, folded = page.split("<details>")
+    assert all(part in shown for part in ("shop/coupons.py", "web/checkout.py", "big.py"))
+    for part in ("tests/test_cart.py", "CHANGES.md", "a1a1a1a1a1", "b2b2b2b2b2", "shop/tills"):
+        assert part in folded and part not in shown
+    assert "mermaid" not in page
 
 
 def test_each_kind_of_markup_stays_text():
@@ -73,11 +76,7 @@ def test_a_path_is_shown_exactly(path):
 
 
 def test_a_huge_result_still_fits_in_a_comment_and_says_so():
-    result = typical()
-    result = replace(
-        result,
-        files=[replace(result.files[1], place=Place(f"{n}.py", 1, "f" * 30, 1, 2)) for n in range(2000)],
-    )
+    result = replace(typical(), warnings=["a long warning " * 30] * 200)
     comment = render(result, "markdown")
     assert len(comment) <= 65_536
     assert "Open `shop/cart.py:10`" in comment

@@ -1,9 +1,12 @@
 """The answer's page, clicked and typed in a real browser."""
 
+import re
+
 import pytest
 from msgspec.structs import replace
+from playwright.sync_api import expect
 
-from coordinator.result import Passage, Place, Verdict
+from coordinator.result import Change, Passage, Place, Summary, Verdict
 from io_bounded.snapshot.repository import Repository
 from tests.repos import Repo
 from tests.wherefix.browser import WIDTHS, axe_violations, chromium, markup, overflow
@@ -65,31 +68,88 @@ def test_the_findings_and_their_code_come_first(show, width):
 
 
 @pytest.mark.parametrize("width", WIDTHS)
-def test_every_node_tile_and_row_leads_to_its_code_by_mouse_and_keyboard(show, width):
-    page = show(unsure(), width)
-    assert page.locator("#graph .node:not(.sub_issue)").count() == page.locator("#graph .node a").count() == 3
-    links = page.locator(":is(#graph, #domains, #candidates, #change-set) a").all()
-    assert len(links) == 3 + 5 + 3 + 2
+def test_the_reasons_are_on_the_first_screen_above_the_code_however_long_the_rest_is(show, width):
+    result, place = unsure(), Place("long.py", 18, "pay", 1, 30)
+    reason = f'The issue says "{"a long word " * 8}", and line 18 has `{"charge(order) " * 5}`.'
+    summary = Summary(place, [reason] * 3, [Passage(line, ["step()"], "") for line in (7, 18, 27)])
+    first = replace(result.files[0], path=place.path, place=place, summary=summary)
+    result = replace(result, files=[first], verdict=Verdict(place, 0.3, False))
+    page = show(replace(result, title="A long title " * 40, warnings=["A warning. " * 30] * 3), width)
+    last = page.locator(".reasons li").last
+    assert is_in_view(last) and last.bounding_box()["y"] < page.locator(".listing").first.bounding_box()["y"]
+    assert page.locator("#verdict .suspect").count() == 3
+    assert page.locator("#verdict .named .number").all_inner_texts() == ["18"]
+
+
+def test_each_file_is_listed_once_and_opens_at_its_line(show):
+    page = show(replace(unsure(), tests_to_update=[Change("tests/test_cart.py", "its namesake", line=8)]))
+    places = ["shop/cart.py:10", "shop/coupons.py:3", "web/checkout.py:40", "tests/test_cart.py:8"]
+    assert re.findall(r"[\w/]+\.py:\d+", page.locator("main").inner_text()) == places
+    page.locator("#tests summary").press("Enter")
+    assert "def test_total" in page.locator("#tests .named").inner_text()
+
+
+def with_workings(page):
+    page.get_by_text("How this answer was reached").click()
+    return page
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+def test_every_node_and_row_leads_to_its_code_by_mouse_and_keyboard(show, width):
+    page = with_workings(show(unsure(), width))
+    nodes, links = page.locator("#graph details.node").all(), page.locator("#candidates a").all()
+    assert (len(nodes), len(links)) == (3, 3)
+    for node in nodes:
+        node.locator("summary").first.press("Enter")
+        assert node.locator(".named").is_visible()
     for number, link in enumerate(links):
         link.press("Enter") if number % 2 else link.click()
         target = link.get_attribute("href")
         page.wait_for_selector(f"{target}:focus, {target}[open] > summary:focus")
         assert is_in_view(page.locator(f"{target} .line, {target} ~ .listing .line").first)
+    assert overflow(page) == 0
 
 
-def test_the_map_is_ordered_and_shaded_by_suspicion_whatever_routing_did(show):
-    page = show(unsure())
-    assert page.locator(".map > li > a").all_inner_texts() == ["shop", "web"]
-    shades = page.locator(".map li li").evaluate_all(
-        "all => all.map(one => getComputedStyle(one).backgroundColor)"
-    )
-    assert len(set(shades)) == 3
-    assert "passed over" not in page.locator(".map").inner_text()
+@pytest.mark.parametrize("width", WIDTHS)
+def test_back_and_reload_keep_the_comparison_the_folds_and_the_focus(show, width):
+    page = with_workings(show(unsure(), width))
+    page.locator("select").first.press("3")
+    link = page.locator("#candidates a").nth(1)
+
+    def is_as_it_was_left():
+        expect(link).to_be_focused()
+        expect(page.get_by_role("status")).to_have_text("B is ahead, mostly by words of the issue.")
+        expect(link).to_be_in_viewport()
+        return page.locator("select").first.input_value() == "3. shop/coupons.py"
+
+    link.click()
+    expect(page.locator("#guesses summary")).to_be_focused()
+    page.reload()
+    expect(page.locator("#guesses [open] > summary")).to_be_focused()
+    page.go_back()
+    assert is_as_it_was_left()
+    page.reload()
+    assert is_as_it_was_left()
+    page.goto("about:blank")  # as a link to the code host leaves the page
+    page.go_back()
+    assert is_as_it_was_left()
+
+
+def test_the_packages_are_ordered_and_shaded_by_suspicion_and_told_in_plain_words(show):
+    page = with_workings(show(unsure()))
+    tiles = page.locator(".map > li")
+    assert tiles.all_inner_texts() == [
+        "shop has 2 of the 3 leading files, among its 120",
+        "web has 1 of the 3 leading files, among its 45",
+    ]
+    assert len(set(tiles.evaluate_all("all => all.map(one => getComputedStyle(one).backgroundColor)"))) == 2
+    told = page.locator("#domains").inner_text()
+    assert "1 not searched, for want of the issue's words" in told and "passed over" not in told
 
 
 @pytest.mark.parametrize("width", WIDTHS)
 def test_any_two_files_are_compared_by_what_decides(show, width):
-    page = show(unsure(), width)
+    page = with_workings(show(unsure(), width))
     assert page.locator("[data-factors] td").all_inner_texts() == [
         "the stack trace",
         "words of the issue",
@@ -135,4 +195,4 @@ def test_the_policy_admits_only_the_pages_own_style_and_script(show):
     page = show(render(unsure(), "html").replace("<main>", "<main><script>document.title='ran'</script>"))
     assert page.title().startswith("wherefix: Checkout")
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(246, 246, 244)"
-    assert page.locator("#compare").is_visible()
+    assert with_workings(page).locator("#compare").is_visible()
