@@ -85,4 +85,4 @@ def around(text: str, start: int, end: int, width: int) -> str:
         cut = re.search(r"\s\S*$", tail) or re.search(r"\W\w*$", tail)
         high -= len(cut[0]) if cut else len(tail)
     opening, closing = (_ELLIPSIS if rest.strip() else "" for rest in (text[:low], text[high:]))
-    return f"{opening}{text[low:high].strip()}{closing}"
+    return f"{opening}{text[low:high].lstrip(' .,;' if opening else None).rstrip()}{closing}"

@@ -26,7 +26,7 @@ _HALVED_AFTER = 25  # sentences or lines of a part, since a report opens with wh
 _RARE = 0.5  # about the square root of all source files have such a term
 _MAX_CHARACTERS = 4000  # of each part, which bounds the time for a pasted log
 _MAX_SIGHTINGS = 4  # of one word or pair; the first are the weightiest
-_CONTEXT: dict[Part, int] = {"prose": 90, "code": 60, "output": 90}  # characters of a quotation
+_CONTEXT: dict[Part, int] = {"prose": 90, "code": 80, "output": 90}  # characters of a quotation
 _SENTENCE_END = re.compile(r"(?<=[\w)`\"][.?!])(?<!e\.g\.)(?<!i\.e\.)\s+|\n")
 _MARK = re.compile(r"^(?:[-*+#>]+|\d+\.)\s+")
 
@@ -70,7 +70,9 @@ class Segment(NamedTuple):
             return True
         before = self.text[:start]
         is_member = bool(re.search(r"[\w)](?:\.|::|->|#)$", before[-3:]))
-        is_used = self.text.startswith(("(", "::"), end) or bool(re.match(r"\.\w", self.text[end : end + 2]))
+        is_used = self.text.startswith(("(", "::"), end) or bool(
+            re.match(r"[A-Z]\w*\.\w", self.text[start : end + 2])
+        )
         return is_member or is_used or before.count("`") % 2 == 1
 
 
@@ -107,6 +109,11 @@ class IssueText:
             if self.rarity(term.key) >= _RARE and term.parts == 1 and self._is_jargon(term.word)
         }
 
+        self._title_keys = np.array(sorted(self.title_keys), np.int64)
+        self._title_weights = np.array(
+            [self.rarity(key) * (1 if key in self.rare_words else 0.3) for key in sorted(self.title_keys)]
+        )
+
     def _is_jargon(self, word: str) -> bool:
         """Tell whether a word has a digit or inner capitals, or is written as code somewhere in the issue."""
         in_code = (segment.part == "code" or segment.is_name(n) for segment, n in self.words[word.lower()])
@@ -117,7 +124,7 @@ class IssueText:
         )
 
     def promise_by_line(self, content: bytes, count: int) -> Floats:
-        """Return, for each of a file's lines, the summed weight of the issue's pairs and rare words on it."""
+        """Return, for each of a file's lines, the summed weight of the issue's pairs and the title's words on it."""
         tokens = tokenize(content)
         terms, lines, found = tokens.terms.astype(np.int64), tokens.term_lines.astype(np.int64), []
         for gap in (1, 2):  # the whole of a compound stands between its last part and the next word
@@ -125,7 +132,9 @@ class IssueText:
             found.append((lines[places] << 32 | pairs)[lines[places] == lines[places + gap]])
         rows, pairs = np.divmod(np.unique(np.concatenate(found)), 1 << 32)
         promise = total_by(rows, self._pair_weights[pairs], count)
-        promise[lines[find(np.array(sorted(self.rare_words), np.int64), terms)[0]]] += _RARE
+        places, words = find(self._title_keys, terms)
+        rows, words = np.divmod(np.unique(lines[places] << 32 | words), 1 << 32)
+        promise += total_by(rows, self._title_weights[words], count)
         return promise
 
     def may_name(self, name: str) -> bool:

@@ -11,6 +11,7 @@ from coordinator.explain.issue_text import IssueText, Sighting
 _QUALIFIED = 4.0  # the worth of `Cart.total`, which is the most that a name can have
 _IN_WORDS = 2.0  # the most that "the cart's total" can have
 _UNCOMMON = 0.3  # the rarity that a name of one word needs
+_OF_FILE = 0.4  # the least rarity of a word in a file's name, however many files use that word
 _QUALIFIER = re.compile(r"(\w+)(?:\.|::|#|->)$")
 
 
@@ -20,7 +21,7 @@ class Naming(NamedTuple):
     terms: frozenset[int]
 
 
-def namings(issue: IssueText, name: str, owner: str = "") -> Iterator[Naming]:
+def namings(issue: IssueText, name: str, owner: str = "", is_file: bool = False) -> Iterator[Naming]:
     keys = frozenset(keys_of_parts(name))
     for sighting in issue.words.get(name.lower(), ()):
         segment, place = sighting
@@ -32,10 +33,10 @@ def namings(issue: IssueText, name: str, owner: str = "") -> Iterator[Naming]:
     if shared := keys & issue.title_keys:
         telling = [key for key in sorted(shared) if issue.rarity(key)]
         # One word is enough only if the name has no other that tells anything.
-        if len(telling) > 1 or (
-            telling and keys - shared <= common_terms() and issue.rarity(telling[0]) >= _UNCOMMON
-        ):
-            worth = sum(issue.rarity(key) ** 0.5 for key in telling) * (len(shared) / len(keys)) ** 0.5
+        is_all = bool(telling) and keys - shared <= common_terms()
+        if len(telling) > 1 or (is_all and (is_file or issue.rarity(telling[0]) >= _UNCOMMON)):
+            worth = sum(max(issue.rarity(key), _OF_FILE * is_file) ** 0.5 for key in telling)
+            worth *= (len(shared) / len(keys)) ** 0.5
             opening = issue.title.opening(*issue.title.shortest_span(shared))
             yield Naming(min(worth, _IN_WORDS), opening, shared)
 

@@ -91,6 +91,8 @@ class Describer:
             if is_first
             else 0
         )
+        own = self._suspect_lines(node.id) if is_first else []
+        notes = {line.number: line_words(line.reasons) for line in own if line.reasons}
         grounds = Grounds(
             place,
             node.entity,
@@ -100,19 +102,11 @@ class Describer:
             self.reasons.quotes[path],
             self.reasons.entities.get(node.id, []),
             self.reasons.files[path],
+            traced=[line.number for line in own if _TRACED in line.reasons],
+            noted=list(notes),
         )
-        summary, quoted = summarise(grounds, self.asked, is_first)
-        if not is_first or summary.is_addition:
-            return summary
-        # The entity's own statements are shown only if the file is opened there.
-        own = self._suspect_lines(node.id) if summary.place.line == place.line else []
-        own.sort(key=lambda line: _TRACED not in line.reasons)
-        notes = {line.number: line_words(line.reasons) for line in own if line.reasons}
-        traced = [line.number for line in own[:1] if _TRACED in line.reasons]
-        lines = [(line, notes.get(line, "")) for line in (*traced, *quoted, *notes)]
-        passages = self._statements(path, lines, 1)[:MAX_REASONS]
-        if lines:
-            summary = structs.replace(summary, place=_opened_at(summary.place, lines[0][0]))
+        summary, lines = summarise(grounds, self.asked, is_first)
+        passages = self._statements(path, [(line, notes.get(line, "")) for line in lines], 1)[:MAX_REASONS]
         return structs.replace(summary, passages=sorted(passages, key=lambda passage: passage.line))
 
     def entities(self, nodes: list[Node]) -> list[EntityCandidate]:
@@ -227,10 +221,3 @@ def _telling(reasons: list[Reason]) -> list[Reason]:
         elif telling := tuple(name for name in names if not is_common(name)):
             kept.append(Reason(reason.kind, (telling,)))
     return kept
-
-
-def _opened_at(place: Place, line: int) -> Place:
-    """Move the place to a line, unless that lies outside the entity or the paragraph that it names."""
-    if place.start_line == place.end_line and not place.name:
-        return Place(place.path, line, "", line, line)
-    return structs.replace(place, line=line) if place.start_line <= line <= place.end_line else place

@@ -26,7 +26,8 @@ _MAX_LINE = 300  # characters; a longer line is data
 CODE_WIDTH = 70  # characters of a line that a reason quotes
 _LONG_RUN = 3  # words, from which both texts are one quotation
 _MAX_WORTH = 4.0  # a pasted paragraph says no more than a message does
-_IN_REMARK = 0.6
+# Factors of a line's strength. The sentences of a long issue have many pairs of words by chance.
+_VERBATIM, _IN_REMARK, _BY_CHANCE, _SCATTERED = 1.25, 0.6, 0.6, 0.55
 _OF_TYPE, _OF_FILE_NAME = 0.9, 0.8  # beside a function's name, which says more closely where to look
 _UNNAMED = ("index", "mod", "lib", "main", "__init__")  # a file that takes its name from its folder
 _BEFORE_NAME = re.compile(
@@ -100,7 +101,7 @@ class FileQuotes:
         stem = file_name.partition(".")[0]
         if folders and stem in _UNNAMED:
             stem, file_name = folders[-1], f"{folders[-1]}/{file_name}"
-        for strength, opening, terms in namings(self.issue, stem):
+        for strength, opening, terms in namings(self.issue, stem, is_file=True):
             reason = Reason("lexical.file_name", (opening, file_name))
             quotes.append(Quote(_OF_FILE_NAME * strength, 0, reason, terms))
         return quotes
@@ -125,9 +126,29 @@ class FileQuotes:
     def _of_line(self, row: int) -> Quote | None:
         if row not in self._aligned:
             text = self._source[self._lines[row] - 1].strip()[:_MAX_LINE]
-            runs = (self._quote(row, text, *run) for run in self._runs(terms_in(text)))
+            terms = terms_in(text)
+            runs = [self._quote(row, text, *run) for run in self._runs(terms)]
+            runs += self._scattered(row, text, terms)
             self._aligned[row] = max(runs, key=lambda quote: quote.strength, default=None)
         return self._aligned[row]
+
+    def _scattered(self, row: int, text: str, terms: list[Term]) -> Iterator[Quote]:
+        """Yield the quote for words that stand close together in the title, and in any order on a line."""
+        issue = self.issue
+        shared = [term for term in terms if term.key in issue.title_keys and issue.rarity(term.key)]
+        if len(keys := frozenset(term.key for term in shared)) < 2:
+            return
+        first, last = issue.title.shortest_span(keys)
+        if last - first < 2 * len(keys) and shared[-1].end - shared[0].start <= CODE_WIDTH:
+            strength = _SCATTERED * sum(issue.rarity(key) ** 0.5 for key in sorted(keys))
+            yield self._line_quote(row, text, shared, issue.title.opening(first, last), strength)
+
+    def _line_quote(self, row: int, text: str, run: list[Term], opening: str, strength: float) -> Quote:
+        line, kind = self._lines[row], self._kinds[row]
+        code = around(text, run[0].start, run[-1].end, CODE_WIDTH)
+        reason = Reason("lexical.remark" if is_remark(kind) else "lexical.line", (opening, line, code))
+        strength *= _IN_REMARK if is_remark(kind) else 1
+        return Quote(strength, line, reason, frozenset(term.key for term in run), bool(is_statement(kind)))
 
     def _runs(self, terms: list[Term]) -> Iterator[tuple[Segment, int, list[Term]]]:
         """Yield each longest run of terms that a line shares with the issue, and where the issue has it."""
@@ -146,21 +167,16 @@ class FileQuotes:
                 yield segment, place, terms[start : start + length]
 
     def _quote(self, row: int, text: str, segment: Segment, first: int, run: list[Term]) -> Quote:
-        last, line, kind = first + len(run) - 1, self._lines[row], self._kinds[row]
+        last, is_long = first + len(run) - 1, len({term.start for term in run}) >= _LONG_RUN
         strength = segment.weight * min(self.issue.worth(segment.terms[first : last + 1]), _MAX_WORTH)
-        strength *= _IN_REMARK if is_remark(kind) else 1
-        start, end = segment.terms[first].start, segment.terms[last].end
-        is_long = len({term.start for term in run}) >= _LONG_RUN
         if segment.part == "prose" and not is_long and run[0].parts == 1:
-            strength *= _IN_REMARK  # a long text has many pairs of words
-        if is_long and " " in (said := exactly(segment.text, start, end)) and said in text:
-            reason = Reason("lexical.same_text", (segment.quoting(widened(said, segment.text, text)), line))
-            strength *= 1.25
-        else:
-            code = around(text, run[0].start, run[-1].end, CODE_WIDTH)
-            kind_of_reason = "lexical.remark" if is_remark(kind) else "lexical.line"
-            reason = Reason(kind_of_reason, (segment.opening(first, last), line, code))
-        return Quote(strength, line, reason, frozenset(term.key for term in run), bool(is_statement(kind)))
+            strength *= _BY_CHANCE
+        quote = self._line_quote(row, text, run, segment.opening(first, last), strength)
+        said = exactly(segment.text, segment.terms[first].start, segment.terms[last].end) if is_long else ""
+        if " " not in said or said not in text:
+            return quote
+        reason = Reason("lexical.same_text", (segment.quoting(widened(said, segment.text, text)), quote.line))
+        return quote._replace(strength=_VERBATIM * quote.strength, reason=reason)
 
 
 def distinct(quotes: Sequence[Quote]) -> list[Quote]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec import structs
+
 from coordinator.explain.additions import requested_addition
 from coordinator.explain.excerpts import around, keys_of_parts, terms_in
 from coordinator.explain.quotes import CODE_WIDTH, FileQuotes, Quote, distinct
@@ -21,7 +23,7 @@ _IN_LEADING_ENTITY = 1.4  # times the strength of a quote elsewhere in the file
 _POINTER = 4.5
 _STRENGTHS = {
     "trace.aside": 1.0,
-    "symbol.path": 2.8,
+    "symbol.path": 2.2,
     "symbol.module": 0.0,  # its name may be a dependency's, and the quote of the file's name says as much
     "symbol.logger": 1.5,
     "symbol.row": 2.0,
@@ -45,43 +47,63 @@ class Grounds(NamedTuple):
     quotes: FileQuotes
     of_entity: list[Reason]
     of_file: list[Reason]
+    traced: list[int]  # the entity's suspect lines that a frame gives
+    noted: list[int]  # and all those that a clue points at
 
 
 def summarise(grounds: Grounds, asked: Asked, is_first: bool) -> tuple[Summary, list[int]]:
-    """Return the summary without passages, and the lines of the statements that its reasons quote."""
-    place, entity, quotes = grounds.place, grounds.entity, grounds.quotes
-
-    def is_inside(quote: Quote) -> bool:
-        return place.start_line <= quote.line <= place.end_line
-
-    found = [*quotes.within(), *quotes.within(entity), *_pointers(grounds, asked.query)]
+    """Return the summary without passages, and the lines that are worth showing, the best first."""
+    place, quotes = grounds.place, grounds.quotes
+    found = [*quotes.within(), *quotes.within(grounds.entity), *_pointers(grounds, asked.query)]
     found = [quote for quote in found if channel_of(quote.reason.kind) not in asked.query.without]
-    addition = is_first and requested_addition(
-        asked.clues, quotes.issue.title, grounds.entities, grounds.source
-    )
-    if addition:
+    title = quotes.issue.title
+    if is_first and (addition := requested_addition(asked.clues, title, grounds.entities, grounds.source)):
         owner, line = addition.owner, quotes.line_of(addition.owner)
-        place = Place(place.path, line, owner.name, owner.start_line, owner.end_line)
         if addition.member:
             reason = Reason("summary.addition", (addition.member, owner.name))
             terms = frozenset(term.key for term in terms_in(f"{addition.member} {owner.name}"))
             found.append(Quote(2 * _POINTER, line, reason, terms))
-    else:
-        found = [q._replace(strength=q.strength * _IN_LEADING_ENTITY) if is_inside(q) else q for q in found]
-    weak = Reason("summary.weak" if is_first else "summary.weak_too")
-    first, *others = distinct(found)[:MAX_REASONS] or [Quote(0, 0, weak, frozenset())]
-    told = [first, *(quote for quote in others if quote.strength >= _WORTH_ADDING)]
+        place = Place(place.path, line, owner.name, owner.start_line, owner.end_line)
+        return Summary(place, _sentences(_chosen(found, is_first)), is_addition=True), []
+
+    favoured = [
+        quote._replace(strength=quote.strength * _IN_LEADING_ENTITY) if _holds(place, quote.line) else quote
+        for quote in found
+    ]
+    told = _chosen(favoured, is_first)
     if not is_first:  # it is shown with its first reason alone
-        place = _at_line(place, first.line or place.line)
-    elif not (addition or grounds.is_likely):
-        lines = [quote.line for quote in told if quote.line]
-        if lines and not any(map(is_inside, told)):
-            place = _at_line(place, lines[0])
-        elif place.name:
-            place = _at_line(place, place.line)
-    reasons = [sentence(quote.reason) for quote in told]
-    lines = [] if addition else [quote.line for quote in told if quote.is_statement]
-    return Summary(place, reasons, is_addition=bool(addition)), lines
+        return Summary(_at_line(place, told[0].line or place.line), _sentences(told)), []
+    place, lines = _opening(grounds, told)
+    return Summary(place, _sentences(told)), lines
+
+
+def _chosen(found: list[Quote], is_first: bool) -> list[Quote]:
+    weak = Quote(0, 0, Reason("summary.weak" if is_first else "summary.weak_too"), frozenset())
+    first, *others = distinct(found)[:MAX_REASONS] or [weak]
+    return [first, *(quote for quote in others if quote.strength >= _WORTH_ADDING)]
+
+
+def _sentences(told: list[Quote]) -> list[str]:
+    return [sentence(quote.reason) for quote in told]
+
+
+def _opening(grounds: Grounds, told: list[Quote]) -> tuple[Place, list[int]]:
+    """Return the first file's place and lines. Unless its entity is likely, the first reason decides."""
+    place, first = grounds.place, told[0]
+    quoted = [quote.line for quote in told if quote.is_statement]
+    functions = (entity for entity in grounds.entities if entity.kind in ("function", "method"))
+    is_exact = first.is_statement or any(_holds(entity, first.line) for entity in functions)
+    if is_exact and not (grounds.is_likely or _holds(place, first.line)):
+        return _at_line(place, first.line), quoted
+    inside = [line for line in (*grounds.traced, *quoted, *grounds.noted) if _holds(place, line)]
+    line, lines = next(iter(inside), place.line), [*inside[:1], *quoted, *grounds.noted]
+    if place.name and not grounds.is_likely:
+        return _at_line(place, line), lines
+    return structs.replace(place, line=line), lines
+
+
+def _holds(span: Place | Entity, line: int) -> bool:
+    return span.start_line <= line <= span.end_line
 
 
 def _at_line(place: Place, line: int) -> Place:
@@ -105,6 +127,9 @@ def _pointers(grounds: Grounds, query: Query) -> Iterator[Quote]:
             pointed = next((line for line in lines if 0 < line <= len(grounds.source)), 0)
             is_of_file = reason.kind in ("symbol.path", "symbol.line")
             terms = frozenset(term.key for term in terms_in(path.rpartition("/")[2]) if is_of_file)
+            code = grounds.source[pointed - 1].strip() if pointed else ""
+            if reason.kind == "symbol.line" and terms_in(code):
+                reason = Reason("summary.pointed", (pointed, around(code, 0, 0, CODE_WIDTH)))
             yield Quote(strength, pointed, reason, terms, is_statement=bool(pointed))
 
 

@@ -58,6 +58,7 @@ _WORDING: dict[str, Callable[..., str]] = {
     "change.reranker": "the reranker chose this file".format,
     "summary.frame_line": "{}, at line {}: `{}`".format,
     "summary.frame_function": "{}, which line {} defines".format,
+    "summary.pointed": "the issue points at line {}: `{}`".format,
     "summary.route": "{}, and {}".format,
     "summary.commit": '{}, and commit {}, "{}", changed this file'.format,
     "summary.addition": "the title asks for `{}`, which this file does not define for `{}`".format,

@@ -55,7 +55,10 @@ def summary_for(repo, issue):
             'The issue says "Then `recv` never wakes up.", and line 13 defines `recv` in `PipeStream`.',
         ),
         ("调用peer_addr很慢", "The title names `peer_addr`, which line 8 defines."),
-        ("It hangs\n\nThe fault is at src/pipe.rs:15", "The issue points at line 15 of this file."),
+        (
+            "It hangs\n\nThe fault is at src/pipe.rs:15",
+            "The issue points at line 15: `self.inner.next_frame(keep_alive).await`.",
+        ),
     ],
 )
 def test_the_first_reason_quotes_both_texts(repo, issue, reason):
