@@ -48,7 +48,7 @@ def keys_of_parts(word: str) -> tuple[int, ...]:
 def exactly(text: str, start: int, end: int) -> str:
     """Return a stretch of text, with the rest of a name or a contraction that it starts or ends in."""
     before = re.search(r"(?:\w+(?:['\u2019.#-]|::)|--?|@){1,6}$", text[max(start - 80, 0) : start], re.ASCII)
-    after = re.match(r"(?:(?:['\u2019-]|::)\w+){0,6}(?:\(\))?", text[end:], re.ASCII)
+    after = re.match(r"(?:(?:['\u2019-]|::)\w+){0,6}(?:[?!](?=[`(]))?(?:\(\))?", text[end:], re.ASCII)
     start, end = start - len(before[0] if before else ""), end + len(after[0] if after else "")
     for opening, closing in _BRACKETS:
         inside = text[start:end]

@@ -29,6 +29,7 @@ _MAX_WORTH = 4.0  # a pasted paragraph says no more than a message does
 # Factors of a line's strength. The sentences of a long issue have many pairs of words by chance.
 _VERBATIM, _IN_REMARK, _BY_CHANCE, _SCATTERED = 1.25, 0.6, 0.6, 0.55
 _OF_TYPE, _OF_FILE_NAME = 0.9, 0.8  # beside a function's name, which says more closely where to look
+_MARKS = "?!"  # that end a name in Ruby and Elixir
 _UNNAMED = ("index", "mod", "lib", "main", "__init__")  # a file that takes its name from its folder
 _BEFORE_NAME = re.compile(
     r"\s*+(?://|/?\*|#(?!\s*define)|@[\w.]++(?:\(.*\))?\s*$)"
@@ -95,7 +96,11 @@ class FileQuotes:
 
     @cached_property
     def _of_names(self) -> list[Quote]:
-        named = (entity for entity in self._entities if self.issue.may_name(entity.name.rpartition(".")[2]))
+        named = (
+            entity
+            for entity in self._entities
+            if self.issue.may_name(entity.name.rpartition(".")[2].rstrip(_MARKS))
+        )
         quotes = [quote for entity in named for quote in self._of_definition(entity)]
         *folders, file_name = self._path.split("/")
         stem = file_name.partition(".")[0]
@@ -109,7 +114,7 @@ class FileQuotes:
     def _of_definition(self, entity: Entity) -> Iterator[Quote]:
         is_section = entity.kind == "section"
         owner, name = ("", entity.name) if is_section else ["", *entity.name.split(".")][-2:]
-        for strength, opening, terms in namings(self.issue, name, owner):
+        for strength, opening, terms in namings(self.issue, name.rstrip(_MARKS), owner):
             line = self.line_of(entity)
             text = self._source[line - 1].strip()[:_MAX_LINE]
             if is_section:

@@ -96,7 +96,8 @@ def _opening(grounds: Grounds, told: list[Quote]) -> tuple[Place, list[int]]:
     if is_exact and not (grounds.is_likely or _holds(place, first.line)):
         return _at_line(place, first.line), quoted
     inside = [line for line in (*grounds.traced, *quoted, *grounds.noted) if _holds(place, line)]
-    line, lines = next(iter(inside), place.line), [*inside[:1], *quoted, *grounds.noted]
+    line = next(iter(inside), place.line)
+    lines = [line, *quoted, *grounds.noted] if inside or first.strength else []
     if place.name and not grounds.is_likely:
         return _at_line(place, line), lines
     return structs.replace(place, line=line), lines

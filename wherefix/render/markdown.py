@@ -21,7 +21,7 @@ def markdown(result: Result, links: Links) -> str:
     """Lists, not tables: a table cell cannot hold every code span."""
 
     def other(change: Change) -> str:
-        return _item(_place(wording.place_in(result, change), links), wording.change_reason(change))
+        return _item(_place(wording.place_in(result, change), links), wording.reason_beside(result, change))
 
     heading = "Check" if result.completion else "Where to fix"
     blocks = [f"### {heading}: {prose(result.title)}" if result.title else f"### {heading}"]

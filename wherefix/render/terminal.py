@@ -107,17 +107,11 @@ def _with_reason(lines: list[Line], reason: str, width: int, rank: float, later:
 def _change_set(result: Result, width: int) -> Iterator[Item]:
     for number, change in enumerate(wording.followers(result)):
         lines = _place(wording.place_in(result, change), width)
-        reason = _beside_first(result, wording.change_reason(change))
+        reason = wording.reason_beside(result, change)
         if result.completion:  # there are few guesses, and each needs its probability
             yield from _with_reason(lines, reason, width, ALWAYS, ALWAYS)
         else:
             yield from _with_reason(lines, reason, width, 2 + number / 100 if number else ALWAYS, 3 + number)
-
-
-def _beside_first(result: Result, reason: str) -> str:
-    """The first file's path stands just above, so its name is enough."""
-    path = result.verdict.place.path if result.verdict else ""
-    return reason.replace(path, path.rpartition("/")[2])
 
 
 def _others_heading(result: Result) -> str:
@@ -134,9 +128,9 @@ def _others(result: Result, width: int, verbose: bool) -> Iterator[Item]:
         others = [wording.as_guess(file) for file in result.files if file.path not in shown]
     rivals = {place.path for place in result.verdict.rivals} if result.verdict else set()
     for number, change in enumerate(others):
-        lines, reason = _place(wording.place_in(result, change), width), wording.change_reason(change)
+        lines, reason = _place(wording.place_in(result, change), width), wording.reason_beside(result, change)
         rank, later = (ALWAYS, 3.2) if change.path in rivals else (2.5 + number / 10, 5.5)
-        yield from _with_reason(lines, _beside_first(result, reason), width, rank, later + number)
+        yield from _with_reason(lines, reason, width, rank, later + number)
 
 
 def _companions(result: Result, width: int, verbose: bool) -> Iterator[Item]:
@@ -145,7 +139,7 @@ def _companions(result: Result, width: int, verbose: bool) -> Iterator[Item]:
         names = Span(
             ", ".join(test.name.rpartition(".")[2] for test in change.tests[: None if verbose else 1])
         )
-        reason = change.reason if verbose or not change.tests else ""
+        reason = wording.reason_beside(result, change) if verbose or not change.tests else ""
         return _with_reason(joined(start, names, width, 6), reason, width, rank, 12)
 
     for number, change in enumerate(result.tests_to_update[: None if verbose else _TESTS]):

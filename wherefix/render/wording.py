@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 from msgspec import structs
 
@@ -137,7 +138,8 @@ def place_of(candidate: FileCandidate | EntityCandidate) -> Place:
 def place_in(result: Result, change: Change) -> Place:
     """Return where to open another file. Only a guess about a given change names its function."""
     places = (place_of(file) for file in result.files if file.path == change.path and result.completion)
-    return next(iter(change.tests), None) or next(places, at_line(change))
+    tests = (structs.replace(test, name=test.name.rpartition(".")[2]) for test in change.tests)
+    return next(chain(tests, places), at_line(change))
 
 
 def _telling(evidence: Sequence[Evidence]) -> list[Evidence]:
@@ -179,6 +181,16 @@ def change_set_heading(result: Result) -> str:
 
 def change_reason(change: Change) -> str:
     return change.reason if change.probability is None else f"{percent(change.probability)}: {change.reason}"
+
+
+def reason_beside(result: Result, change: Change) -> str:
+    """Return its reason. The change set stands just above, so a file of it is called by its name alone."""
+    reason, paths = change_reason(change), [one.path for one in result.change_set if result.verdict]
+    names = Counter(path.rpartition("/")[2] for path in {*paths, change.path})
+    for path in paths:
+        if names[name := path.rpartition("/")[2]] == 1:
+            reason = reason.replace(f" {path}", f" {name}")
+    return reason
 
 
 def guesses(result: Result, is_all: bool = False) -> list[Change]:

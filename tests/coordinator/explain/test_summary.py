@@ -131,3 +131,10 @@ def test_an_excerpt_is_a_piece_of_its_text_and_holds_whole_words(text, width, da
         assert term.word in (said := exactly(text, term.start, term.end)) and said in text
         piece = around(text, term.start, term.end, width).strip("…")
         assert piece in text and (term.word in piece or len(term.word) > 2 * width)
+
+
+def test_a_name_keeps_its_question_mark(repo):
+    result = ask(
+        repo, FILLER | {"lib/jar.rb": "def sealed?(jar)\n  jar.lid\nend\n"}, "`sealed?` is always true"
+    )
+    assert result.files[0].summary.reasons[0] == "The title names `sealed?`, which line 1 defines."
