@@ -124,7 +124,7 @@ class IssueText:
         )
 
     def promise_by_line(self, content: bytes, count: int) -> Floats:
-        """Return, for each of a file's lines, the summed weight of the issue's pairs and the title's words on it."""
+        """Return, for each line of a file, the weight of the issue's pairs and title words on it."""
         tokens = tokenize(content)
         terms, lines, found = tokens.terms.astype(np.int64), tokens.term_lines.astype(np.int64), []
         for gap in (1, 2):  # the whole of a compound stands between its last part and the next word

@@ -62,7 +62,7 @@ def _verdict(result: Result, links: Links) -> Iterator[str]:
     lines = []
     for passage in summary.passages:
         for line, text in enumerate(passage.lines, passage.line):
-            lines.append(f"{'>' if line == verdict.place.line else ' '}{line:>5} | {clip(text, _CODE_WIDTH)}")
+            lines.append(f"{line:>5} {'>' if line == verdict.place.line else '|'} {clip(text, _CODE_WIDTH)}")
         lines[-1] += passage.reason and f"  <- {clip(passage.reason, _CODE_WIDTH)}"
     if lines:
         yield "\n".join(["```", *lines, "```"])

@@ -86,12 +86,12 @@ def _passage(passage: Passage, named: int, width: int) -> list[Line]:
     """The line that the answer names has a mark, which survives a pipe, and a colour."""
     lines = [
         [
-            Span(f"  {'>' if line == named else ' '}{line:>5} | ", DIM),
+            Span(f"  {line:>5} {'>' if line == named else '|'} ", DIM),
             Span(text, SUSPECT if line == named else ""),
         ]
         for line, text in enumerate(passage.lines, passage.line)
     ]
-    return lines[:-1] + joined(lines[-1], Span(passage.reason and f"<- {passage.reason}", DIM), width, 11)
+    return lines[:-1] + joined(lines[-1], Span(passage.reason and f"<- {passage.reason}", DIM), width, 10)
 
 
 def _with_reason(lines: list[Line], reason: str, width: int, rank: float, later: float) -> Iterator[Item]:

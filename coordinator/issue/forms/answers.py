@@ -16,9 +16,10 @@ _VERDICT = (
     r"|Nothing matched(?: well)?\. Add an error|#### Look first at\n\n\*\*`"
 )
 _LINES = r".*\n(?:(?!```).+\n)*+"  # to the end of the paragraph
+_REASONS = r"(?:\n(?:- [A-Z].*\.\n){1,3}+)?+"  # a comment lists them below its verdict
 _BLOCKS = (
     r"(?:#### |<details>).*\n++(?:- .*\n)*+|</details>\n",
-    r"```(?:mermaid\n|\n *+\d++ \|.*\n)(?:(?!```).*\n)*+```\n",
+    r"```(?:mermaid\n|\n *+\d++ [|>].*\n)(?:(?!```).*\n)*+```\n",
     r"[A-Z][\w ()]*+\n(?:  .*\n)++",  # a section of the terminal form
     r"(?:\*\*`|\**+(?:Why there|Test|Changelog|Related commit|Similar fix|Owners|Warning|Note):"
     r"|\**+(?:Main|Recent) authors|Suspects among |No evidence from "
@@ -51,7 +52,8 @@ def _without_marked(lines: list[str]) -> list[str]:
 def _without_unmarked(lines: list[str]) -> list[str]:
     # The terminal form opens with the title.
     heading = rf"(?:#++ )?Where to fix(?::.*)?|{re.escape(''.join(lines[:1]).strip('# '))}"
-    answer = lazy(rf"(?m)^(?:(?:{heading})\n\n?)?(?:{_VERDICT}){_LINES}(?:\n*+(?:{'|'.join(_BLOCKS)}))*+")
+    opening = rf"(?m)^(?:(?:{heading})\n\n?)?(?:{_VERDICT}){_LINES}{_REASONS}"
+    answer = lazy(rf"{opening}(?:\n*+(?:{'|'.join(_BLOCKS)}))*+")
     kept = lines[:1]
     # An answer ends with its quotation.
     for depth, group in groupby(lines[1:], key=lambda line: _quote_of(line).count(">")):

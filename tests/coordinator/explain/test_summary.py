@@ -80,7 +80,7 @@ def test_suspect_lines_are_statements_and_the_named_one_is_marked(repo):
     )
     assert sorted(result.entities[0].lines) == [9, 10]
     assert {passage.line for passage in summary.passages} <= {9, 10}
-    assert re.findall(r"(?m)^  > +(\d+) \|", render(result, "text")) == ["10"]
+    assert re.findall(r"(?m)^ +(\d+) >", render(result, "text")) == ["10"]
 
 
 @pytest.mark.parametrize(

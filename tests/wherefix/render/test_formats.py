@@ -91,7 +91,7 @@ def test_plain_text():
         "82% likely to be the file to change.",
         "  - A stack trace ends in `total`, which line 2 defines.",
         '  - The title says "coupon", and so does line 10.',
-        "  >   10 | discount = self.coupon.value / len(lines)  <- in the stack trace",
+        "     10 > discount = self.coupon.value / len(lines)  <- in the stack trace",
         "",
         "Change with it",
         "  shop/coupons.py:3  Imported by cart.py.",

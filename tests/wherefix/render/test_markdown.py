@@ -47,7 +47,7 @@ def test_a_comment_leads_with_the_answer():
         "82% likely to be the file to change.</p>\n"
         "<ul>\n<li>A stack trace ends in <code>total</code>, which line 2 defines.</li>\n"
         "<li>The title says &quot;coupon&quot;, and so does line 10.</li>\n</ul>\n"
-        "<pre><code>&gt;   10 | discount = self.coupon.value / len(lines)  &lt;- in the stack trace\n"
+        "<pre><code>   10 &gt; discount = self.coupon.value / len(lines)  &lt;- in the stack trace\n"
     )
     shown, folded = page.split("<details>")
     assert all(part in shown for part in ("shop/coupons.py", "web/checkout.py", "big.py"))
