@@ -1,7 +1,7 @@
 """The files and entities of an answer, each with its score, its place and its evidence in words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 from textwrap import dedent
@@ -11,16 +11,19 @@ import numpy as np
 from msgspec import structs
 
 from coordinator.cluster.indexer import Index
+from coordinator.explain.common_words import is_common
 from coordinator.explain.factors import factors_of
 from coordinator.explain.links import link_reason
 from coordinator.explain.reasons import Reasons, name_of
 from coordinator.explain.statements import paragraph_around, statement_around
+from coordinator.explain.summary import LIKELY, MAX_REASONS, Grounds, summarise
 from coordinator.explain.ties import TieReasons, without_issue
-from coordinator.explain.wording import evidence_of, line_words, story_of, words
+from coordinator.explain.wording import evidence_of, line_words, sentence, story_of, words
 from coordinator.ranking.decision import Decision
 from coordinator.ranking.fusion.support import entity_support, file_support
-from coordinator.records import CandidateEvidence
-from coordinator.result import Change, EntityCandidate, FileCandidate, Passage, Place, Statement
+from coordinator.ranking.gate import entity_confidence
+from coordinator.records import Asked, CandidateEvidence
+from coordinator.result import Change, EntityCandidate, FileCandidate, Passage, Place, Statement, Summary
 from coordinator.retrieval.receivers import Receivers
 from domain_workers.arrays import Floats
 from domain_workers.graph.edges import Node
@@ -31,6 +34,7 @@ from domain_workers.reasons import Reason
 DIGITS = 6  # of a score; later ones could differ between processors
 _STORIES = 3  # the leading files, and the leading entities, that get one
 _MAX_TEXT = 300  # characters of a line of a passage; a longer one is data
+_TRACED = Reason("trace.line")
 _MOVED = 0.5  # log-odds, from which a model's choice is worth a reason of its own
 
 _Found = TypeVar("_Found", FileCandidate, EntityCandidate)
@@ -39,12 +43,12 @@ _Found = TypeVar("_Found", FileCandidate, EntityCandidate)
 @dataclass
 class Describer:
     index: Index
+    asked: Asked
     evidence: CandidateEvidence
     decision: Decision
     reasons: Reasons
     ties: TieReasons | None  # if a part of the change was given
     has_issue: bool
-    _shown: dict[EntityId, list[Passage]] = field(default_factory=dict)
 
     @cached_property
     def _support(self) -> dict[str, Floats]:
@@ -75,7 +79,35 @@ class Describer:
             probability=self._probability(file),
             place=place,
             factors=factors,
+            summary=None if self.decision.omissions else self._summary(file, place),
         )
+
+    def _summary(self, file: int, place: Place) -> Summary:
+        decision, path = self.decision, place.path
+        node = self.evidence.code.nodes(decision.leading_entities(file, 1))[0]
+        is_first = file == decision.ranking.file_order()[0]
+        chance = (
+            entity_confidence(decision.features, decision.ranking, decision.gate.confidence)
+            if is_first
+            else 0
+        )
+        own = self._suspect_lines(node.id) if is_first else []
+        notes = {line.number: line_words(line.reasons) for line in own if line.reasons}
+        grounds = Grounds(
+            place,
+            node.entity,
+            chance >= LIKELY,
+            self.evidence.code.file(path).entities,
+            self.index.lines(path),
+            self.reasons.quotes[path],
+            self.reasons.entities.get(node.id, []),
+            self.reasons.files[path],
+            traced=[line.number for line in own if _TRACED in line.reasons],
+            noted=list(notes),
+        )
+        summary, lines = summarise(grounds, self.asked, is_first)
+        passages = self._statements(path, [(line, notes.get(line, "")) for line in lines], 1)[:MAX_REASONS]
+        return structs.replace(summary, passages=sorted(passages, key=lambda passage: passage.line))
 
     def entities(self, nodes: list[Node]) -> list[EntityCandidate]:
         """`nodes` are the leading ones, in order."""
@@ -108,34 +140,39 @@ class Describer:
         return entities
 
     def _suspect_lines(self, entity: EntityId) -> list[SuspectLine]:
-        return [line._replace(reasons=self._told(line.reasons)) for line in self.reasons.lines[entity]]
+        return [
+            line._replace(reasons=self._told(_telling(line.reasons))) for line in self.reasons.lines[entity]
+        ]
 
     def _told(self, reasons: list[Reason]) -> list[Reason]:
         return reasons if self.has_issue else without_issue(reasons)
 
     def _passages(self, node: Node) -> list[Passage]:
-        if node.id in self._shown:
-            return self._shown[node.id]
-        path, passages = node.id.path, self._shown.setdefault(node.id, [])
-        source, is_code = self.index.lines(path), conventions().is_code(path)
-        for line, _, reasons in self._suspect_lines(node.id):
-            if not reasons or any(one.line <= line < one.line + len(one.lines) for one in passages):
+        """Return the suspect lines that a clue points at, and then those that a reason quotes."""
+        path, quotes = node.id.path, self.reasons.quotes.get(node.id.path)
+        lines = [(n, line_words(reasons)) for n, _, reasons in self._suspect_lines(node.id) if reasons]
+        if quotes and node.entity.kind != "class" and node.id.number:  # the others span their members' lines
+            lines += [(one.line, words(one.reason)) for one in quotes.within(node.entity) if one.is_statement]
+        return self._statements(path, lines, node.entity.start_line)
+
+    def _statements(self, path: str, lines: Sequence[tuple[int, str]], first: int) -> list[Passage]:
+        """Return the whole statements at some lines, each with its note. None starts before `first`."""
+        source, passages = self.index.lines(path), list[Passage]()
+        is_code, has_blocks = conventions().is_code(path), not path.endswith((".py", ".pyi"))
+        for line, note in lines:
+            if any(one.line <= line < one.line + len(one.lines) for one in passages):
                 continue
-            has_blocks = not path.endswith((".py", ".pyi"))
-            span = (
-                statement_around(source, line, node.entity.start_line, has_blocks)
-                if is_code
-                else (line, line)
-            )
-            text = dedent("\n".join(own[:_MAX_TEXT].rstrip() for own in source[span[0] - 1 : span[1]]))
-            passages.append(Passage(span[0], text.split("\n"), line_words(reasons)))
+            start, end = statement_around(source, line, first, has_blocks) if is_code else (line, line)
+            text = dedent("\n".join(own[:_MAX_TEXT].rstrip() for own in source[start - 1 : end]))
+            passages.append(Passage(start, text.split("\n"), note))
         return passages
 
     def _place(self, node: Node) -> Place:
         path, entity, lines = node.id.path, node.entity, self._suspect_lines(node.id)
         line = next((line.number for line in lines if line.reasons), 0)
         if node.id.number:
-            first = next((one.line for one in self._passages(node)), entity.start_line)
+            starts = [one.line for one in self._passages(node)] + [line.number for line in lines]
+            first = next(iter(starts), entity.start_line)
             return Place(path, first, entity.name, entity.start_line, entity.end_line)
         line = line or next((line.number for line in lines), 1)
         return Place(path, line, "", *paragraph_around(self.index.lines(path), line))
@@ -156,11 +193,12 @@ class Describer:
 
     def change(self, file: int, found: FileCandidate) -> Change:
         """A follower's tie to the files before it says more than its own evidence does."""
-        reasons = [evidence.detail for evidence in found.evidence]
-        if not self.decision.omissions:
-            before = list(takewhile(lambda other: other != file, self.decision.change_set))
-            reasons[:0] = map(words, self._link(file, before))
-        return Change(found.path, next(iter(reasons), words(Reason("change.leader"))), found.probability)
+        if found.summary is None:
+            reason = next((one.detail for one in found.evidence), words(Reason("change.leader")))
+            return Change(found.path, reason, found.probability, line=found.place.line if found.place else 1)
+        before = list(takewhile(lambda other: other != file, self.decision.change_set))
+        reasons = [*map(sentence, self._link(file, before)), *found.summary.reasons]
+        return Change(found.path, reasons[0], line=found.summary.place.line)
 
     def _ties_to_change(self, file: int) -> list[Reason]:
         return self.ties.of(file) if self.ties else []
@@ -172,3 +210,14 @@ class Describer:
     def _probability(self, file: int, share: float = 1.0) -> float | None:
         omissions = self.decision.omissions
         return round(float(omissions.probabilities[file] * share), 3) if omissions else None
+
+
+def _telling(reasons: list[Reason]) -> list[Reason]:
+    """Return a line's reasons without the calls of names that are common words."""
+    kept = []
+    for reason in reasons:
+        if reason.kind != "symbol.calls" or not isinstance(names := reason.values[0], tuple):
+            kept.append(reason)
+        elif telling := tuple(name for name in names if not is_common(name)):
+            kept.append(Reason(reason.kind, (telling,)))
+    return kept

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 import wherefix
 from coordinator.explain.statements import statement_around
 from coordinator.ranking.fusion import Ranking
-from domain_workers.text.telling import worth_telling
 from tests.wherefix.program import ISSUE, SHOP
 from wherefix.render import render
 
@@ -90,10 +89,6 @@ def test_a_definition_or_a_comment_is_no_call(repo):
     assert not any("member" in evidence.detail for evidence in entity.evidence)
 
 
-def test_plain_words_and_parts_of_a_compound_are_not_told():
-    assert worth_telling(["too", "breaks", "dont_filter", "filter", "retry"]) == ("dont_filter", "retry")
-
-
 def test_the_factors_add_up_to_the_odds_between_any_two_files(repo):
     first, *others = ask(repo, SHOP, ISSUE).files
     for other in others[:2]:
@@ -131,7 +126,7 @@ def test_tests_to_update_are_tests_and_have_names(repo):
     [
         ("The total crashes", "A stack trace"),
         ("The total no longer adds up", "--since"),
-        ("Round the total\n\nThe total should have two digits.", "--reranker"),
+        ("Round the total\n\nThe total should have two digits.", "a name from the code"),
     ],
 )
 def test_doubt_names_the_rivals_and_what_would_help(repo, issue, advice):

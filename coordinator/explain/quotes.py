@@ -1,0 +1,196 @@
+"""Quotes: what the issue and one file both say, each as it is written there.
+
+A quote claims no more than that both texts exist, so it is true wherever the fault may be.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from coordinator.explain.excerpts import Term, around, exactly, terms_in, widened
+from coordinator.explain.issue_text import IssueText, Segment
+from coordinator.explain.namings import namings
+from domain_workers.arrays import Floats, Ints, best
+from domain_workers.index.line_kinds import LineKind, is_remark, is_statement, line_kinds
+from domain_workers.languages import conventions
+from domain_workers.languages.outline import Entity, last_name
+from domain_workers.reasons import Reason
+
+WEAKEST = 0.5  # strength; a name in the title that only this file defines has about 3
+_LINES, _LINES_OF_ENTITY = 5, 3  # the most promising, which are aligned with the issue word by word
+_MAX_LINE = 300  # characters; a longer line is data
+CODE_WIDTH = 70  # characters of a line that a reason quotes
+_LONG_RUN = 3  # words, from which both texts are one quotation
+_MAX_WORTH = 4.0  # a pasted paragraph says no more than a message does
+# Factors of a line's strength. The sentences of a long issue have many pairs of words by chance.
+_VERBATIM, _IN_REMARK, _BY_CHANCE, _SCATTERED = 1.25, 0.6, 0.6, 0.55
+_OF_TYPE, _OF_FILE_NAME = 0.9, 0.8  # beside a function's name, which says more closely where to look
+_MARKS = "?!"  # that end a name in Ruby and Elixir
+_UNNAMED = ("index", "mod", "lib", "main", "__init__")  # a file that takes its name from its folder
+_BEFORE_NAME = re.compile(
+    r"\s*+(?://|/?\*|#(?!\s*define)|@[\w.]++(?:\(.*\))?\s*$)"
+)  # a comment or a decorator
+_EXTENSION = re.compile(r"(?:unsafe )?impl\b|extension ")  # it adds to a type that is defined elsewhere
+
+
+class Quote(NamedTuple):
+    strength: float
+    line: int  # 0 for the file's name
+    reason: Reason
+    terms: frozenset[int]  # that it rests on
+    is_statement: bool = False
+
+
+class FileQuotes:
+    def __init__(
+        self, issue: IssueText, path: str, source: list[str], entities: Sequence[Entity], lines: list[int]
+    ) -> None:
+        """`entities` start with the module. All their names are read, but only these `lines`, in order."""
+        self.issue, self._path, self._source, self._lines = issue, path, source, lines
+        self._entities = entities[1:] if source else []
+        self._found: dict[Entity | None, list[Quote]] = {}
+        self._aligned: dict[int, Quote | None] = {}
+
+    def within(self, entity: Entity | None = None) -> list[Quote]:
+        """Return the quotes of an entity or of the whole file, the strongest first, and none twice."""
+        if entity not in self._found:
+            span = (entity.start_line, entity.end_line) if entity else (0, len(self._source))
+            self._found[entity] = self._between(*span, _LINES if entity is None else _LINES_OF_ENTITY)
+        return self._found[entity]
+
+    def _between(self, first: int, last: int, limit: int) -> list[Quote]:
+        start, end = bisect_left(self._lines, first), bisect_right(self._lines, last)
+        rows = start + best(self._promise[start:end], limit)
+        quotes = [quote for quote in self._of_names if first <= quote.line <= last]
+        quotes += filter(None, map(self._of_line, rows.tolist()))
+        return distinct([quote for quote in quotes if quote.strength >= WEAKEST])
+
+    def line_of(self, entity: Entity) -> int:
+        """Return the line that has an entity's name, below its comments and decorators."""
+        name = re.compile(rf"(?<!\w){re.escape(last_name(entity.name))}(?!\w)")
+        lines = enumerate(self._source[entity.start_line - 1 : entity.end_line], entity.start_line)
+        named = (line for line, text in lines if name.search(text) and not _BEFORE_NAME.match(text))
+        return next(named, entity.start_line)
+
+    @cached_property
+    def _content(self) -> bytes:
+        return "\n".join([self._source[line - 1] for line in self._lines]).encode(errors="replace")
+
+    @cached_property
+    def _kinds(self) -> Ints:
+        """By row of the lines that are read."""
+        if not conventions().is_code(self._path):
+            return np.zeros(len(self._lines), np.uint8)
+        is_whole = len(self._lines) == len(self._source)
+        return line_kinds(self._content, self._entities if is_whole else [])[: len(self._lines)]
+
+    @cached_property
+    def _promise(self) -> Floats:
+        scores = self.issue.promise_by_line(self._content, len(self._lines))
+        scores *= (self._kinds != LineKind.IMPORT) * np.where(is_remark(self._kinds), _IN_REMARK, 1)
+        return scores
+
+    @cached_property
+    def _of_names(self) -> list[Quote]:
+        named = (
+            entity
+            for entity in self._entities
+            if self.issue.may_name(entity.name.rpartition(".")[2].rstrip(_MARKS))
+        )
+        quotes = [quote for entity in named for quote in self._of_definition(entity)]
+        *folders, file_name = self._path.split("/")
+        stem = file_name.partition(".")[0]
+        if folders and stem in _UNNAMED:
+            stem, file_name = folders[-1], f"{folders[-1]}/{file_name}"
+        for strength, opening, terms in namings(self.issue, stem, is_file=True):
+            reason = Reason("lexical.file_name", (opening, file_name))
+            quotes.append(Quote(_OF_FILE_NAME * strength, 0, reason, terms))
+        return quotes
+
+    def _of_definition(self, entity: Entity) -> Iterator[Quote]:
+        is_section = entity.kind == "section"
+        owner, name = ("", entity.name) if is_section else ["", *entity.name.split(".")][-2:]
+        for strength, opening, terms in namings(self.issue, name.rstrip(_MARKS), owner):
+            line = self.line_of(entity)
+            text = self._source[line - 1].strip()[:_MAX_LINE]
+            if is_section:
+                reason = Reason("symbol.heading", (opening, line, name))
+            elif name not in text or _EXTENSION.match(text):
+                reason = Reason("lexical.line", (opening, line, around(text, 0, 0, CODE_WIDTH)))
+                strength *= _IN_REMARK
+            elif re.search(rf"names `(?:{re.escape(owner)}\W+)?{re.escape(name)}(?:\(\))?`$", opening):
+                reason = Reason("symbol.defined", (opening, line))
+            else:
+                reason = Reason("symbol.defines", (opening, line, name, owner if owner != name else ""))
+            yield Quote(strength * (_OF_TYPE if entity.kind == "class" else 1), line, reason, terms)
+
+    def _of_line(self, row: int) -> Quote | None:
+        if row not in self._aligned:
+            text = self._source[self._lines[row] - 1].strip()[:_MAX_LINE]
+            terms = terms_in(text)
+            runs = [self._quote(row, text, *run) for run in self._runs(terms)]
+            runs += self._scattered(row, text, terms)
+            self._aligned[row] = max(runs, key=lambda quote: quote.strength, default=None)
+        return self._aligned[row]
+
+    def _scattered(self, row: int, text: str, terms: list[Term]) -> Iterator[Quote]:
+        """Yield the quote for words that stand close together in the title, and in any order on a line."""
+        issue = self.issue
+        shared = [term for term in terms if term.key in issue.title_keys and issue.rarity(term.key)]
+        if len(keys := frozenset(term.key for term in shared)) < 2:
+            return
+        first, last = issue.title.shortest_span(keys)
+        if last - first < 2 * len(keys) and shared[-1].end - shared[0].start <= CODE_WIDTH:
+            strength = _SCATTERED * sum(issue.rarity(key) ** 0.5 for key in sorted(keys))
+            yield self._line_quote(row, text, shared, issue.title.opening(first, last), strength)
+
+    def _line_quote(self, row: int, text: str, run: list[Term], opening: str, strength: float) -> Quote:
+        line, kind = self._lines[row], self._kinds[row]
+        code = around(text, run[0].start, run[-1].end, CODE_WIDTH)
+        reason = Reason("lexical.remark" if is_remark(kind) else "lexical.line", (opening, line, code))
+        strength *= _IN_REMARK if is_remark(kind) else 1
+        return Quote(strength, line, reason, frozenset(term.key for term in run), bool(is_statement(kind)))
+
+    def _runs(self, terms: list[Term]) -> Iterator[tuple[Segment, int, list[Term]]]:
+        """Yield each longest run of terms that a line shares with the issue, and where the issue has it."""
+        for term in terms:
+            if term.key in self.issue.rare_words:
+                yield *self.issue.rare_words[term.key], [term]
+        for start in range(len(terms) - 1):
+            for segment, place in self.issue.pairs.get((terms[start].key, terms[start + 1].key), ()):
+                if start and place and terms[start - 1].key == segment.terms[place - 1].key:
+                    continue
+                length = 0
+                for ours, theirs in zip(terms[start:], segment.terms[place:], strict=False):
+                    if ours.key != theirs.key:
+                        break
+                    length += 1
+                yield segment, place, terms[start : start + length]
+
+    def _quote(self, row: int, text: str, segment: Segment, first: int, run: list[Term]) -> Quote:
+        last, is_long = first + len(run) - 1, len({term.start for term in run}) >= _LONG_RUN
+        strength = segment.weight * min(self.issue.worth(segment.terms[first : last + 1]), _MAX_WORTH)
+        if segment.part == "prose" and not is_long and run[0].parts == 1:
+            strength *= _BY_CHANCE
+        quote = self._line_quote(row, text, run, segment.opening(first, last), strength)
+        said = exactly(segment.text, segment.terms[first].start, segment.terms[last].end) if is_long else ""
+        if " " not in said or said not in text:
+            return quote
+        reason = Reason("lexical.same_text", (segment.quoting(widened(said, segment.text, text)), quote.line))
+        return quote._replace(strength=_VERBATIM * quote.strength, reason=reason)
+
+
+def distinct(quotes: Sequence[Quote]) -> list[Quote]:
+    """Return the strongest first, without those that rest on the same line or words as another."""
+    kept: list[Quote] = []
+    for quote in sorted(quotes, key=lambda quote: (-round(quote.strength, 6), quote.line)):
+        told = frozenset().union(*(other.terms for other in kept))
+        is_new = 2 * len(quote.terms - told) > len(quote.terms) or not quote.terms
+        is_new &= all(quote.reason.values[:1] != other.reason.values[:1] for other in kept)
+        if is_new and not (quote.line and any(quote.line == other.line for other in kept)):
+            kept.append(quote)
+    return kept
