@@ -5,10 +5,13 @@ import numpy as np
 from benchmarks.fit.examples import Example
 from benchmarks.fit.labels import entity_labels
 from coordinator.explain.shortlist import mapped_files
-from coordinator.ranking.decision import on_issue
+from coordinator.ranking.decision import Decision, on_issue
 from coordinator.ranking.fusion import Ranking
 from coordinator.ranking.fusion.methods import Fusion
 from coordinator.ranking.gate import entity_confidence
+from coordinator.ranking.rerank.file_map import fitting_map
+from coordinator.ranking.rerank.prompt import issue_and_room
+from coordinator.settings import DEFAULT_TOKENS
 from domain_workers.channels.lines import line_order
 from domain_workers.index.analysis import ENTITY_KINDS, Column
 from wherefix.evaluation.figures import Share, Shares, shares_of
@@ -17,6 +20,7 @@ from wherefix.evaluation.predictions import TOP, Place, Prediction, entity_names
 
 RANKING = {"file@1": "file_acc@1", "file@5": "file_acc@5", "function@10": "function_acc@10"}
 ENTITY_CALIBRATION = "entity_calibration_error"
+_SMALL_PROMPT = 2000  # tokens, which a model on a CPU reads in good time
 _OFFERED = {"change_set", "gate", "confidence", "found_lines"}
 
 
@@ -38,10 +42,22 @@ def outcome(example: Example, ranking: Ranking, fusion: Fusion) -> Shares:
     first = ranking.led_by_first_file(features.entity_files)
     is_right = entity_labels(example)[first.entities[first.entity_order()[0]]]
     shares[ENTITY_CALIBRATION] = Share(entity_confidence(features, first, decision.gate.confidence), is_right)
-    if decision.is_in_doubt:
-        shares["shortlisted"] = Share(
-            any(features.paths[f] in case.gold_files for f in mapped_files(decision))
-        )
+    return shares | _prompt_shares(example, decision)
+
+
+def _prompt_shares(example: Example, decision: Decision) -> Shares:
+    """Return how much of the fix the prompts show. Definitions give way first, so none need be listed."""
+    gold, paths = set(example.case.gold_files), example.features.paths
+    mapped = dict.fromkeys((paths[file] for file in mapped_files(decision)), ())
+
+    def right_files(tokens: int) -> int:
+        _, room = issue_and_room(example.frozen.clues.text(), tokens)
+        return len(gold.intersection(fitting_map(mapped, room).files.values()))
+
+    shown = right_files(DEFAULT_TOKENS)
+    shares = {"prompt_recall": Share(shown / len(gold)), "prompt_pooled_recall": Share(shown, len(gold))}
+    if decision.gate.decision == "disagree":
+        shares |= {"prompt_any": Share(shown > 0), "small_prompt_any": Share(right_files(_SMALL_PROMPT) > 0)}
     return shares
 
 

@@ -35,7 +35,11 @@ COLUMNS = {
     "of the entity": ENTITY_CALIBRATION,
     "`agree`": "gate_agree_share",
     "file@1 if so": "file_acc@1_agree",
-    "else shortlisted": "shortlisted",
+    "set F1 if so": "set_micro_f1_agree",
+    "else a right file in the prompt": "prompt_any",
+    "at 2,000 tokens": "small_prompt_any",
+    "share of a fix in the prompt": "prompt_recall",
+    "pooled": "prompt_pooled_recall",
 }
 _OMISSION_COLUMNS = ("first", "recall@5", "co-change alone", "caught", "false alarms", CALIBRATION)
 _COMPARED = {name: COLUMNS[name] for name in ("file@1", "recall@5", "set F1", "hunk_first", "candidates")}

@@ -67,11 +67,12 @@ def row_of(
         return Row(issue.key, issue.title, issue.address, error=error), None
     row = Row(issue.key, issue.title or result.title, issue.address)
     if verdict := result.verdict:
+        summary = result.files[0].summary  # it names a function only if that is itself likely
         owners = [owner for owner in result.owners if verdict.place.path in owner.paths]
         row = structs.replace(
             row,
             domain=result.files[0].domain,
-            place=verdict.place,
+            place=summary.place if summary else verdict.place,
             confidence=verdict.confidence,
             owners=[owner.name for owner in owners],
             owners_guessed=any(owner.source == "history" for owner in owners),

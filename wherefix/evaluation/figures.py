@@ -1,4 +1,4 @@
-"""A figure is a ratio of two sums over cases, with a 95% interval. docs/evaluation.md defines each one."""
+"""A figure is a ratio of two sums over cases, with a 95% interval. docs/accuracy.md defines each one."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -96,6 +96,8 @@ def shares_of(found: Prediction, gold: Gold, distance: int | None, offered: set[
         agreed = found.gate == "agree"
         shares["gate_agree_share"] = Share(agreed)
         shares["file_acc@1_agree" if agreed else "file_acc@1_disagree"] = shares["file_acc@1"]
+        if agreed and "change_set" in offered:
+            shares["set_micro_f1_agree"] = shares["set_micro_f1"]
     if distance is not None:
         shares |= {f"graph_within@{hops}": Share(distance <= hops) for hops in range(FAR - 1)}
         shares["graph_distance"] = Share(distance, 100)  # in hops, where all others are in percent

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, groupby
+from itertools import groupby
 
 from msgspec import structs
 
@@ -16,7 +16,7 @@ from wherefix.render.text import ELLIPSIS, clip, inert
 
 DEFAULT_CHARS, MIN_CHARS, MAX_CHARS = 8_000, 500, 40_000  # spares the agent's context
 NOTE_CHARS = 120  # kept free for the last line
-_DETAIL_CELLS = 140  # one long reason must not use up the budget
+_DETAIL_CELLS, _REASON_CELLS = 140, 240  # one long line must not use up the budget
 _DETAILED = 3  # of the leading entities, files and suspect commits: those that are given in detail
 _COMMIT_FILES = 8  # that are named; a commit with more is a sweep, whose files say little
 _NO_ENTITY = "for a constant or a field, call search_text"
@@ -100,9 +100,8 @@ def _file_lines(result: Result, change: Change) -> Iterator[str]:
 
     leaders = [file for file in result.files[:_DETAILED] if file.path == change.path]
     detailed = [entity for entity in entities if entity in result.entities[:_DETAILED]]
-    reasons = chain(*map(wording.reasons, detailed[:1]), *map(wording.reasons, leaders))
-    if why := "; ".join(list(dict.fromkeys(filter(None, [change.reason, *reasons])))[:2]):
-        yield f"    {_short(why)}"
+    reasons = [reason for file in leaders if file.summary for reason in file.summary.reasons[:2]]
+    yield from (f"    {clip(reason, _REASON_CELLS)}" for reason in reasons or filter(None, [change.reason]))
     for entity in entities:
         if entity is not entities[0]:
             yield f"    also {_span(entity)}"

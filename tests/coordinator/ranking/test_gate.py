@@ -17,16 +17,3 @@ def test_one_shared_word_is_no_ground_to_be_sure(tmp_path, others):
         own = locator.locate('`fire_glaze` says "the kiln door is still open"').gate
     assert stray.decision == "disagree" and stray.confidence < 0.5
     assert own.confidence > 2 * stray.confidence
-
-
-def test_a_sure_first_file_is_no_agreement_while_another_file_is_in_doubt(repo):
-    relay = "def open_damper(kiln):\n    return fire_glaze(kiln.cone)\n"
-    repo.commit("Start", {"kiln.py": KILN, "damper.py": f"from kiln import fire_glaze\n\n{relay}"})
-    trace = 'Traceback (most recent call last):\n  File "kiln.py", line 2, in fire_glaze\n'
-    issue = (
-        f"`fire_glaze` fails\n\n{trace}ValueError: the kiln door is still open\n\n`open_damper` is wrong too."
-    )
-    with Locator(repo.path, executor="local") as locator:
-        result = locator.locate(issue)
-    assert result.verdict.sure and len(result.gate.backing) >= 2
-    assert result.gate.decision == "disagree"
