@@ -18,7 +18,7 @@ Progress = Callable[[str, int, int], None]  # what is being done, how much is do
 
 DEFAULT_TOP, MAX_TOP = 10, 100  # a query has little more than a hundred candidates
 MIN_TOKENS, DEFAULT_TOKENS, MAX_TOKENS = 500, 6000, 100_000  # the default fits a context of 8,192
-DEFAULT_AGREE_AT = 0.8
+DEFAULT_AGREE_AT = 0.68  # chosen on `train2`, in cross-validation
 
 
 class Trust(Struct, frozen=True):
@@ -51,7 +51,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     reranker: str | None = None
     reranker_model: str | None = None  # as its server names it
     reranker_tokens: int = DEFAULT_TOKENS  # of the prompt
-    agree_at: float = DEFAULT_AGREE_AT  # how sure the whole fix must be for the gate to agree
+    agree_at: float = DEFAULT_AGREE_AT  # the change set's expected F1 score, above which the gate may agree
     routing: bool = True
     keep_indexes: bool = True  # off when each revision is visited once; analyses are cached either way
 
@@ -67,7 +67,7 @@ class Settings(Struct, frozen=True, kw_only=True):
                 f"no reranker prompt has {self.reranker_tokens} tokens: give {MIN_TOKENS} to {MAX_TOKENS:,}"
             )
         if not 0 <= self.agree_at <= 1:
-            raise WherefixError(f"the gate cannot agree at {self.agree_at}: give a probability from 0 to 1")
+            raise WherefixError(f"the gate cannot agree at {self.agree_at}: give a number from 0 to 1")
         if self.ray_address is not None and self.executor == "local":
             raise WherefixError("the local executor cannot use a cluster: drop it, or the Ray address")
 

@@ -9,7 +9,7 @@ from coordinator.ranking.fusion import Ranking
 from coordinator.ranking.fusion.fitted import fuse_fitted, with_entities
 from coordinator.ranking.fusion.inputs import file_inputs
 from coordinator.ranking.fusion.methods import Fusion
-from coordinator.ranking.gate import decide, is_weak_match
+from coordinator.ranking.gate import decide, for_whole_fix, is_weak_match
 from coordinator.ranking.omissions import Omissions, omissions_of
 from coordinator.result import Gate
 from coordinator.retrieval.features import FeatureTable
@@ -62,10 +62,11 @@ def on_issue(
     # Votes are no probabilities, so the fitted ranking says how likely their leader is.
     fitted = ranking if fusion.name == "fitted" else fuse_fitted(features, weights)
     members = weights.change.probabilities(change_inputs(features, fitted))
-    gate = decide(features, fitted, leader, members, weights, agree_at)
+    gate = decide(features, fitted, leader, members, weights)
     if not names_commits and is_weak_match(features, gate.confidence, weights.on_topic):
         return Decision(features, ranking, members, gate, [leader], fusion, is_weak=True)
     change_set = choose_change_set(features, ranking, members if fitted is ranking else None)
+    gate = for_whole_fix(gate, members * is_proposable(features), change_set, agree_at)
     return Decision(features, ranking, members, gate, change_set, fusion)
 
 

@@ -1,6 +1,7 @@
 """The gate: how likely the first file is, and whether the whole fix is sure enough to ask no model."""
 
 import numpy as np
+from msgspec import structs
 
 from coordinator.ranking.fusion import Ranking
 from coordinator.ranking.fusion.model import Weights
@@ -18,9 +19,9 @@ SURE = 0.75  # in cross-validation on `train2`, about a quarter of the cases rea
 # A fix often edits several entities, so one is right more often than its share says. Chosen on `train2`.
 _SHARE_POWER = 0.6
 _FEWEST_FILES = 30  # the fit saw hardly any smaller repository
-# These four were chosen on real issues, on other repositories' issues and on texts about other things.
-_ALWAYS_WEAK, _NEVER_WEAK = 0.1, 0.35  # confidences
-_ON_TOPIC = 0.95  # the fit assumes that 97% of issues are, so less is evidence against
+# These three were chosen on real issues, on other repositories' issues and on texts about other things.
+_NEVER_WEAK = 0.25  # a confidence
+_ON_TOPIC = 0.9  # the fit assumes that 97% of issues are, so less is evidence against
 _FEW_KNOWN = 0.25  # the share of the issue's terms that the repository holds
 _TOPICAL = {"lexical", "symbol"}
 
@@ -87,10 +88,8 @@ def backers(support: dict[str, Floats], leader: int, is_sure: bool) -> tuple[lis
     return [name for name, own in support.items() if own[leader] >= _BACKS and name not in against], against
 
 
-def decide(
-    features: FeatureTable, ranking: Ranking, leader: int, members: Floats, weights: Weights, agree_at: float
-) -> Gate:
-    """Agree if two channels back the leader, and both it and the rest of the fix are `agree_at` sure."""
+def decide(features: FeatureTable, ranking: Ranking, leader: int, members: Floats, weights: Weights) -> Gate:
+    """Return the gate for the first file alone, which agrees if that is sure and two channels back it."""
     probabilities = weights.confidence.probabilities(confidence_inputs(features, ranking, leader, members))
     if (on_topic := weights.on_topic) and (inputs := topic_inputs(features)):
         # The fit saw no issue that shares only a few terms with its repository, so that bound is stated.
@@ -98,14 +97,18 @@ def decide(
         probabilities = (probabilities * on_topic.probabilities(inputs)).clip(max=known / (known + 2))
     confidence = round(float(probabilities[0]), 3)
     backing, contradicting = backers(file_support(features), leader, confidence >= SURE)
-    agreed = len(backing) >= 2 and min(confidence, _sureness_of_rest(members, leader)) > agree_at
+    agreed = len(backing) >= 2 and confidence >= SURE
     return Gate("agree" if agreed else "disagree", confidence, False, backing, contradicting)
 
 
-def _sureness_of_rest(members: Floats, leader: int) -> float:
-    """Return the probability that the most doubtful other file is rightly kept in the fix or out of it."""
-    others = np.delete(members, leader)
-    return float(np.maximum(others, 1 - others).min(initial=1))
+def for_whole_fix(gate: Gate, members: Floats, change_set: list[int], agree_at: float) -> Gate:
+    """Withdraw an agreement unless the change set's expected F1 score is above `agree_at`.
+
+    `members` are the files' probabilities of being in the fix. A doubtful file lowers the score, whether it
+    is in the set or not.
+    """
+    expected = 2 * members[change_set].sum() / (len(change_set) + members.sum())
+    return gate if expected > agree_at else structs.replace(gate, decision="disagree")
 
 
 def is_weak_match(features: FeatureTable, confidence: float, on_topic: Model | None) -> bool:
@@ -119,4 +122,4 @@ def is_weak_match(features: FeatureTable, confidence: float, on_topic: Model | N
         return False
     known = max(features.vocabulary[f"lexical.{part}_known"] for part in ("title", "prose"))
     is_foreign = known < _FEW_KNOWN and not any(feature.names_place for feature in held)
-    return confidence < _ALWAYS_WEAK or is_foreign or on_topic.probabilities(inputs)[0] < _ON_TOPIC
+    return is_foreign or bool(on_topic.probabilities(inputs)[0] < _ON_TOPIC)

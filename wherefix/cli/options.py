@@ -85,7 +85,11 @@ def _settings(
     ] = DEFAULT_TOKENS,
     agree_at: Annotated[
         float,
-        _ranking("--agree-at", "P", "How sure the whole fix must be to need no reranker. With 1, none is."),
+        _ranking(
+            "--agree-at",
+            "SCORE",
+            "How sure the whole fix must be for the gate to agree, from 0 (only the first file counts) to 1.",
+        ),
     ] = DEFAULT_AGREE_AT,
     executor: Annotated[
         ExecutorName,

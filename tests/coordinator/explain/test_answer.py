@@ -14,7 +14,6 @@ from coordinator.ranking.change_set import MAX_CHANGES, best_expected_f1, choose
 from coordinator.ranking.fusion.model import shipped_weights
 from coordinator.ranking.fusion.rrf import fuse_by_rank
 from coordinator.ranking.gate import decide
-from coordinator.settings import DEFAULT_AGREE_AT
 from domain_workers.channels.coverage import RAN
 from domain_workers.channels.lines import line_order, own_lines, score_lines, suspect_lines
 from domain_workers.index.analysis import analyse
@@ -141,27 +140,9 @@ def test_the_change_set_stops_at_a_gap_and_at_its_limit():
     assert len(best_expected_f1(np.full(50, 0.9))) == MAX_CHANGES
 
 
-def gate_of(features, ranking, confidence, on_topic=None, follower=0.0, agree_at=DEFAULT_AGREE_AT):
+def gate_of(features, ranking, confidence, on_topic=None):
     weights = structs.replace(shipped_weights(), confidence=confidence, on_topic=on_topic)
-    members, order = np.zeros(len(features.paths)), ranking.file_order()
-    members[order[:2]] = 0.9, follower
-    return decide(features, ranking, int(order[0]), members, weights, agree_at)
-
-
-@pytest.mark.parametrize(
-    ("follower", "agree_at", "decision"),
-    [
-        (0.1, 0.8, "agree"),
-        (0.4, 0.8, "disagree"),
-        (0.9, 0.8, "agree"),
-        (0.4, 0.5, "agree"),
-        (0, 1, "disagree"),
-    ],
-)
-def test_a_sure_first_file_is_no_agreement_while_another_is_in_doubt(sample, follower, agree_at, decision):
-    features = gathered(sample, TRACE_ISSUE).features
-    gate = gate_of(features, fuse_by_rank(features), Model({}, 9), follower=follower, agree_at=agree_at)
-    assert (gate.decision, gate.confidence) == (decision, 1)
+    return decide(features, ranking, int(ranking.file_order()[0]), ranking.file_probabilities, weights)
 
 
 @pytest.mark.parametrize(

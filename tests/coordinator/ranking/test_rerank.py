@@ -87,7 +87,7 @@ def test_the_option_sets_how_sure_the_gate_must_be(shop):
         settings = Settings(executor="local", agree_at=agree_at)
         return locate(shop, settings, Question(issue=TRACED)).result.gate.decision
 
-    assert (decision(0.5), decision(1)) == ("agree", "disagree")
+    assert (decision(0), decision(1)) == ("agree", "disagree")
     with pytest.raises(WherefixError, match="from 0 to 1"):
         decision(80)
 
