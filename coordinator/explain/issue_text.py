@@ -28,6 +28,7 @@ _MAX_CHARACTERS = 4000  # of each part, which bounds the time for a pasted log
 _MAX_SIGHTINGS = 4  # of one word or pair; the first are the weightiest
 _CONTEXT: dict[Part, int] = {"prose": 90, "code": 80, "output": 90}  # characters of a quotation
 _SENTENCE_END = re.compile(r"(?<=[\w)`\"][.?!])(?<!e\.g\.)(?<!i\.e\.)\s+|\n")
+_TEST = re.compile(r"[Tt]est_?(\w+)|(\w+?)_?[Tt]ests?")
 _MARK = re.compile(r"^(?:[-*+#>]+|\d+\.)\s+")
 
 
@@ -87,11 +88,14 @@ class IssueText:
         self.title = next(segment for segment in segments if segment.part == "title")
         self.title_keys = frozenset(term.key for term in self.title.terms)
         self.words: dict[str, list[Sighting]] = defaultdict(list)  # in lower case
+        self.tested: dict[str, list[Sighting]] = defaultdict(list)  # `TestGetCart` under "getcart"
         self.pairs: dict[tuple[int, int], list[Sighting]] = defaultdict(list)  # of neighbouring terms
         for segment in segments:
             for place, term in enumerate(segment.terms):
                 if not place or segment.terms[place - 1].start != term.start:
                     _note(self.words[term.word.lower()], segment, place)
+                    if term.parts > 2 and (test := _TEST.fullmatch(term.word)):
+                        _note(self.tested[(test[1] or test[2]).lower()], segment, place)
             for place, (term, following) in enumerate(pairwise(segment.terms)):
                 _note(self.pairs[term.key, following.key], segment, place)
         terms, files = query.keys[TERMS], max(query.totals.source_files, 1)
@@ -106,13 +110,17 @@ class IssueText:
         self.rare_words = {
             term.key: Sighting(self.title, place)
             for place, term in enumerate(self.title.terms)
-            if self.rarity(term.key) >= _RARE and term.parts == 1 and self._is_jargon(term.word)
+            if self.is_rare(term.key) and self._is_whole(term) and self._is_jargon(term.word)
         }
 
         self._title_keys = np.array(sorted(self.title_keys), np.int64)
         self._title_weights = np.array(
             [self.rarity(key) * (1 if key in self.rare_words else 0.3) for key in sorted(self.title_keys)]
         )
+
+    def _is_whole(self, term: Term) -> bool:
+        """Tell whether a term of the title is a word by itself, which the "min" of `--min-depth` is not."""
+        return term.parts == 1 and not re.search(r"\w-\w", exactly(self.title.text, term.start, term.end))
 
     def _is_jargon(self, word: str) -> bool:
         """Tell whether a word has a digit or inner capitals, or is written as code somewhere in the issue."""
@@ -137,12 +145,22 @@ class IssueText:
         promise += total_by(rows, self._title_weights[words], count)
         return promise
 
+    def is_title_phrase(self, keys: Set[int]) -> bool:
+        """Tell whether the title has these terms together, with at most a common word between them."""
+        first, last = self.title.shortest_span(keys)
+        others = [term.key for term in self.title.terms[first:last] if term.key not in keys]
+        return len(others) < 2 and common_terms().issuperset(others)
+
     def may_name(self, name: str) -> bool:
-        return name.lower() in self.words or not self.title_keys.isdisjoint(term_keys(name))
+        is_written = name.lower() in self.words or name.lower() in self.tested
+        return is_written or not self.title_keys.isdisjoint(term_keys(name))
 
     def rarity(self, key: int) -> float:
         """Return 1 for a term that one source file has, and 0 for a common word or one that all have."""
         return 0.0 if key in common_terms() else self._rarity.get(key, 0.0)
+
+    def is_rare(self, key: int) -> bool:
+        return self.rarity(key) >= _RARE
 
     def rarity_of_word(self, word: str) -> float:
         return self.rarity(term_keys(word)[-1])

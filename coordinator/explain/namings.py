@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from coordinator.explain.common_words import common_terms
 from coordinator.explain.excerpts import keys_of_parts
 from coordinator.explain.issue_text import IssueText, Sighting
 
 _QUALIFIED = 4.0  # the worth of `Cart.total`, which is the most that a name can have
 _IN_WORDS = 2.0  # the most that "the cart's total" can have
-_UNCOMMON = 0.3  # the rarity that a name of one word needs
+_BY_TEST = 2.0  # the worth of `TestCartTotal` for `CartTotal`
+_AS_QUALIFIER = 0.5  # a factor: in `Cart.total`, the member says more than the type does
 _OF_FILE = 0.4  # the least rarity of a word in a file's name, however many files use that word
+_MEMBER = re.compile(r"(?:\.|::|#)\w")
 _QUALIFIER = re.compile(r"(\w+)(?:\.|::|#|->)$")
 
 
@@ -29,13 +30,21 @@ def namings(issue: IssueText, name: str, owner: str = "", is_file: bool = False)
             terms = keys.union(
                 keys_of_parts(segment.terms[place].word), keys_of_parts(owner) * (worth == _QUALIFIED)
             )
+            if _MEMBER.match(segment.text, segment.terms[place].end) and not is_file:
+                worth *= _AS_QUALIFIER
             yield Naming(segment.weight * worth, segment.opening(place, place), terms)
+    for segment, place in issue.tested.get(name.lower(), ()):
+        yield Naming(segment.weight * _BY_TEST, segment.opening(place, place), keys)
     if shared := keys & issue.title_keys:
         telling = [key for key in sorted(shared) if issue.rarity(key)]
-        # One word is enough only if the name has no other that tells anything.
-        is_all = bool(telling) and keys - shared <= common_terms()
-        if len(telling) > 1 or (is_all and (is_file or issue.rarity(telling[0]) >= _UNCOMMON)):
-            worth = sum(max(issue.rarity(key), _OF_FILE * is_file) ** 0.5 for key in telling)
+        if is_file:
+            is_enough = keys == shared or bool(telling)
+        else:  # a file has one name but many definitions, and some of those match by chance
+            is_enough = len(telling) > 1 or any(map(issue.is_rare, telling))
+            is_enough &= keys == shared or issue.is_title_phrase(shared)
+        if is_enough:
+            counted = telling or sorted(shared)
+            worth = sum(max(issue.rarity(key), _OF_FILE * is_file) ** 0.5 for key in counted)
             worth *= (len(shared) / len(keys)) ** 0.5
             opening = issue.title.opening(*issue.title.shortest_span(shared))
             yield Naming(min(worth, _IN_WORDS), opening, shared)

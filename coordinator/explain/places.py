@@ -16,7 +16,7 @@ from coordinator.explain.factors import factors_of
 from coordinator.explain.links import link_reason
 from coordinator.explain.reasons import Reasons, name_of
 from coordinator.explain.statements import paragraph_around, statement_around
-from coordinator.explain.summary import LIKELY, MAX_REASONS, Grounds, summarise
+from coordinator.explain.summary import LIKELY, MAX_REASONS, Grounds, summarise, unfollowed_link
 from coordinator.explain.ties import TieReasons, without_issue
 from coordinator.explain.wording import evidence_of, line_words, sentence, story_of, words
 from coordinator.ranking.decision import Decision
@@ -35,6 +35,7 @@ DIGITS = 6  # of a score; later ones could differ between processors
 _STORIES = 3  # the leading files, and the leading entities, that get one
 _MAX_TEXT = 300  # characters of a line of a passage; a longer one is data
 _TRACED = Reason("trace.line")
+_POINTED_AT, _LINKED = Reason("symbol.this_line"), Reason("summary.linked_line")
 _MOVED = 0.5  # log-odds, from which a model's choice is worth a reason of its own
 
 _Found = TypeVar("_Found", FileCandidate, EntityCandidate)
@@ -140,9 +141,13 @@ class Describer:
         return entities
 
     def _suspect_lines(self, entity: EntityId) -> list[SuspectLine]:
-        return [
-            line._replace(reasons=self._told(_telling(line.reasons))) for line in self.reasons.lines[entity]
-        ]
+        lines = []
+        for line in self.reasons.lines[entity]:
+            reasons = self._told(_telling(line.reasons))
+            if _POINTED_AT in reasons and unfollowed_link(self.asked.clues, entity.path, line.number):
+                reasons = [_LINKED if reason == _POINTED_AT else reason for reason in reasons]
+            lines.append(line._replace(reasons=reasons))
+        return lines
 
     def _told(self, reasons: list[Reason]) -> list[Reason]:
         return reasons if self.has_issue else without_issue(reasons)

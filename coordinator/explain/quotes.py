@@ -19,16 +19,19 @@ from domain_workers.index.line_kinds import LineKind, is_remark, is_statement, l
 from domain_workers.languages import conventions
 from domain_workers.languages.outline import Entity, last_name
 from domain_workers.reasons import Reason
+from domain_workers.text.tokens import term_keys
 
 WEAKEST = 0.5  # strength; a name in the title that only this file defines has about 3
 _LINES, _LINES_OF_ENTITY = 5, 3  # the most promising, which are aligned with the issue word by word
+_LINES_OF_PART = 2  # of a file that is read in part, of which few reasons are shown
 _MAX_LINE = 300  # characters; a longer line is data
 CODE_WIDTH = 70  # characters of a line that a reason quotes
 _LONG_RUN = 3  # words, from which both texts are one quotation
 _MAX_WORTH = 4.0  # a pasted paragraph says no more than a message does
 # Factors of a line's strength. The sentences of a long issue have many pairs of words by chance.
 _VERBATIM, _IN_REMARK, _BY_CHANCE, _SCATTERED = 1.25, 0.6, 0.6, 0.55
-_OF_TYPE, _OF_FILE_NAME = 0.9, 0.8  # beside a function's name, which says more closely where to look
+# Beside a function's name, which says more closely where to look.
+_OF_TYPE, _OF_FILE_NAME, _OF_FOLDER, _OF_CONSTRUCTOR = 0.9, 0.85, 0.6, 0.6
 _MARKS = "?!"  # that end a name in Ruby and Elixir
 _UNNAMED = ("index", "mod", "lib", "main", "__init__")  # a file that takes its name from its folder
 _BEFORE_NAME = re.compile(
@@ -43,6 +46,7 @@ class Quote(NamedTuple):
     reason: Reason
     terms: frozenset[int]  # that it rests on
     is_statement: bool = False
+    defines: str = ""  # the full name of the definition that it is about
 
 
 class FileQuotes:
@@ -51,6 +55,7 @@ class FileQuotes:
     ) -> None:
         """`entities` start with the module. All their names are read, but only these `lines`, in order."""
         self.issue, self._path, self._source, self._lines = issue, path, source, lines
+        self._is_whole = len(lines) == len(source)
         self._entities = entities[1:] if source else []
         self._found: dict[Entity | None, list[Quote]] = {}
         self._aligned: dict[int, Quote | None] = {}
@@ -64,7 +69,7 @@ class FileQuotes:
 
     def _between(self, first: int, last: int, limit: int) -> list[Quote]:
         start, end = bisect_left(self._lines, first), bisect_right(self._lines, last)
-        rows = start + best(self._promise[start:end], limit)
+        rows = start + best(self._promise[start:end], limit if self._is_whole else _LINES_OF_PART)
         quotes = [quote for quote in self._of_names if first <= quote.line <= last]
         quotes += filter(None, map(self._of_line, rows.tolist()))
         return distinct([quote for quote in quotes if quote.strength >= WEAKEST])
@@ -77,6 +82,10 @@ class FileQuotes:
         return next(named, entity.start_line)
 
     @cached_property
+    def _own_terms(self) -> frozenset[int]:
+        return frozenset(term_keys(self._path.rpartition("/")[2].partition(".")[0]))
+
+    @cached_property
     def _content(self) -> bytes:
         return "\n".join([self._source[line - 1] for line in self._lines]).encode(errors="replace")
 
@@ -85,8 +94,7 @@ class FileQuotes:
         """By row of the lines that are read."""
         if not conventions().is_code(self._path):
             return np.zeros(len(self._lines), np.uint8)
-        is_whole = len(self._lines) == len(self._source)
-        return line_kinds(self._content, self._entities if is_whole else [])[: len(self._lines)]
+        return line_kinds(self._content, self._entities if self._is_whole else [])[: len(self._lines)]
 
     @cached_property
     def _promise(self) -> Floats:
@@ -102,19 +110,29 @@ class FileQuotes:
             if self.issue.may_name(entity.name.rpartition(".")[2].rstrip(_MARKS))
         )
         quotes = [quote for entity in named for quote in self._of_definition(entity)]
+        return [*quotes, *self._of_path()]
+
+    def _of_path(self) -> Iterator[Quote]:
         *folders, file_name = self._path.split("/")
-        stem = file_name.partition(".")[0]
-        if folders and stem in _UNNAMED:
-            stem, file_name = folders[-1], f"{folders[-1]}/{file_name}"
+        stem, folder = file_name.partition(".")[0], "".join(folders[-1:])
+        if folder and stem in _UNNAMED:
+            stem, file_name, folder = folder, f"{folder}/{file_name}", ""
         for strength, opening, terms in namings(self.issue, stem, is_file=True):
             reason = Reason("lexical.file_name", (opening, file_name))
-            quotes.append(Quote(_OF_FILE_NAME * strength, 0, reason, terms))
-        return quotes
+            yield Quote(max(_OF_FILE_NAME * strength, WEAKEST), 0, reason, terms)
+        for strength, opening, terms in namings(self.issue, folder, is_file=True):
+            if terms <= self.issue.title_keys:  # the body of a report names many folders in passing
+                reason = Reason("lexical.file_name", (opening, f"{folder}/{file_name}"))
+                yield Quote(max(_OF_FOLDER * strength, WEAKEST), 0, reason, terms)
 
     def _of_definition(self, entity: Entity) -> Iterator[Quote]:
         is_section = entity.kind == "section"
         owner, name = ("", entity.name) if is_section else ["", *entity.name.split(".")][-2:]
-        for strength, opening, terms in namings(self.issue, name.rstrip(_MARKS), owner):
+        # A constructor has its type's name, and the issue means the type.
+        factor = _OF_TYPE if entity.kind == "class" else _OF_CONSTRUCTOR if name == owner else 1
+        found = namings(self.issue, name.rstrip(_MARKS), owner)
+        if naming := max(found, key=lambda naming: naming.strength, default=None):
+            strength, opening, terms = naming
             line = self.line_of(entity)
             text = self._source[line - 1].strip()[:_MAX_LINE]
             if is_section:
@@ -126,25 +144,27 @@ class FileQuotes:
                 reason = Reason("symbol.defined", (opening, line))
             else:
                 reason = Reason("symbol.defines", (opening, line, name, owner if owner != name else ""))
-            yield Quote(strength * (_OF_TYPE if entity.kind == "class" else 1), line, reason, terms)
+            yield Quote(strength * factor, line, reason, terms, defines=entity.name)
 
     def _of_line(self, row: int) -> Quote | None:
         if row not in self._aligned:
             text = self._source[self._lines[row] - 1].strip()[:_MAX_LINE]
             terms = terms_in(text)
-            runs = [self._quote(row, text, *run) for run in self._runs(terms)]
+            runs = [quote for run in self._runs(terms) for quote in self._of_run(row, text, *run)]
             runs += self._scattered(row, text, terms)
+            # A line that only repeats the file's name, as that of its stylesheet does, adds nothing to it.
+            runs = [quote for quote in runs if not quote.terms <= self._own_terms]
             self._aligned[row] = max(runs, key=lambda quote: quote.strength, default=None)
         return self._aligned[row]
 
     def _scattered(self, row: int, text: str, terms: list[Term]) -> Iterator[Quote]:
-        """Yield the quote for words that stand close together in the title, and in any order on a line."""
+        """Yield the quote for a phrase of the title whose words a line has in any order."""
         issue = self.issue
         shared = [term for term in terms if term.key in issue.title_keys and issue.rarity(term.key)]
         if len(keys := frozenset(term.key for term in shared)) < 2:
             return
-        first, last = issue.title.shortest_span(keys)
-        if last - first < 2 * len(keys) and shared[-1].end - shared[0].start <= CODE_WIDTH:
+        if issue.is_title_phrase(keys) and shared[-1].end - shared[0].start <= CODE_WIDTH:
+            first, last = issue.title.shortest_span(keys)
             strength = _SCATTERED * sum(issue.rarity(key) ** 0.5 for key in sorted(keys))
             yield self._line_quote(row, text, shared, issue.title.opening(first, last), strength)
 
@@ -171,17 +191,21 @@ class FileQuotes:
                     length += 1
                 yield segment, place, terms[start : start + length]
 
-    def _quote(self, row: int, text: str, segment: Segment, first: int, run: list[Term]) -> Quote:
-        last, is_long = first + len(run) - 1, len({term.start for term in run}) >= _LONG_RUN
+    def _of_run(self, row: int, text: str, segment: Segment, first: int, run: list[Term]) -> Iterator[Quote]:
+        last, is_long = first + len(run) - 1, len({term.word.lower() for term in run}) >= _LONG_RUN
         strength = segment.weight * min(self.issue.worth(segment.terms[first : last + 1]), _MAX_WORTH)
-        if segment.part == "prose" and not is_long and run[0].parts == 1:
+        if strength * _VERBATIM < WEAKEST:  # as most are, and putting them in words takes time
+            return
+        is_in_passing = segment.part == "code" or (segment.part == "prose" and not segment.is_name(first))
+        if is_in_passing and not is_long:
             strength *= _BY_CHANCE
         quote = self._line_quote(row, text, run, segment.opening(first, last), strength)
         said = exactly(segment.text, segment.terms[first].start, segment.terms[last].end) if is_long else ""
-        if " " not in said or said not in text:
-            return quote
-        reason = Reason("lexical.same_text", (segment.quoting(widened(said, segment.text, text)), quote.line))
-        return quote._replace(strength=_VERBATIM * quote.strength, reason=reason)
+        if " " in said and said in text:
+            opening = segment.quoting(widened(said, segment.text, text))
+            reason = Reason("lexical.same_text", (opening, quote.line))
+            quote = quote._replace(strength=_VERBATIM * quote.strength, reason=reason)
+        yield quote
 
 
 def distinct(quotes: Sequence[Quote]) -> list[Quote]:

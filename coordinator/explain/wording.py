@@ -1,5 +1,6 @@
 """Where reasons become words. A channel words its own kinds; nothing reads the words again."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
@@ -8,6 +9,7 @@ from domain_workers.channels import CHANNELS
 from domain_workers.reasons import Reason, channel_of
 
 _TOLD = 2  # pieces of evidence in a story, which is one sentence
+_LONG_ID = r"(?<=^[0-9a-f]{10})[0-9a-f]{30}$"  # the part of a commit's id that nobody reads
 NAMED_TIES = {
     "lexical.names_it": "mentions {names}, the name of {path}",
     "lexical.same_names": "shares {names} with {path}",
@@ -58,12 +60,19 @@ _WORDING: dict[str, Callable[..., str]] = {
     "change.reranker": "the reranker chose this file".format,
     "summary.frame_line": "{}, at line {}: `{}`".format,
     "summary.frame_function": "{}, which line {} defines".format,
-    "summary.pointed": "the issue points at line {}: `{}`".format,
+    "summary.frame_number": "the issue's error or trace names this file, at the reporter's line {}".format,
+    "summary.pointed": "the issue points at line {}, which now has `{}`".format,
+    "summary.linked": lambda first, last, revision: (
+        f"the issue links to {f'lines {first} to {last}' if last > first else f'line {first}'} of this file, "
+        f"as it was at `{re.sub(_LONG_ID, '', revision)}`"
+    ),
+    "summary.linked_line": "the issue links to a line of this number".format,
     "summary.route": "{}, and {}".format,
     "summary.commit": '{}, and commit {}, "{}", changed this file'.format,
+    "summary.cited": 'the issue cites the id or number of commit {}, "{}", which changed this file'.format,
+    "summary.member": "{}, and line {} is in a member of `{}`".format,
     "summary.addition": "the title asks for `{}`, which this file does not define for `{}`".format,
-    "summary.weak": "the match is weak: no name or phrase of the issue points clearly at this file".format,
-    "summary.weak_too": "the match is weak".format,
+    "summary.weak": "the match is weak".format,
     "commit.named": "the report names it".format,
     "commit.line": "wrote line {} of {}".format,
     "commit.lines": "wrote {} lines of {}".format,

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import wherefix
 from coordinator.explain.excerpts import around, exactly, terms_in
 from tests.coordinator.explain.test_reading import ask
 from wherefix.render import render
@@ -57,7 +58,7 @@ def summary_for(repo, issue):
         ("调用peer_addr很慢", "The title names `peer_addr`, which line 8 defines."),
         (
             "It hangs\n\nThe fault is at src/pipe.rs:15",
-            "The issue points at line 15: `self.inner.next_frame(keep_alive).await`.",
+            "The issue points at line 15, which now has `self.inner.next_frame(keep_alive).await`.",
         ),
     ],
 )
@@ -138,3 +139,85 @@ def test_a_name_keeps_its_question_mark(repo):
         repo, FILLER | {"lib/jar.rb": "def sealed?(jar)\n  jar.lid\nend\n"}, "`sealed?` is always true"
     )
     assert result.files[0].summary.reasons[0] == "The title names `sealed?`, which line 1 defines."
+
+
+def first_summary(repo, path, source, issue):
+    result = ask(repo, FILLER | {path: source}, issue)
+    assert result.files[0].path == path
+    return result.files[0].summary
+
+
+@pytest.mark.parametrize(
+    ("path", "issue", "reason"),
+    [
+        ("src/export.py", "Error on export", 'The title says "export", and this file is `export.py`.'),
+        (
+            "src/ledger_rows.py",
+            "The ledger is off",
+            'The title says "ledger", and this file is `ledger_rows.py`.',
+        ),
+        (
+            "ledger/rows.py",
+            "The ledger is off",
+            'The title says "ledger", and this file is `ledger/rows.py`.',
+        ),
+        (
+            "src/rows.py",
+            "It fails\n\nThat happens in TestDrawCrates.",
+            'The issue says "That happens in TestDrawCrates.", and line 1 defines `DrawCrates`.',
+        ),
+    ],
+)
+def test_the_name_of_a_file_a_folder_or_a_test_is_a_ground(repo, path, issue, reason):
+    assert first_summary(repo, path, "def DrawCrates(x):\n    return x\n", issue).reasons[0] == reason
+
+
+def test_a_past_commit_with_a_rare_word_of_the_title_is_a_ground(repo):
+    repo.commit("Start", FILLER | {"src/clock.py": "def show(x):\n    return x\n"})
+    for number in range(20):  # a shorter history is not searched
+        repo.commit("Count", {"src/part0.py": f"count = {number}\n"})
+    commit = repo.commit("Print the duration", {"src/clock.py": "def show(x):\n    return x  # duration\n"})
+    result = wherefix.locate("Awkward duration", repo.path, executor="local")
+    assert result.files[0].summary.reasons[0] == (
+        f'The title says "duration", and commit {commit[:10]}, "Print the duration", changed this file.'
+    )
+
+
+def test_a_link_to_a_branch_claims_nothing_about_the_code_that_is_there_now(repo):
+    issue = "It hangs\n\nhttps://example.org/a/b/blob/main/src/pipe.py#L2-L3"
+    summary = first_summary(repo, "src/pipe.py", "def run(x):\n    x.open()\n    x.close()\n", issue)
+    assert summary.reasons[0] == "The issue links to lines 2 to 3 of this file, as it was at `main`."
+    assert [passage.reason for passage in summary.passages] == ["the issue links to a line of this number"]
+
+
+@pytest.mark.parametrize(
+    ("title", "line"),
+    [
+        ("Add a `--min-depth` flag to the walker", "flags.min_values(1)"),
+        ("The walker's crate lacks every owner's pallet", "pallet = crate.parse(flags)"),
+        ("The `TreeWalker` is slow", "load('css!./styles/TreeWalker.css')"),
+    ],
+)
+def test_a_line_that_shares_words_by_chance_is_no_reason(repo, title, line):
+    summary = first_summary(repo, "src/TreeWalker.py", f"def run(flags):\n    {line}\n", title)
+    [reason] = summary.reasons
+    assert reason.endswith("and this file is `TreeWalker.py`.")
+
+
+def test_a_type_is_a_reason_for_a_line_of_its_method(repo):
+    _, summary = summary_for(repo, "`PipeStream` stalls\n\nIt gets no next frame after a poll.")
+    assert summary.place.line in (13, 14, 15)
+    assert f"The title names `PipeStream`, and line {summary.place.line} is in a member of `PipeStream`." in (
+        summary.reasons
+    )
+
+
+@pytest.mark.parametrize(
+    "title", ["`CrateStack` grows", "`CrateStack` grows with each pallet", "A pallet is lost"]
+)
+def test_the_first_reason_is_about_the_place_that_is_shown(repo, title):
+    source = (
+        "class CrateStack:\n    pass\n" + "\n" * 40 + "def lift_pallet(pallet):\n    return grows(pallet)\n"
+    )
+    summary = first_summary(repo, "src/store.py", source, title)
+    assert abs(int(re.search(r"line (\d+)", summary.reasons[0])[1]) - summary.place.line) <= 1
