@@ -20,7 +20,7 @@ SURE = 0.75  # in cross-validation on `train2`, about a quarter of the cases rea
 _SHARE_POWER = 0.6
 _FEWEST_FILES = 30  # the fit saw hardly any smaller repository
 # These three were chosen on real issues, on other repositories' issues and on texts about other things.
-_NEVER_WEAK = 0.25  # a confidence
+_NEVER_WEAK = 0.35  # a confidence
 _ON_TOPIC = 0.9  # the fit assumes that 97% of issues are, so less is evidence against
 _FEW_KNOWN = 0.25  # the share of the issue's terms that the repository holds
 _TOPICAL = {"lexical", "symbol"}

@@ -65,7 +65,9 @@ def prefers_late_twins(request):
 
 def test_no_call_on_agree(shop):
     with serving(prefers_late_twins) as server:
-        gate = locate(shop, served_by(server, Settings(executor="local")), Question(issue=TRACED)).result.gate
+        gate = locate(
+            shop, served_by(server, Settings(executor="local", agree_at=0.5)), Question(issue=TRACED)
+        ).result.gate
     assert (gate.decision, gate.reranked, server.requests) == ("agree", False, [])
 
 

@@ -4,6 +4,7 @@ import textwrap
 import pytest
 
 from coordinator.batch import Outcome
+from coordinator.ranking.rerank.prompt import Shortlist
 from coordinator.result import FileCandidate, Gate, Result
 from io_bounded.snapshot.repository import Repository
 from tests.wherefix.evaluation.shop_cases import CART, FILES, as_lines, make_shop, wherefix
@@ -267,8 +268,10 @@ def test_the_paired_comparison_and_its_ceiling():
     def outcomes(seconds, *orders):
         fields = {"title": "", "entities": [], "change_set": [], "channels": {}, "skipped": []}
         files = [[FileCandidate(path, "", 0, []) for path in order] for order in orders]
+        shown = [Shortlist("", dict(enumerate(order[:15])), {}, {}) for order in orders]
         return [
-            Outcome(Result(files=f, gate=Gate("disagree", 0, True), **fields), "", seconds) for f in files
+            Outcome(Result(files=f, gate=Gate("disagree", 0, True), **fields), "", seconds, shortlist)
+            for f, shortlist in zip(files, shown, strict=True)
         ]
 
     trials = [Trial("", Case("", "", "", ""), Gold(["g"], [], []), None)] * 4
