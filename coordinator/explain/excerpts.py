@@ -1,6 +1,7 @@
 """Texts as terms that remember where they stand, so that a match can be quoted as it was written."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
@@ -12,6 +13,7 @@ _WORD = r"(?:(?=[\0-\u2fff])\w)+|(?:(?![\0-\u2fff])\w)+"
 _ASCII_WORD = re.compile(r"\w+", re.ASCII)
 _URL = re.compile(r"https?://\S+")
 _PIECE, _PROSE = re.compile(r"\w+(?:'\w+)?|\W"), re.compile(r"\w.*| ")
+_HYPHEN = re.compile(r"\w-\w")
 _ELLIPSIS = "…"
 _BRACKETS = (("(", ")"), ("[", "]"), ("{", "}"), ("<", ">"), ("`", "`"))
 _LONGEST_TOKEN = 30  # characters without a space; a longer run is cut between its words
@@ -56,6 +58,14 @@ def exactly(text: str, start: int, end: int) -> str:
         end += bool(is_open) and text.startswith(closing, end)
         start -= closing in inside and text.endswith(opening, 0, start)
     return text[start:end]
+
+
+def is_inside_name(text: str, run: Sequence[Term]) -> bool:
+    """Tell whether neighbouring terms start or end within a longer name, which may have hyphens."""
+    first, last = run[0], run[-1]
+    is_cut = any(sum(term.start == edge.start for term in run) < edge.parts for edge in (first, last))
+    joints = (first.start - 2, last.end - 1)
+    return is_cut or any(joint >= 0 and _HYPHEN.match(text, joint) for joint in joints)
 
 
 def widened(said: str, text: str, other: str) -> str:

@@ -29,6 +29,8 @@ _MAX_SIGHTINGS = 4  # of one word or pair; the first are the weightiest
 _CONTEXT: dict[Part, int] = {"prose": 90, "code": 80, "output": 90}  # characters of a quotation
 _SENTENCE_END = re.compile(r"(?<=[\w)`\"][.?!])(?<!e\.g\.)(?<!i\.e\.)\s+|\n")
 _TEST = re.compile(r"[Tt]est_?(\w+)|(\w+?)_?[Tt]ests?")
+# A heading, a lone label or a pasted comment belongs to a form, a tool's report or a default configuration.
+_BOILERPLATE = re.compile(r"#(?![\w\[])|//|\w+$")
 _MARK = re.compile(r"^(?:[-*+#>]+|\d+\.)\s+")
 
 
@@ -39,6 +41,8 @@ class Segment(NamedTuple):
     text: str
     terms: list[Term]
     weight: float
+    is_boilerplate: bool = False
+    is_incidental: bool = False  # output that is no error's message and has no telling word of the title
 
     def opening(self, first: int, last: int) -> str:
         """Return how a reason starts that rests on these terms."""
@@ -96,8 +100,9 @@ class IssueText:
                     _note(self.words[term.word.lower()], segment, place)
                     if term.parts > 2 and (test := _TEST.fullmatch(term.word)):
                         _note(self.tested[(test[1] or test[2]).lower()], segment, place)
-            for place, (term, following) in enumerate(pairwise(segment.terms)):
-                _note(self.pairs[term.key, following.key], segment, place)
+            if not segment.is_boilerplate:  # it may name a definition, but its phrases say nothing
+                for place, (term, following) in enumerate(pairwise(segment.terms)):
+                    _note(self.pairs[term.key, following.key], segment, place)
         terms, files = query.keys[TERMS], max(query.totals.source_files, 1)
         rarity = idf(terms.files[:, 1].clip(1, files), files) / idf(np.ones(1, np.int64), files)
         self._rarity = dict(zip(terms.keys.tolist(), rarity.tolist(), strict=True))
@@ -106,6 +111,8 @@ class IssueText:
             for (first, second), ((segment, _), *_) in sorted(self.pairs.items())
         }
         self._pair_keys, self._pair_weights = np.array(list(weights), np.int64), np.array([*weights.values()])
+        # The parts of a name or a flag mean nothing apart.
+        self.title_words = frozenset(term.key for term in self.title.terms if self._is_whole(term))
         # One word is chance, unless it is the title's and few files have it, and it is no plain English.
         self.rare_words = {
             term.key: Sighting(self.title, place)
@@ -191,14 +198,20 @@ def _note(sightings: list[Sighting], segment: Segment, place: int) -> None:
 
 def _segments(clues: Clues) -> Iterator[Segment]:
     title = clues.headline[:_MAX_CHARACTERS]
-    yield Segment("title", title, terms_in(title), _WEIGHTS["title"])
+    title_terms = terms_in(title)
+    yield Segment("title", title, title_terms, _WEIGHTS["title"])
+    topic = {term.key for term in title_terms} - common_terms()
     parts: tuple[Part, ...] = ("prose", "code", "output")
     for part, text in zip(parts, clues.quotable, strict=False):
         text = text[:_MAX_CHARACTERS]
         pieces = _SENTENCE_END.split(text) if part == "prose" else text.split("\n")
         for number, piece in enumerate(dict.fromkeys(filter(None, map(str.strip, pieces)))):
+            is_boilerplate = bool(_BOILERPLATE.match(piece))
             piece = _MARK.sub("", piece) if part == "prose" else piece
-            weight = _WEIGHTS[part] / (1 + number / _HALVED_AFTER)
+            terms = terms_in(piece)
             if part != "prose" and any(message in piece for message in clues.messages):
-                weight = _MESSAGE_WEIGHT
-            yield Segment(part, piece, terms_in(piece), weight)
+                yield Segment(part, piece, terms, _MESSAGE_WEIGHT)
+            else:
+                weight = _WEIGHTS[part] / (1 + number / _HALVED_AFTER)
+                is_incidental = part == "output" and topic.isdisjoint(term.key for term in terms)
+                yield Segment(part, piece, terms, weight, is_boilerplate, is_incidental)

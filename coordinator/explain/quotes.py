@@ -11,7 +11,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coordinator.explain.excerpts import Term, around, exactly, terms_in, widened
+from coordinator.explain.excerpts import (
+    Term,
+    around,
+    exactly,
+    is_inside_name,
+    keys_of_parts,
+    terms_in,
+    widened,
+)
 from coordinator.explain.issue_text import IssueText, Segment
 from coordinator.explain.namings import namings
 from domain_workers.arrays import Floats, Ints, best
@@ -37,6 +45,7 @@ _UNNAMED = ("index", "mod", "lib", "main", "__init__")  # a file that takes its 
 _BEFORE_NAME = re.compile(
     r"\s*+(?://|/?\*|#(?!\s*define)|@[\w.]++(?:\(.*\))?\s*$)"
 )  # a comment or a decorator
+_MESSAGE_PREFIX = re.compile(r"""["'](\w+): """)  # which all messages of a package have
 _EXTENSION = re.compile(r"(?:unsafe )?impl\b|extension ")  # it adds to a type that is defined elsewhere
 
 
@@ -47,6 +56,7 @@ class Quote(NamedTuple):
     terms: frozenset[int]  # that it rests on
     is_statement: bool = False
     defines: str = ""  # the full name of the definition that it is about
+    is_incidental: bool = False  # it rests on a log line beside the complaint, so any other quote comes first
 
 
 class FileQuotes:
@@ -120,10 +130,16 @@ class FileQuotes:
         for strength, opening, terms in namings(self.issue, stem, is_file=True):
             reason = Reason("lexical.file_name", (opening, file_name))
             yield Quote(max(_OF_FILE_NAME * strength, WEAKEST), 0, reason, terms)
-        for strength, opening, terms in namings(self.issue, folder, is_file=True):
-            if terms <= self.issue.title_keys:  # the body of a report names many folders in passing
-                reason = Reason("lexical.file_name", (opening, f"{folder}/{file_name}"))
-                yield Quote(max(_OF_FOLDER * strength, WEAKEST), 0, reason, terms)
+        title, title_keys = self.issue.title, self.issue.title_keys
+        for strength, _, terms in namings(self.issue, folder, is_file=True):
+            if terms <= title_keys:  # the body of a report names many folders in passing
+                strength = max(_OF_FOLDER * strength, WEAKEST)
+                if of_stem := title_keys.intersection(keys_of_parts(stem)) - terms:
+                    strength, terms = strength + WEAKEST, terms | of_stem
+                opening = title.opening(*title.shortest_span(terms))
+                yield Quote(
+                    strength, 0, Reason("lexical.file_name", (opening, f"{folder}/{file_name}")), terms
+                )
 
     def _of_definition(self, entity: Entity) -> Iterator[Quote]:
         is_section = entity.kind == "section"
@@ -149,7 +165,8 @@ class FileQuotes:
     def _of_line(self, row: int) -> Quote | None:
         if row not in self._aligned:
             text = self._source[self._lines[row] - 1].strip()[:_MAX_LINE]
-            terms = terms_in(text)
+            prefixes = {found.start(1) for found in _MESSAGE_PREFIX.finditer(text)}
+            terms = [term for term in terms_in(text) if term.start not in prefixes]
             runs = [quote for run in self._runs(terms) for quote in self._of_run(row, text, *run)]
             runs += self._scattered(row, text, terms)
             # A line that only repeats the file's name, as that of its stylesheet does, adds nothing to it.
@@ -160,7 +177,7 @@ class FileQuotes:
     def _scattered(self, row: int, text: str, terms: list[Term]) -> Iterator[Quote]:
         """Yield the quote for a phrase of the title whose words a line has in any order."""
         issue = self.issue
-        shared = [term for term in terms if term.key in issue.title_keys and issue.rarity(term.key)]
+        shared = [term for term in terms if term.key in issue.title_words and issue.rarity(term.key)]
         if len(keys := frozenset(term.key for term in shared)) < 2:
             return
         if issue.is_title_phrase(keys) and shared[-1].end - shared[0].start <= CODE_WIDTH:
@@ -189,6 +206,10 @@ class FileQuotes:
                     if ours.key != theirs.key:
                         break
                     length += 1
+                last = segment.terms[place + length - 1]
+                matched = sum(term.start == last.start for term in segment.terms[place : place + length])
+                if matched < last.parts and length - matched > 1:  # it only runs into the issue's next name
+                    length -= matched
                 yield segment, place, terms[start : start + length]
 
     def _of_run(self, row: int, text: str, segment: Segment, first: int, run: list[Term]) -> Iterator[Quote]:
@@ -196,8 +217,14 @@ class FileQuotes:
         strength = segment.weight * min(self.issue.worth(segment.terms[first : last + 1]), _MAX_WORTH)
         if strength * _VERBATIM < WEAKEST:  # as most are, and putting them in words takes time
             return
-        is_in_passing = segment.part == "code" or (segment.part == "prose" and not segment.is_name(first))
-        if is_in_passing and not is_long:
+        is_name = segment.is_name(first)
+        if is_inside_name(text, run) and not is_inside_name(segment.text, segment.terms[first : last + 1]):
+            # `old_path` is another thing than `path`, but `RedisClient` does belong to `Redis`.
+            _, start, _, word, _ = segment.terms[first]
+            if (is_name or segment.text.endswith("--", 0, start)) and not word[0].isupper():
+                return
+            is_long = False
+        if not is_long and (segment.part == "code" or (segment.part != "title" and not is_name)):
             strength *= _BY_CHANCE
         quote = self._line_quote(row, text, run, segment.opening(first, last), strength)
         said = exactly(segment.text, segment.terms[first].start, segment.terms[last].end) if is_long else ""
@@ -205,13 +232,15 @@ class FileQuotes:
             opening = segment.quoting(widened(said, segment.text, text))
             reason = Reason("lexical.same_text", (opening, quote.line))
             quote = quote._replace(strength=_VERBATIM * quote.strength, reason=reason)
-        yield quote
+        yield quote._replace(is_incidental=segment.is_incidental)
 
 
 def distinct(quotes: Sequence[Quote]) -> list[Quote]:
     """Return the strongest first, without those that rest on the same line or words as another."""
     kept: list[Quote] = []
-    for quote in sorted(quotes, key=lambda quote: (-round(quote.strength, 6), quote.line)):
+    for quote in sorted(
+        quotes, key=lambda quote: (quote.is_incidental, -round(quote.strength, 6), quote.line)
+    ):
         told = frozenset().union(*(other.terms for other in kept))
         is_new = 2 * len(quote.terms - told) > len(quote.terms) or not quote.terms
         is_new &= all(quote.reason.values[:1] != other.reason.values[:1] for other in kept)

@@ -1,6 +1,8 @@
 """The summary of a file: where to open it, and the three reasons that a colleague would give."""
 
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec import structs
@@ -11,7 +13,7 @@ from coordinator.explain.quotes import CODE_WIDTH, FileQuotes, Quote, distinct
 from coordinator.explain.wording import sentence, words
 from coordinator.records import Asked
 from coordinator.result import Place, Summary
-from domain_workers.channels import graph
+from domain_workers.channels import graph, symbol
 from domain_workers.languages.outline import Entity, last_name
 from domain_workers.query import Query
 from domain_workers.reasons import Reason, channel_of
@@ -35,6 +37,7 @@ _STRENGTHS = {
 }
 _WORTH_ADDING = 1.0  # a weaker reason would only take from a good one
 _COMMON_WORD = 0.4  # its worth in a commit's subject, where a word of one file has 1
+_ROUTINE_LOG = re.compile(r"\b(?:info|debug|trace)(?:f|ln|!)?\(", re.IGNORECASE)
 _FUNCTIONS = ("function", "method")
 _OUTER_FRAME, _CITED, _ROUTE, _COMMIT = 2.5, 1.5, 1.2, 0.6
 
@@ -159,7 +162,8 @@ def _pointers(grounds: Grounds, asked: Asked) -> Iterator[Quote]:
                 reason = Reason("summary.linked", (link.line, link.end_line, link.revision))
             elif reason.kind == "symbol.line" and terms_in(code):
                 reason = Reason("summary.pointed", (pointed, around(code, 0, 0, CODE_WIDTH)))
-            yield Quote(strength, pointed, reason, terms, is_statement=bool(pointed))
+            is_routine = reason.kind in (symbol.PRINTER, symbol.CAUSE) and bool(_ROUTINE_LOG.search(code))
+            yield Quote(strength, pointed, reason, terms, bool(pointed), is_incidental=is_routine)
 
 
 def unfollowed_link(clues: Clues, path: str, line: int) -> PathMention | None:
@@ -215,10 +219,14 @@ def _route(route: Reason, grounds: Grounds) -> Iterator[Quote]:
 
 
 def _commit(similar: Reason, quotes: FileQuotes) -> Iterator[Quote]:
-    """A past commit is a reason if its subject has a rare word of the title, or a telling one and another."""
+    """A commit is a reason if its subject has a rare word, two telling words or a phrase of the title."""
     issue, title = quotes.issue, quotes.issue.title
-    shared = issue.title_keys.intersection(term.key for term in terms_in(str(similar.values[1])))
-    if any(map(issue.is_rare, shared)) or (len(shared) > 1 and any(map(issue.rarity, shared))):
+    subject = [term.key for term in terms_in(str(similar.values[1]))]
+    shared = issue.title_keys.intersection(subject)
+    telling = [key for key in shared if issue.rarity(key)]
+    phrases = set(pairwise(subject)).intersection(pairwise(term.key for term in title.terms))
+    is_in_phrase = any(key in phrase for key in telling for phrase in phrases)
+    if len(telling) > 1 or is_in_phrase or any(map(issue.is_rare, telling)):
         opening = title.opening(*title.shortest_span(shared))
         strength = _COMMIT * sum(issue.rarity(key) ** 0.5 or _COMMON_WORD for key in sorted(shared))
         yield Quote(strength, 0, Reason("summary.commit", (opening, *similar.values)), shared)

@@ -13,7 +13,7 @@ import numpy as np
 from domain_workers.arrays import Floats, Ints, Mask, best, overlaps, share_of_best, spans, total_by
 from domain_workers.channels.channel import Activity, Channel, Feature, Status
 from domain_workers.channels.lexical import MAIN, TITLE
-from domain_workers.history.commits import PatchRecord
+from domain_workers.history.commits import MAX_SUBJECT, PatchRecord
 from domain_workers.history.edits import Edits, Function, function_keys
 from domain_workers.history.index import ID_LENGTH, SHORT_ID_LENGTH, Corpus, HistoryIndex
 from domain_workers.query import QueryKeys
@@ -255,7 +255,11 @@ class PastCommits:
         return [Reason(CHURN, (len(commits), len(self.index.times)))]
 
     def _label(self, commit: int) -> tuple[str, str]:
-        return self.index.id_of(commit)[:SHORT_ID_LENGTH], self.index.subjects[commit]
+        subject = self.index.subjects[commit]
+        if len(subject) >= MAX_SUBJECT:  # the index may have cut it within a word
+            kept = subject[:MAX_SUBJECT]
+            subject = f"{kept.rpartition(' ')[0] or kept}…"
+        return self.index.id_of(commit)[:SHORT_ID_LENGTH], subject
 
 
 def _status(activity: Activity) -> Status:

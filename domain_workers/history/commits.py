@@ -25,7 +25,7 @@ HISTORY_VERSION = 6
 # Where the path says "generated" or "vendored". It may be wrong, and a small file costs little.
 _MAX_FOREIGN_BYTES = 32 * 1024
 
-_MAX_SUBJECT = 100  # characters, so that a reason fits on a line
+MAX_SUBJECT = 100  # characters, so that a reason fits on a line
 _MAX_ADDED_BYTES = 3000  # of one file, so that a long addition does not match every issue
 TRAILER = r"(?im)^(?:[\w-]+-by|git-svn-id|change-id):.*\n?"
 _ADDED_LINE = re.compile(rb"\n\+([^\n]*)")
@@ -164,7 +164,7 @@ def _commit_record(commit: Commit) -> CommitRecord:
         message = merge_title(message)
     return CommitRecord(
         commit.time,
-        subject_of(message if commit.is_merge else commit.message)[:_MAX_SUBJECT],
+        subject_of(message if commit.is_merge else commit.message)[:MAX_SUBJECT],
         packed_terms(message),
         [change.new_path or change.old_path for change in edited(commit)],
         [(change.old_path, change.new_path) for change in commit.changes if is_move(change)],

@@ -162,6 +162,11 @@ def first_summary(repo, path, source, issue):
             'The title says "ledger", and this file is `ledger/rows.py`.',
         ),
         (
+            "ledger/rows.py",
+            "Ledger: some rows are off",
+            'The title says "Ledger: some rows", and this file is `ledger/rows.py`.',
+        ),
+        (
             "src/rows.py",
             "It fails\n\nThat happens in TestDrawCrates.",
             'The issue says "That happens in TestDrawCrates.", and line 1 defines `DrawCrates`.',
@@ -172,15 +177,34 @@ def test_the_name_of_a_file_a_folder_or_a_test_is_a_ground(repo, path, issue, re
     assert first_summary(repo, path, "def DrawCrates(x):\n    return x\n", issue).reasons[0] == reason
 
 
-def test_a_past_commit_with_a_rare_word_of_the_title_is_a_ground(repo):
+def reason_after(repo, subject, issue):
+    """Return the id of a commit with this subject, and the first reason for the file that it changed."""
     repo.commit("Start", FILLER | {"src/clock.py": "def show(x):\n    return x\n"})
     for number in range(20):  # a shorter history is not searched
-        repo.commit("Count", {"src/part0.py": f"count = {number}\n"})
-    commit = repo.commit("Print the duration", {"src/clock.py": "def show(x):\n    return x  # duration\n"})
-    result = wherefix.locate("Awkward duration", repo.path, executor="local")
-    assert result.files[0].summary.reasons[0] == (
-        f'The title says "duration", and commit {commit[:10]}, "Print the duration", changed this file.'
+        repo.commit("Count", {"src/part0.py": f"count = {number}\nshared = 'data'\n"})
+    others = {f"src/part{number}.py": "data = 1\n" for number in range(1, 6)}
+    repo.commit("Share", others)
+    commit = repo.commit(subject, {"src/clock.py": "def show(x):\n    return x  # duration data\n"})
+    result = wherefix.locate(issue, repo.path, executor="local")
+    [found] = [file for file in result.files if file.path == "src/clock.py"]
+    return commit[:10], found.summary.reasons[0]
+
+
+def test_a_past_commit_with_a_rare_word_of_the_title_is_a_ground(repo):
+    commit, reason = reason_after(repo, "Print the duration", "Awkward duration")
+    assert (
+        reason == f'The title says "duration", and commit {commit}, "Print the duration", changed this file.'
     )
+
+
+def test_a_past_commit_that_shares_only_ordinary_words_is_no_ground(repo):
+    _, reason = reason_after(repo, "Log an error on fetching data", "Data is truncated, with an error")
+    assert reason.startswith("The match is weak")
+
+
+def test_a_long_subject_is_cut_after_a_word_and_marked(repo):
+    _, reason = reason_after(repo, "Print the duration" + " everywhere" * 9, "Awkward duration")
+    assert reason.endswith(' everywhere…", changed this file.')
 
 
 def test_a_link_to_a_branch_claims_nothing_about_the_code_that_is_there_now(repo):
@@ -196,12 +220,34 @@ def test_a_link_to_a_branch_claims_nothing_about_the_code_that_is_there_now(repo
         ("Add a `--min-depth` flag to the walker", "flags.min_values(1)"),
         ("The walker's crate lacks every owner's pallet", "pallet = crate.parse(flags)"),
         ("The `TreeWalker` is slow", "load('css!./styles/TreeWalker.css')"),
+        ("The walker loses `crate_owner_id`", "drop(flags.old_crate_owner_id)"),
+        ("The walker ignores --crate-owner", "drop('--no-crate-owner')"),
+        ("Walker: OSM gives no village", "fail('osm: skipping a pallet')"),
+        (
+            "The walker hangs\n\nIt does.\n\n#### Custom crate inventory\n\nNone.",
+            "tell('Custom crate inventory')",
+        ),
+        (
+            "The walker hangs\n\nIt does.\n\n```\n# Pick a crate theme\nx = 1\n```",
+            "tell('# Pick a crate theme')",
+        ),
+        (
+            "The walker hangs\n\nIt does.\n\n```\n#--crate-theme dusk\nx = 1\n```",
+            "tell('#--crate-theme dusk')",
+        ),
     ],
 )
 def test_a_line_that_shares_words_by_chance_is_no_reason(repo, title, line):
     summary = first_summary(repo, "src/TreeWalker.py", f"def run(flags):\n    {line}\n", title)
     [reason] = summary.reasons
     assert reason.endswith("and this file is `TreeWalker.py`.")
+
+
+def test_a_log_line_beside_the_complaint_comes_after_a_word_of_the_title(repo):
+    log = "2020-02-16 19:40:28 INFO warming the crate inventory cache\n2020-02-16 19:40:29 INFO ready"
+    source = "def run(log):\n    log.info('warming the crate inventory cache')\n"
+    summary = first_summary(repo, "src/walker.py", source, f"The walker hangs\n\n```\n{log}\n```")
+    assert summary.reasons[0] == 'The title says "walker", and this file is `walker.py`.'
 
 
 def test_a_type_is_a_reason_for_a_line_of_its_method(repo):
