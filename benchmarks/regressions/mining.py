@@ -65,7 +65,9 @@ def mine(repo: Path, excluded: Collection[str]) -> Iterator[Regression]:
             continue
         culprits = git(repo, "rev-list", "--no-merges", blamed.id, "--not", *blamed.parents[:1]).split()
         earlier = _tags_before(repo, blamed.time) - set(git(repo, "tag", "--contains", blamed.id).split())
-        if tags := [tag for _, tag in sorted(releases.items()) if tag in earlier]:
+        tags = [tag for _, tag in sorted(releases.items()) if tag in earlier]
+        # A history that was imported from another system may have tags that share no commit with it.
+        if tags and git(repo, "merge-base", tags[-1], parents[0]):
             yield Regression(fix, parents[0], query, culprits, tags[-1], files)
 
 
