@@ -73,7 +73,7 @@ def answer(index: Index, clues: Clues, changes: Changes | None, question: Questi
         return found
     from coordinator.explain.findings import with_findings  # most queries have no diff
 
-    return found._replace(result=with_findings(found.result, index, changes, asked.past))
+    return found._replace(result=with_findings(found.result, index, changes, asked))
 
 
 def _ranked(

@@ -85,6 +85,7 @@ class Question(Struct, frozen=True, kw_only=True):
     changed: tuple[str, ...] = ()  # with these three, the question is what else must change
     patches: tuple[FilePatch, ...] | None = None  # empty for a diff that changes no file's content
     diff_base: str | None = None
+    must_apply: bool = True  # or else a diff that does not gets a warning, and guesses without findings
     since: str | None = None  # the last good revision
     shortlist_tokens: int | None = None  # to have the answer bring its shortlist, and no model asked
     reading: Reading | None = None  # of that shortlist, in place of a call

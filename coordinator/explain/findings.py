@@ -5,17 +5,23 @@ from msgspec import structs
 from coordinator.cluster.indexer import Index
 from coordinator.completion.changes import Changes
 from coordinator.findings import find_findings
+from coordinator.findings.applying import DoesNotApply
 from coordinator.findings.diff import Diff
+from coordinator.records import Asked
 from coordinator.result import Change, Finding, Result
-from domain_workers.channels.history import PastCommits
 
 _MAX_CODE = 300  # characters of a line; a longer one is data
 
 
-def with_findings(result: Result, index: Index, changes: Changes, past: PastCommits | None) -> Result:
+def with_findings(result: Result, index: Index, changes: Changes, asked: Asked) -> Result:
     """Return the result with the findings, whose files lead its change set."""
-    diff = Diff(index, changes, past)
-    findings = find_findings(diff, index.plan.config)
+    try:
+        diff = Diff(index, changes, asked.past)
+        findings = find_findings(diff, index.plan.config)
+    except DoesNotApply as error:
+        if asked.question.must_apply:
+            raise
+        return structs.replace(result, warnings=[f"no findings, since {error}", *result.warnings])
     if not findings or result.completion is None:
         return result
     found: dict[str, Change] = {}

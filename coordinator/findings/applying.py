@@ -11,6 +11,10 @@ from io_bounded.git.patches import FilePatch, Run
 _MAX_DRIFT = 2000  # lines by which a run may have moved, as when the branch has gone on
 
 
+class DoesNotApply(WherefixError):
+    """A patch fits its file neither forwards nor backwards."""
+
+
 def both_sides(patch: FilePatch, text: str | None) -> tuple[str | None, str | None]:
     """Return the text before and after. `text` is the snapshot's, which may be either."""
     if not patch.old:
@@ -26,7 +30,7 @@ def both_sides(patch: FilePatch, text: str | None) -> tuple[str | None, str | No
         return _applied(undone, backward, lines), text
     if None in forward:
         line = patch.runs[forward.index(None)].old_line
-        raise WherefixError(
+        raise DoesNotApply(
             f"the diff does not apply to {patch.old!r} at line {line}: name its revision with --rev"
         )
     return text, _applied(patch.runs, forward, lines)

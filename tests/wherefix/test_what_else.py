@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -105,6 +106,16 @@ def test_eval_leaves_one_file_of_each_multi_file_fix_out(depot, tmp_path):
     )
     scores = scores_of(tmp_path, "cases", "--repos", ".", "--leave-one-out", "--no-issue")
     assert (scores["cases"], scores["values"]["file_acc@1"]) == (2, 100)
+
+
+def test_eval_ranks_a_case_whose_patch_has_its_code_blanked(depot, tmp_path):
+    renamed = {path: FILES[path].replace("storage_fee", "holding_charge") for path in (RATES, CALLER)}
+    patch = re.sub(r"(?m)^([-+ ])(?![-+]{2} ).*", r"\1_", diff_of(depot, renamed))
+    case = {"instance_id": 1, "repo": "acme/depot", "base_commit": "HEAD", "patch": patch}
+    (tmp_path / "cases").write_text(as_lines([case | {"problem_statement": "Rename storage_fee"}]))
+    done = wherefix("eval", "cases", "--repos", ".", "--leave-one-out", "--executor", "local", cwd=tmp_path)
+    assert done.returncode == 0 and "The first file is right in 100%" in done.stdout
+    assert "no findings, since the diff does not apply" in done.stderr
 
 
 def test_an_agent_asks_before_it_submits(depot):

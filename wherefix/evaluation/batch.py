@@ -98,6 +98,7 @@ def job_of(case: Case, repository: Path, hidden_commits: tuple[str, ...] = ()) -
         hidden_commits=hidden_commits,
         changed=case.given_files,
         patches=parse_diff(case.given_diff, "given_diff") if case.given_diff else None,
+        must_apply=False,  # a benchmark may blank its patches' code, and the files can be ranked without it
     )
     return Job(repository, question)
 
