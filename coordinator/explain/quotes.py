@@ -27,7 +27,7 @@ from domain_workers.index.line_kinds import LineKind, is_remark, is_statement, l
 from domain_workers.languages import conventions
 from domain_workers.languages.outline import Entity, last_name
 from domain_workers.reasons import Reason
-from domain_workers.text.tokens import term_keys
+from domain_workers.text.tokens import find_word, term_keys
 
 WEAKEST = 0.5  # strength; a name in the title that only this file defines has about 3
 _LINES, _LINES_OF_ENTITY = 5, 3  # the most promising, which are aligned with the issue word by word
@@ -86,9 +86,9 @@ class FileQuotes:
 
     def line_of(self, entity: Entity) -> int:
         """Return the line that has an entity's name, below its comments and decorators."""
-        name = re.compile(rf"(?<!\w){re.escape(last_name(entity.name))}(?!\w)")
+        name = last_name(entity.name)
         lines = enumerate(self._source[entity.start_line - 1 : entity.end_line], entity.start_line)
-        named = (line for line, text in lines if name.search(text) and not _BEFORE_NAME.match(text))
+        named = (line for line, text in lines if find_word(text, name) >= 0 and not _BEFORE_NAME.match(text))
         return next(named, entity.start_line)
 
     @cached_property
@@ -156,7 +156,7 @@ class FileQuotes:
             elif name not in text or _EXTENSION.match(text):
                 reason = Reason("lexical.line", (opening, line, around(text, 0, 0, CODE_WIDTH)))
                 strength *= _IN_REMARK
-            elif re.search(rf"names `(?:{re.escape(owner)}\W+)?{re.escape(name)}(?:\(\))?`$", opening):
+            elif _names_just(opening, owner, name):
                 reason = Reason("symbol.defined", (opening, line))
             else:
                 reason = Reason("symbol.defines", (opening, line, name, owner if owner != name else ""))
@@ -247,3 +247,12 @@ def distinct(quotes: Sequence[Quote]) -> list[Quote]:
         if is_new and not (quote.line and any(quote.line == other.line for other in kept)):
             kept.append(quote)
     return kept
+
+
+def _names_just(opening: str, owner: str, name: str) -> bool:
+    """Tell whether a sentence's opening ends by quoting this name, bare or after its owner, and no more."""
+    found = re.search(r"names `([^`]*?)(?:\(\))?`$", opening)
+    if not (found and found[1].endswith(name)):
+        return False
+    before = found[1].removesuffix(name)
+    return not before or (before.startswith(owner) and bool(re.fullmatch(r"\W+", before[len(owner) :])))

@@ -17,7 +17,7 @@ from domain_workers.languages import language_of
 from domain_workers.languages.outline import last_name
 from domain_workers.languages.path_index import extension_of
 from domain_workers.protocol import EntityId
-from domain_workers.text.tokens import key_of, loosely, parts_of
+from domain_workers.text.tokens import find_word, key_of, loosely, parts_of
 
 OWN_OBJECT = {"self", "this", "cls", "Self", "super", "super()", "static", "parent", "base"}
 _MAX_SITES = 8  # lines of one caller
@@ -25,12 +25,16 @@ _MAX_LINE = 300  # characters on either side of a name; a longer line is data
 _MAX_DECLARATIONS = 40  # lines that mention a variable
 _MAX_ANCESTORS = 4  # levels of base classes
 _RECEIVER = re.compile(r"(?<!\w)(super\(\)|\w*+)[?!]?(?:(?<!\.)\.|->|::)$")
-# How the languages declare a variable, which stands in place of the `{0}`.
+# How the languages declare a variable. A pattern for each name would cost more to compile than to run.
 _DECLARATIONS = (
-    r"\b([A-Z]\w*+)(?:<[^=;()]*>)?[?*&\s]++\$?{0}\s*+[=;,):]",  # `Cart cart`
-    r"\b{0}\??:?\s++(?:[&*]|mut )*+(?:\w++(?:\.|::))*+([A-Z]\w*+)",  # `cart: Cart`, and Go's `cart *Cart`
-    r"\b{0}\s*+:?=\s*+(?:new |&)?(?:[a-z_]\w*+\.)*+([A-Z]\w*+)(?:[({{<]|(?:::|\.)new\b)",  # `cart = Cart()`
+    # `Cart cart`
+    r"\b(?P<type>[A-Z]\w*+)(?:<[^=;()]*>)?[?*&\s]++\$?(?=(?P<name>\w++)\s*+[=;,):])",
+    # `cart: Cart`, and Go's `cart *Cart`
+    r"\b(?P<name>\w++)\??:?\s++(?=(?:[&*]|mut )*+(?:\w++(?:\.|::))*+(?P<type>[A-Z]\w*+))",
+    # `cart = Cart()`
+    r"\b(?P<name>\w++)\s*+:?=\s*+(?:new |&)?(?:[a-z_]\w*+\.)*+(?P<type>[A-Z]\w*+)(?:[({<]|(?:::|\.)new\b)",
 )
+_MACRO_CALL = r"!\s*+[(\[{]"
 
 
 def receiver_before(text: str) -> str | None:
@@ -43,7 +47,8 @@ def declared_types(variable: str, lines: list[str]) -> set[str]:
     """Return the types with which a file declares variables of this name."""
     mentions = [line[:_MAX_LINE] for line in lines if variable in line] if variable else []
     text = "\n".join(mentions[:_MAX_DECLARATIONS])
-    return {found for pattern in _DECLARATIONS for found in re.findall(pattern.format(variable), text)}
+    declarations = (found for pattern in _DECLARATIONS for found in re.finditer(pattern, text))
+    return {found["type"] for found in declarations if found["name"] == variable}
 
 
 class _Site(NamedTuple):
@@ -74,8 +79,9 @@ class Receivers(NamedTuple):
         source = self.lines(path)
         for line in self.code.file(path).call_lines(number, key_of(name))[:_MAX_SITES]:
             text = "".join(source[line - 1 : line])
-            if found := re.search(rf"(?<!\w){re.escape(name)}(?!\w)(!\s*+[(\[{{])?", text):
-                yield _Site(receiver_before(text[: found.start()][-_MAX_LINE:]), bool(found[1]))
+            if (start := find_word(text, name)) >= 0:
+                is_macro = bool(re.match(_MACRO_CALL, text[start + len(name) :]))
+                yield _Site(receiver_before(text[:start][-_MAX_LINE:]), is_macro)
 
     def _reaches(self, site: _Site, caller: Node, callee: Node) -> bool:
         path, target = caller.id.path, callee.id.path

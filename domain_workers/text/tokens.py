@@ -212,3 +212,14 @@ def tokenize(content: bytes) -> Tokens:
 def loosely(name: str) -> str:
     """A name without case and separators: `--keep-db`, `keep_db` and `KeepDB` are the same."""
     return name.lower().replace("_", "").replace("-", "")
+
+
+def find_word(text: str, word: str) -> int:
+    """Return where a word first stands whole in a text, or -1. Compiling a pattern would take far longer."""
+    start = text.find(word)
+    while start >= 0:
+        end = start + len(word)
+        if not re.search(r"\w", text[max(start - 1, 0) : start] + text[end : end + 1]):
+            break
+        start = text.find(word, start + 1)
+    return start

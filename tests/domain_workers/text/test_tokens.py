@@ -1,8 +1,11 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from domain_workers.text.tokens import (
+    find_word,
     key_of,
     packed_terms,
     terms_of,
@@ -54,3 +57,9 @@ def test_the_fast_tokenizer_equals_the_plain_one_line_by_line(content):
 )
 def test_terms(text, terms):
     assert terms_of(text) == terms
+
+
+@given(st.text("ab_ .\u00e9", max_size=12), st.text("ab_.", min_size=1, max_size=3))
+def test_a_word_is_found_where_a_pattern_would_find_it(text, word):
+    found = re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text)
+    assert find_word(text, word) == (found.start() if found else -1)
