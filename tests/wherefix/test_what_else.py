@@ -114,7 +114,7 @@ def test_eval_ranks_a_case_whose_patch_has_its_code_blanked(depot, tmp_path):
     case = {"instance_id": 1, "repo": "acme/depot", "base_commit": "HEAD", "patch": patch}
     (tmp_path / "cases").write_text(as_lines([case | {"problem_statement": "Rename storage_fee"}]))
     done = wherefix("eval", "cases", "--repos", ".", "--leave-one-out", "--executor", "local", cwd=tmp_path)
-    assert done.returncode == 0 and "The first file is right in 100%" in done.stdout
+    assert done.returncode == 0 and "100% of the cases have a right file first" in done.stdout
     assert "no findings, since the diff does not apply" in done.stderr
 
 

@@ -33,10 +33,10 @@ def _summary(scores: Scores) -> str:
     first, recall, any_right = (scores.figures[f"file_{name}"] for name in ("acc@1", "recall@5", "any@15"))
     return (
         f"{_count(scores)} For all figures, add --verbose.\n"
-        f"The first file is right in {first.value:.0f}% of the cases "
+        f"acc@1     {first.value:3.0f}% of the cases have a right file first "
         f"(95% interval: {first.low:.0f}% to {first.high:.0f}%).\n"
-        f"The first 5 files hold {recall.value:.0f}% of a fix's files, on average.\n"
-        f"The first 15 files hold a right one in {any_right.value:.0f}% of the cases."
+        f"recall@5  {recall.value:3.0f}% of a fix's files are among the first 5, on average.\n"
+        f"any@15    {any_right.value:3.0f}% of the cases have a right file among the first 15."
     )
 
 

@@ -88,9 +88,9 @@ def test_figures_of_four_cases_worked_out_by_hand(tmp_path):
     }
     assert wherefix(tmp_path, "eval", "cases", "--predictions", "found").stdout.splitlines() == [
         "Cases: 4, 1 with no prediction (counted as misses). For all figures, add --verbose.",
-        "The first file is right in 50% of the cases (95% interval: 15% to 85%).",
-        "The first 5 files hold 75% of a fix's files, on average.",
-        "The first 15 files hold a right one in 75% of the cases.",
+        "acc@1      50% of the cases have a right file first (95% interval: 15% to 85%).",
+        "recall@5   75% of a fix's files are among the first 5, on average.",
+        "any@15     75% of the cases have a right file among the first 15.",
     ]
     text = wherefix(tmp_path, "eval", "cases", "--predictions", "found", "--verbose").stdout
     assert "acc@5      75.0 [30.1, 95.4]" in text
