@@ -160,7 +160,7 @@ def _pointers(grounds: Grounds, asked: Asked) -> Iterator[Quote]:
             code = grounds.source[pointed - 1].strip() if pointed else ""
             if reason.kind == "symbol.line" and (link := unfollowed_link(asked.clues, path, pointed)):
                 reason = Reason("summary.linked", (link.line, link.end_line, link.revision))
-            elif reason.kind == "symbol.line" and terms_in(code):
+            elif reason == Reason("symbol.line", (pointed, pointed)) and terms_in(code):
                 reason = Reason("summary.pointed", (pointed, around(code, 0, 0, CODE_WIDTH)))
             is_routine = reason.kind in (symbol.PRINTER, symbol.CAUSE) and bool(_ROUTINE_LOG.search(code))
             yield Quote(strength, pointed, reason, terms, bool(pointed), is_incidental=is_routine)

@@ -163,14 +163,15 @@ def _path_references(clues: Clues, table: PathTable) -> Iterator[Reference]:
     # Whoever names many files singles out none of them.
     rivals = Counter(named_by for named_by, _ in {(named.named_by, path) for named, path, _ in placed})
     for named, path, share in placed:
-        line = (named.line + max(named.line, named.end_line)) // 2
+        last_line = max(named.line, named.end_line)
+        line = (named.line + last_line) // 2
         reason = Reason("symbol.path", (named.path,))
         if named.named_by == "logger":
             reason = Reason(LOGGER)
         else:
             yield Reference("symbol.path", share, reason, path)
             if line:
-                reason = Reason("symbol.line", (line,))
+                reason = Reason("symbol.line", (named.line, last_line))
                 yield Reference("symbol.line", share, reason, path, line)
         if named.named_by:
             yield Reference(_BY_NAMER[named.named_by], 1 / rivals[named.named_by], reason, path, line)
@@ -245,6 +246,11 @@ def _score_lines(lines: Lines, query: Query) -> LineScores:
     )
 
 
+def _pointer_in_words(first: int, last: int) -> str:
+    lines = f"line {first}" if first == last else f"lines {first} to {last}"
+    return f"the issue points at {lines} of this file"
+
+
 def _definition_in_words(opening: str, line: int, name: str, owner: str) -> str:
     return f"{opening}, and line {line} defines `{name}`" + (f" in `{owner}`" if owner else "")
 
@@ -265,7 +271,7 @@ CHANNEL = Channel(
         "symbol.heading": '{}, and line {} starts the section "{}"'.format,
         "symbol.path": "the issue refers to the file `{}`".format,
         "symbol.module": "the issue names the module `{}`".format,
-        "symbol.line": "the issue points at line {} of this file".format,
+        "symbol.line": _pointer_in_words,
         LOGGER: "a line of the issue's log names this file as its source".format,
         PRINTER: 'the issue\'s message matches "{}" on line {}'.format,
         CAUSE: 'a part of the issue\'s error matches "{}" on line {}'.format,

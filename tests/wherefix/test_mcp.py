@@ -329,7 +329,8 @@ def test_replies_keep_to_their_budgets_and_to_the_repository(shop, tmp_path):
         assert "defines no 'absent'" in await agent.refusal("search_edge", path=CULPRIT, name="absent")
         assert "not indexed (symbolic link)" in await agent.refusal("search_edge", path="link.txt")
         assert "empty" in await agent.refusal("locate", issue=" ")
-        assert "max_chars" in await agent.refusal("list", max_chars=10**9)
+        assert (await agent.refusal("list", max_chars=10**9)).startswith("bad argument of list: max_chars: ")
+        assert await agent.refusal("search_edge") == "bad argument of search_edge: path: Field required"
         assert "1: def apply_discount" in await agent.ask("read", path=str(shop.path / CULPRIT))
 
     converse(shop, conversation)

@@ -23,11 +23,9 @@ class _Plot(NamedTuple):
 
 
 def heading(report: Report) -> str:
-    runs = f"{report.repeats} run{'s' * (report.repeats > 1)}"
+    runs = f"medians of {report.repeats} runs" if report.repeats > 1 else "one run"
     once = ", but a cluster ran once" if any(row.runs < report.repeats for row in report.rows) else ""
-    return (
-        f"{report.files:,} files and {report.issues} issues on {report.cores} cores; medians of {runs}{once}"
-    )
+    return f"{report.files:,} files and {report.issues} issues on {report.cores} cores; {runs}{once}"
 
 
 def finding(report: Report) -> str:
@@ -36,10 +34,9 @@ def finding(report: Report) -> str:
         return "Ray is not available here, so only one process was timed."
     best = max(report.rows[1:], key=lambda row: row.speed_up_with_start_up)
     return (
-        f"Counting its start-up of {best.start_up:.1f} s, {best.executor} built the index at "
-        f"{best.speed_up_with_start_up:.2f} times the speed of one process, "
-        f"gave the first answer at {best.first_answer_speed_up:.2f} times, "
-        f"and answered a warm query at {best.warm_speed_up:.2f} times."
+        f"On {best.executor}, the index was built at {best.speed_up_with_start_up:.2f} times the speed of "
+        f"one process, and the first answer came at {best.first_answer_speed_up:.2f} times. "
+        f"Both count a start-up of {best.start_up:.1f} s. A warm query ran at {best.warm_speed_up:.2f} times."
     )
 
 

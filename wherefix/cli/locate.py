@@ -91,7 +91,10 @@ def locate(
     rev: options.Rev = None,
     since: options.Since = None,
     top: Annotated[
-        int, Option("--top", metavar="N", help=f"How many files and entities to list, at most {MAX_TOP}.")
+        int,
+        Option(
+            "--top", metavar="N", help=f"How many files and entities to rank in the JSON, at most {MAX_TOP}."
+        ),
     ] = DEFAULT_TOP,
     format: Annotated[_Form, Option("--format", help="The output's form.")] = "text",
     verbose: Annotated[

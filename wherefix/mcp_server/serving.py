@@ -18,6 +18,7 @@ from typing import Any
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import Tool, ToolAnnotations
+from pydantic import ValidationError
 
 import wherefix
 from coordinator.settings import Settings
@@ -126,6 +127,12 @@ class _Server(MCPServer[Any]):
         reporting = asyncio.create_task(self._report_progress(context))
         try:
             return await super().call_tool(name, arguments, context)
+        except ToolError as error:
+            if not isinstance(cause := error.__cause__, ValidationError):
+                raise
+            # pydantic's own text names the function behind the tool, and links to its manual.
+            problems = (f"{one['loc'][0]}: {one['msg']}" for one in cause.errors())
+            raise ToolError(clip(f"bad argument of {name}: {'; '.join(problems)}", MIN_CHARS)) from cause
         finally:
             reporting.cancel()
 

@@ -60,6 +60,10 @@ def summary_for(repo, issue):
             "It hangs\n\nThe fault is at src/pipe.rs:15",
             "The issue points at line 15, which now has `self.inner.next_frame(keep_alive).await`.",
         ),
+        (
+            "It hangs\n\nThe fault is at src/pipe.rs#L14-L16",
+            "The issue points at lines 14 to 16 of this file.",
+        ),
     ],
 )
 def test_the_first_reason_quotes_both_texts(repo, issue, reason):

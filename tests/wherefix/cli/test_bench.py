@@ -40,10 +40,9 @@ def test_own_fixes_are_timed_in_process_and_on_workers_without_the_users_cache(t
     assert (here.cold.outlined, here.warm.outlined) == (len(FILES), 0)
     assert "first answer, with start-up" in report_text(report)
     assert "needs outlines" not in report_text(report)
-    sentence = (
-        f"start-up of {there.start_up:.1f} s, Ray, 2 workers built the index at {with_start_up:.2f} times"
-    )
-    assert sentence in report_text(report).partition("\n")[0]
+    sentence = f"On Ray, 2 workers, the index was built at {with_start_up:.2f} times"
+    first_line = report_text(report).partition("\n")[0]
+    assert sentence in first_line and f"Both count a start-up of {there.start_up:.1f} s" in first_line
     page = report_page(report, "<script>")
     assert "<script>" not in page and page.count('role="img"') == 4 and sentence in page
 
