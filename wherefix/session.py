@@ -14,6 +14,7 @@ from coordinator.session import Coordinator
 from coordinator.settings import Progress, Question, Settings
 from io_bounded.errors import WherefixError
 from io_bounded.reads import lines_of
+from io_bounded.snapshot.branches import default_branch
 from io_bounded.snapshot.inventory import Unreadable
 from io_bounded.snapshot.repository import Repository, Snapshot
 from partitions.config import matcher
@@ -53,7 +54,7 @@ class Session:
     def check(self, question: Question) -> Answer:
         """Answer a question about a change, which by default is all that the default branch lacks."""
         if question.patches is None and question.diff_base is None:
-            question = structs.replace(question, diff_base=Repository(self.root).default_branch())
+            question = structs.replace(question, diff_base=default_branch(Repository(self.root)))
         return self.locate(question)
 
     def with_snapshot(self, rev: str | None, work: Callable[[Snapshot], T]) -> T:

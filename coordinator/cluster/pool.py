@@ -22,6 +22,7 @@ from domain_workers.protocol import (
     Analyse,
     Analysed,
     File,
+    FindFiles,
     FindHolders,
     GetStructures,
     Loaded,
@@ -129,6 +130,12 @@ class WorkerPool:
         for key, file in zip(key_ids[in_source].tolist(), files[in_source].tolist(), strict=True):
             paths[key].append(self.plan.table.paths[file])
         return paths
+
+    def files_holding(self, keys: Iterable[int]) -> list[str]:
+        """Return the files that hold all the keys in the word index, sorted. Without keys, that is all."""
+        wanted = np.array(sorted(keys), np.uint32)
+        replies = self.ask_shards(self.held, lambda shards: FindFiles(shards, wanted))
+        return sorted(path for _, paths in replies for path in paths)
 
     def structures(self, paths: Iterable[str], progress: Progress | None = None) -> dict[str, Structure]:
         """Return the outlines of any number of searched files, sorted by path."""

@@ -14,7 +14,7 @@ from domain_workers.index.analysis import owner_of
 from domain_workers.index.fields import Field
 from domain_workers.languages import language_of
 from domain_workers.languages.outline import Entity, last_name
-from domain_workers.text.tokens import STOP_WORDS, key_of, term_keys
+from domain_workers.text.tokens import STOP_WORDS, find_word, key_of, term_keys
 from io_bounded.git.patches import FilePatch, Run
 
 _FOCUS = 3  # the entities that match the issue best stand in for a diff
@@ -188,15 +188,15 @@ def _has_new_signature(path: str, entity: Entity, lines: list[str], edits: _Edit
 def _signature(path: str, name: str, lines: list[str]) -> list[str]:
     """Return the tokens from the first line that has the name up to the body, or none if it has no end."""
     code = _TEXT_OR_COMMENT.sub("", "\n".join(lines)[:_MAX_TEXT])
-    if (found := re.search(rf"(?<!\w){re.escape(name)}(?!\w)", code)) is None:
+    if (start := find_word(code, name)) < 0:
         return []
     ends = ["{", ";", "=", "=>", "\n"]
     if path.endswith((".py", ".pyi")):
         ends.append(":")
     tokens, depth = list[str](), 0
-    for token in _SIGNATURE_TOKEN.finditer(f"{code}\n", code.rfind("\n", 0, found.start()) + 1):
+    for token in _SIGNATURE_TOKEN.finditer(f"{code}\n", code.rfind("\n", 0, start) + 1):
         text = token[0]
-        if text in ends and depth <= 0 and token.start() >= found.end():
+        if text in ends and depth <= 0 and token.start() >= start + len(name):
             return tokens
         depth += text.endswith(("(", "[")) - (text in (")", "]"))
         if text not in (",", "\n"):  # a formatter adds these

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from coordinator.explain.common_words import common_terms
-from coordinator.explain.excerpts import Term, around, exactly, terms_in
+from coordinator.explain.terms import Term, around, exactly, terms_in
 from domain_workers.arrays import Floats, find, total_by
 from domain_workers.channels.lexical import TERMS
 from domain_workers.query import Query

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from coordinator.explain.excerpts import keys_of_parts
 from coordinator.explain.issue_text import IssueText, Sighting
+from coordinator.explain.terms import keys_of_parts
 
 _QUALIFIED = 4.0  # the worth of `Cart.total`, which is the most that a name can have
 _IN_WORDS = 2.0  # the most that "the cart's total" can have

@@ -11,7 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coordinator.explain.excerpts import (
+from coordinator.explain.issue_text import IssueText, Segment
+from coordinator.explain.namings import namings
+from coordinator.explain.terms import (
     Term,
     around,
     exactly,
@@ -20,8 +22,6 @@ from coordinator.explain.excerpts import (
     terms_in,
     widened,
 )
-from coordinator.explain.issue_text import IssueText, Segment
-from coordinator.explain.namings import namings
 from domain_workers.arrays import Floats, Ints, best
 from domain_workers.index.line_kinds import LineKind, is_remark, is_statement, line_kinds
 from domain_workers.languages import conventions

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from msgspec import structs
 
 from coordinator.explain.additions import requested_addition
-from coordinator.explain.excerpts import around, keys_of_parts, terms_in
 from coordinator.explain.quotes import CODE_WIDTH, FileQuotes, Quote, distinct
+from coordinator.explain.terms import around, keys_of_parts, terms_in
 from coordinator.explain.wording import sentence, words
 from coordinator.records import Asked
 from coordinator.result import Place, Summary

@@ -6,8 +6,6 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from coordinator.cluster.indexer import Index
 from coordinator.completion.changes import Changes
 from coordinator.findings.applying import both_sides
@@ -17,7 +15,6 @@ from domain_workers.index.fields import mention_key
 from domain_workers.languages import conventions, path_table
 from domain_workers.languages.outline import Import
 from domain_workers.languages.paths import PathTable
-from domain_workers.protocol import FindFiles
 from io_bounded.git.patches import FilePatch
 from io_bounded.snapshot.inventory import Unreadable
 from partitions.roles import FOREIGN_ROLES, Role
@@ -65,9 +62,8 @@ class Tree:
     def holders(self, *names: str) -> list[str]:
         """Return the paths of the files that may spell all the names, by the word index."""
         if names not in self._holders:
-            pool, keys = self._index.pool, np.array(sorted(set(map(mention_key, names)) - {0}), np.uint32)
-            replies = pool.ask_shards(pool.held, lambda shards: FindFiles(shards, keys))
-            paths = {path for _, found in replies for path in found if path not in self._versions}
+            indexed = self._index.pool.files_holding(set(map(mention_key, names)) - {0})
+            paths = {path for path in indexed if path not in self._versions}
             for path, file in self._versions.items():
                 if file and all(name in file.text for name in names):
                     paths.add(path)

@@ -4,7 +4,6 @@ It is untrusted data. Nothing is written into it, no link is followed out of it,
 configuration names is run.
 """
 
-import codecs
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
@@ -14,12 +13,10 @@ from pathlib import Path, PurePosixPath
 import pygit2
 
 from io_bounded.cache.store import Cache, cache_root, folder_name
-from io_bounded.credentials.files import HOLDS_CREDENTIALS
-from io_bounded.credentials.masking import is_private_key, masked
-from io_bounded.decoding import decode_text
 from io_bounded.errors import WherefixError
 from io_bounded.git.command import GIT_MISSING
 from io_bounded.snapshot import reftable
+from io_bounded.snapshot.content import searchable_text
 from io_bounded.snapshot.disk import Disk, blob_id
 from io_bounded.snapshot.inventory import (
     FILTERED,
@@ -47,11 +44,7 @@ from io_bounded.snapshot.trees import Trees
 from io_bounded.snapshot.work_tree import WorkTree
 
 STAGED = ":0"  # in place of a revision, the files of git's index; no ref has a colon
-BINARY_SNIFF_BYTES = 8000  # as in git
-_USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
-_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)  # such text is full of NULs
 _DEEPEN = "deepen this shallow clone with `git fetch --unshallow --tags`"
-_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
 @dataclass(frozen=True, eq=False)
@@ -224,21 +217,6 @@ class Repository:
             return Snapshot(self, None, Listing.of(Inventory()), frozenset())
         return self.snapshot(self.merge_base(rev, snapshot.commit or "HEAD"))
 
-    def default_branch(self) -> str:
-        """Return the branch that changes are merged into: the remote's, or else one of the usual name."""
-        if self._git is None:
-            raise WherefixError(f"{str(self.root)!r} is not a git repository: give the change as a diff")
-        refs = ["refs/remotes/origin/HEAD", "refs/remotes/upstream/HEAD"]
-        if self.work_tree is None:  # a bare repository's HEAD is not the branch that is being worked on
-            refs.append("HEAD")
-        refs += [f"refs/{place}/{name}" for name in _USUAL_DEFAULTS for place in ("remotes/origin", "heads")]
-        if (found := next(filter(self.has_commit, refs), None)) is None:
-            raise WherefixError(
-                f"found no default branch: there is no origin/HEAD, nor any of {', '.join(_USUAL_DEFAULTS)}; "
-                "name it with --base, or use --base HEAD for the uncommitted edits alone"
-            )
-        return found
-
     def paths_in(self, folder: str) -> list[str]:
         """Return the paths of a submodule or a nested repository at its HEAD, if that is at hand."""
         inner = self._inner_repository(folder)
@@ -288,15 +266,7 @@ class Repository:
         content = self._disk.read(path) if on_disk else self._read_object(path, blob)
         if on_disk and blob_id(content) != blob:
             raise Unreadable(path, "changed since the snapshot was taken")
-        if content.startswith(_WIDE_MARKS) or not _is_binary(content):
-            content = decode_text(content).encode()
-        if _is_binary(content):
-            raise Unreadable(path, "binary", permanent=True)
-        if content.startswith(_LFS_POINTER):
-            raise Unreadable(path, "Git LFS pointer", permanent=True)
-        if is_private_key(content):
-            raise Unreadable(path, HOLDS_CREDENTIALS, permanent=True)
-        return masked(content)
+        return searchable_text(path, content)
 
     def _is_left_out(self, folder: Path) -> bool:
         """Whether `folder` is in the working tree and ignored whole, as under a repository of dotfiles."""
@@ -390,7 +360,3 @@ class Repository:
             raise WherefixError(
                 f"no such revision {rev!r} in {str(self.root)!r}: name one commit, branch or tag, or {cure}"
             ) from error
-
-
-def _is_binary(content: bytes) -> bool:
-    return b"\0" in content[:BINARY_SNIFF_BYTES]

@@ -39,7 +39,7 @@ def check(
             readable=False,
         ),
     ] = None,
-    text: Annotated[str | None, Option("--text", metavar="TEXT", help="The issue itself.")] = None,
+    text: options.IssueText = None,
     base: Annotated[
         str | None,
         Option(

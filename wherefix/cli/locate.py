@@ -86,7 +86,7 @@ def locate(
             readable=False,
         ),
     ] = None,
-    text: Annotated[str | None, Option("--text", metavar="TEXT", help="The issue itself.")] = None,
+    text: options.IssueText = None,
     repo: options.Repo = Path(),
     rev: options.Rev = None,
     since: options.Since = None,

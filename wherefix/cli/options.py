@@ -14,6 +14,7 @@ from wherefix.questions import default_model, default_reranker
 
 Command = Callable[..., None]
 
+IssueText = Annotated[str | None, Option("--text", metavar="TEXT", help="The issue itself.")]
 Repo = Annotated[
     Path, Option("--repo", metavar="PATH", help="The repository, or any folder in it.", readable=False)
 ]

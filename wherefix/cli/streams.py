@@ -44,17 +44,16 @@ def read_bytes(file: Path | None, size: int, what: str, cure: str) -> bytes:
 
 def tracker_reference(argument: Path | None) -> str | None:
     """Return the number or the address of an issue, if the argument is one and no file has that name."""
-    from io_bounded.tracker import issue_reference
-
     if argument is None or os.path.isfile(argument):  # noqa: PTH113 - `is_file` raises for a very long name
         return None
+    from io_bounded.tracker import issue_reference
+
     return issue_reference(str(argument))
 
 
 def read_issue(file: Path | None, text: str | None, repo: Path) -> str:
     """Only an argument is looked up in the tracker of `repo`. An address in an issue's text never is."""
     from coordinator.issue import MAX_ISSUE_BYTES, decode_issue
-    from io_bounded.tracker import fetch_issue
 
     if text is not None:
         if file is not None:
@@ -63,6 +62,8 @@ def read_issue(file: Path | None, text: str | None, repo: Path) -> str:
     if file is None and (sys.stdin is None or sys.stdin.isatty()):
         raise WherefixError(_NO_ISSUE)
     if reference := tracker_reference(file):
+        from io_bounded.tracker import fetch_issue
+
         return decode_issue(fetch_issue(reference, repo))
     if str(file).startswith(("http:/", "https:/")):
         return str(file).replace(":/", "://", 1)  # as `Path` left it; the reader refuses it with the cure

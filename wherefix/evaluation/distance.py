@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from coordinator.batch import runs_of
-from coordinator.browse import graph_around
+from coordinator.browse.neighbours import graph_around
 from coordinator.cluster.indexer import Index, Indexer
 from coordinator.settings import Settings
 from domain_workers.protocol import EntityId

@@ -6,7 +6,9 @@ from itertools import groupby
 
 from msgspec import structs
 
-from coordinator.browse import LineGroup, Matches, Neighbourhood, Occurrences
+from coordinator.browse.entities import Matches
+from coordinator.browse.neighbours import Neighbourhood
+from coordinator.browse.text import LineGroup, Occurrences
 from coordinator.result import Change, EntityCandidate, PastCommit, Result
 from domain_workers.graph import links
 from domain_workers.graph.edges import Node

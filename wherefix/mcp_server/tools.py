@@ -11,7 +11,9 @@ from typing import Annotated, Literal
 from msgspec import structs
 from pydantic import Field
 
-from coordinator.browse import Occurrences, find_entities, find_text, find_uses, neighbourhoods
+from coordinator.browse.entities import find_entities
+from coordinator.browse.neighbours import neighbourhoods
+from coordinator.browse.text import Occurrences, find_text, find_uses
 from coordinator.cluster.indexer import Index
 from coordinator.ranking.rerank.tokens import BYTES_PER_TOKEN
 from coordinator.settings import DEFAULT_TOKENS, DEFAULT_TOP, MAX_TOP, MIN_TOKENS

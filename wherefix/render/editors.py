@@ -112,7 +112,7 @@ def annotations(result: Result) -> str:
 
 
 def sarif(result: Result, snapshot: Snapshot | None) -> str:
-    entries = [_Entry(f.kind, wording.finding_place(f), f.message, f.level, f.code) for f in result.findings]
+    entries = [_Entry(f.kind, wording.at_line(f), f.message, f.level, f.code) for f in result.findings]
     entries += [entry._replace(code=_code_at(entry.place, snapshot)) for entry in _entries(result)]
     notes = [("warning", text) for text in result.warnings]
     remarks = [*_remarks(result), result.history_note, *wording.triage_lines(result)]

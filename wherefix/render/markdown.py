@@ -72,7 +72,7 @@ def _findings(result: Result, links: Links) -> list[str]:
     """Return their list in several blocks, so that a long one loses only its end."""
     items = []
     for finding in result.findings:
-        place = wording.finding_place(finding)
+        place = wording.at_line(finding)
         where = linked(path_span(wording.where(place)), links.finding(result, place))
         items.append(f"- {where}: **{finding.level}**: {prose(finding.message)} {code_span(finding.kind)}")
     return ["\n".join(items[first : first + _BLOCK]) for first in range(0, len(items), _BLOCK)]

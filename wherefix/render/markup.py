@@ -7,7 +7,7 @@ disarm them. Only code does: every word of untrusted text that is not a plain wo
 import re
 from itertools import groupby
 
-from wherefix.render.text import clip, clip_start
+from wherefix.render.text import clip, clip_start, split_at_code
 
 _TEXT_WIDTH = 500  # no one text may use up a comment
 _PLAIN_WORD = re.compile(r"""[("'…]*(?:[^\W\d_]+(?:['-][^\W\d_]+)*|\d{1,6}(?:[.,]\d{1,3})?%?)[)"'.,;:?!…]*""")
@@ -32,7 +32,7 @@ def prose(text: str) -> str:
 def quoting(text: str) -> str:
     """Like `prose`, for a sentence in which backticks mark code."""
     written = ""
-    for number, piece in enumerate(re.split(r"`([^`]+)`", clip(text, _TEXT_WIDTH))):
+    for number, piece in enumerate(split_at_code(clip(text, _TEXT_WIDTH))):
         if number % 2:
             part = code_span(piece)
         else:

@@ -56,7 +56,7 @@ def screen(result: Result, width: int = PIPED_WIDTH, verbose: bool = False) -> l
 
 def _finding(finding: Finding) -> Line:
     """Return a linter's line. It is not wrapped, since editors and scripts read it."""
-    place = Span(wording.where(wording.finding_place(finding)), PATH, finding.path)
+    place = Span(wording.where(wording.at_line(finding)), PATH, finding.path)
     return [place, Span(": "), Span(wording.finding_text(finding), BOLD if finding.level == "error" else "")]
 
 

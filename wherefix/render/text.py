@@ -68,3 +68,8 @@ def _cells_of(character: str) -> int:
     if unicodedata.combining(character):
         return 0
     return 2 if unicodedata.east_asian_width(character) in "WF" else 1
+
+
+def split_at_code(sentence: str) -> list[str]:
+    """Return the pieces of a sentence. Every second one stood between backticks, and is code."""
+    return re.split(r"`([^`]+)`", sentence)

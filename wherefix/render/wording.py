@@ -36,10 +36,8 @@ _FACTORS = {
     "range": "changes since the last good revision",
     "reranker": "the reranker's choice",
 }
-_GUESSES, _LEAST_GUESS = (
-    5,
-    0.05,
-)  # files after the findings or the change set, and the probability that is worth a look
+_GUESSES = 5  # files after the findings or the change set
+_LEAST_GUESS = 0.05  # the probability that is worth a look
 _SHORT_ID = 10  # digits, which tell the commits of the largest repositories apart
 _MAX_MESSAGE = 1000  # characters; a finding may quote a name of any length
 _FAINT = 0.1  # log-odds; a channel that added less did not move the score
@@ -101,10 +99,6 @@ def finding_text(finding: Finding) -> str:
 
 def finding_line(finding: Finding) -> str:
     return f"{finding.path}:{finding.line}: {finding_text(finding)}"
-
-
-def finding_place(finding: Finding) -> Place:
-    return at_line(finding)
 
 
 def is_reassuring(result: Result) -> bool:

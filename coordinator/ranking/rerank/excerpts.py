@@ -8,8 +8,9 @@ from typing import NamedTuple
 from coordinator.ranking.rerank.tokens import defused, tokens_in
 from domain_workers.index.line_kinds import LineKind, line_kinds
 from domain_workers.languages import conventions, language_of
-from io_bounded.reads import MAX_LINE_CHARS, lines_in
+from io_bounded.reads import lines_in
 
+_MAX_LINE_CHARS = 200  # so that one line of data cannot use up an excerpt
 _NOT_CODE = (LineKind.COMMENT, LineKind.DOCSTRING, LineKind.IMPORT, LineKind.ANNOTATION)
 _OPENING_COMMENTS = rb"(?s)(?:\s++|<\?[^\n]*+|/\*.*?\*/|<!--.*?-->|(?:#|//|--|;|\.\. )[^\n]*+)*+"
 _LICENCE = rb"(?i)licen[cs]e|copyright"
@@ -82,7 +83,7 @@ def _by_priority(numbers: Sequence[int], focuses: Sequence[Focus]) -> Iterator[i
 def _compact(line: str) -> str:
     """Return a row with one space for each level of indentation."""
     wide = line.expandtabs(4)
-    row = " " * ((len(wide) - len(wide.lstrip())) // 4) + defused(line.strip()[:MAX_LINE_CHARS])
+    row = " " * ((len(wide) - len(wide.lstrip())) // 4) + defused(line.strip()[:_MAX_LINE_CHARS])
     return re.sub(r"^#(?= [FQI])", "##", row) + "\n"  # or it could pass for one of the prompt's headings
 
 

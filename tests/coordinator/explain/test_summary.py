@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wherefix
-from coordinator.explain.excerpts import around, exactly, terms_in
+from coordinator.explain.terms import around, exactly, terms_in
 from tests.coordinator.explain.test_reading import ask
 from wherefix.render import render
 

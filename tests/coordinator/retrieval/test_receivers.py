@@ -3,7 +3,7 @@
 import pytest
 
 import wherefix
-from coordinator.browse import neighbourhoods
+from coordinator.browse.neighbours import neighbourhoods
 from coordinator.cluster.indexer import Indexer
 from coordinator.settings import Settings
 from domain_workers.graph.links import CALLS

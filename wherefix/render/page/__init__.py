@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections import Counter
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,6 +13,7 @@ from wherefix.render import wording
 from wherefix.render.hosts import Links
 from wherefix.render.page.excerpts import Excerpt, excerpt_of
 from wherefix.render.page.templates import fill
+from wherefix.render.text import split_at_code
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -67,7 +67,7 @@ def page(result: Result, root: Path | None, snapshot: Snapshot | None) -> str:
         lower=lower,
         anchors={path: f"file-{number}" for number, path in enumerate(dict.fromkeys(paths), 1)},
         excerpt=excerpt,
-        spans=_spans,
+        spans=split_at_code,
         trees=_trees(result.graph),
         tiles=[
             (domain, files[domain.name], _heat(domain.suspicion))
@@ -85,11 +85,6 @@ def page(result: Result, root: Path | None, snapshot: Snapshot | None) -> str:
             for reason, count in wording.skipped_counts(result)
         ],
     )
-
-
-def _spans(sentence: str) -> list[str]:
-    """Return the pieces of a sentence. Every second one stood between backticks, and is code."""
-    return re.split(r"`([^`]+)`", sentence)
 
 
 def _place_of(node: CausalNode) -> Place | None:
