@@ -21,7 +21,7 @@ def lines_of(snapshot: Snapshot, path: str) -> list[str]:
 
 
 def lines_in(content: bytes) -> list[str]:
-    """Only "\\n" ends a line, which is how git and the parsers count."""
+    """Return the lines of a text. Only a line feed ends one, which is how git and the parsers count."""
     lines = content.decode("utf-8-sig", "replace").replace("\r", "").split("\n")
     return lines if lines[-1] else lines[:-1]
 

@@ -35,7 +35,10 @@ def partition(
     workspace: Workspace,
     submodules: Sequence[str] = (),
 ) -> Partition:
-    """The folders in `submodules` hold vendored code, and each is a domain."""
+    """Give each file its role and its domain.
+
+    The folders in `submodules` hold vendored code, and each is a domain.
+    """
     folders = judge_folders(files, workspace, conventions, submodules)
     submodule_of = {
         path: folder for folder in submodules for path in starting_with(files.paths, f"{folder}/")

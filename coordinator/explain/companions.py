@@ -43,7 +43,10 @@ def tests_to_update(
     name: str,
     has_issue: bool = True,
 ) -> list[Change]:
-    """`name` is that of the leading entity, whose use is worth opening a test file at."""
+    """Return the test files that a change to these files probably touches too, with the reason for each.
+
+    `name` is that of the leading entity, whose use is worth opening a test file at.
+    """
     plan, table, matching = index.plan, index.plan.table, evidence.bridges.tests if has_issue else {}
     companions = past.companions(changed[:1]) if past else {}
     stems = {loosely(table.stem_of(path)): path for path in reversed(changed)}

@@ -101,7 +101,7 @@ class FileQuotes:
 
     @cached_property
     def _kinds(self) -> Ints:
-        """By row of the lines that are read."""
+        """Return the `LineKind`, such as code or comment, of each line that was read, in their order."""
         if not conventions().is_code(self._path):
             return np.zeros(len(self._lines), np.uint8)
         return line_kinds(self._content, self._entities if self._is_whole else [])[: len(self._lines)]

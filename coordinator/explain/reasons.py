@@ -79,7 +79,10 @@ def find_reasons(
 def _quotes_of(
     index: Index, asked: Asked, evidence: CandidateEvidence, paths: list[str], ids: list[EntityId]
 ) -> dict[str, FileQuotes]:
-    """The first files are read whole. To save time, the others are read only where they match best."""
+    """Return, by path, the lines of each file that can be quoted as a match for the issue.
+
+    The first files are read whole. To save time, the others are read only where they match best.
+    """
     if not (paths and asked.question.has_issue):
         return {}
     issue, features, quotes = IssueText(asked.clues, asked.query), evidence.features, {}

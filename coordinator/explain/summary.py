@@ -179,7 +179,10 @@ def unfollowed_link(clues: Clues, path: str, line: int) -> PathMention | None:
 
 
 def _frame(frame: Reason, grounds: Grounds, query: Query) -> Quote:
-    """The reporter's version may have other line numbers, so a frame is placed by its text or its name."""
+    """Return the reason that a stack frame gives, with the line that it points to.
+
+    The reporter's version may have other line numbers, so a frame is placed by its text or its name.
+    """
     function, printed_line, depth, *_ = frame.values
     name, strength = last_name(str(function)), _OUTER_FRAME if depth else _POINTER
     terms = frozenset(term.key for term in terms_in(str(function)))
@@ -201,7 +204,7 @@ def _frame(frame: Reason, grounds: Grounds, query: Query) -> Quote:
 
 
 def _route(route: Reason, grounds: Grounds) -> Iterator[Quote]:
-    """A route is a reason only if it is one step from a name of the issue."""
+    """Yield the reason that a route through the code gives, if it is one step from a name in the issue."""
     names, steps = route.values
     assert isinstance(names, tuple) and isinstance(steps, tuple)
     if len(steps) > 1:
@@ -219,7 +222,10 @@ def _route(route: Reason, grounds: Grounds) -> Iterator[Quote]:
 
 
 def _commit(similar: Reason, quotes: FileQuotes) -> Iterator[Quote]:
-    """A commit is a reason if its subject has a rare word, two telling words or a phrase of the title."""
+    """Yield a past commit as a reason, if its subject resembles the title.
+
+    It must share a rare word, two telling words or a phrase.
+    """
     issue, title = quotes.issue, quotes.issue.title
     subject = [term.key for term in terms_in(str(similar.values[1]))]
     shared = issue.title_keys.intersection(subject)

@@ -97,7 +97,7 @@ def line_words(reasons: Sequence[Reason]) -> str:
 
 
 def sentence(reason: Reason) -> str:
-    """A name or a path that starts it keeps its case."""
+    """Return a reason as a sentence. A name or a path that starts it keeps its case."""
     text = words(reason)
     first = text.partition(" ")[0]
     return f"{first.capitalize() if first.isalpha() else first}{text[len(first) :]}."

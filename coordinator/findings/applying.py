@@ -72,7 +72,10 @@ def _stands(run: Run, lines: list[str], place: int) -> bool:
 
 
 def _is_same(shown: str, line: str) -> bool:
-    """The snapshot's lines are masked and decoded, and a diff's may have lost their trailing blanks."""
+    """Tell whether a line that a diff shows may be this line of the snapshot.
+
+    The snapshot's lines are masked and decoded, and a diff's may have lost their trailing blanks.
+    """
     return shown.rstrip() == line.rstrip() or "****" in line or not (shown.isascii() or line.isascii())
 
 

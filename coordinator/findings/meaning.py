@@ -95,7 +95,10 @@ def offers(tree: Tree, paths: Sequence[str], name: str, depth: int = 3) -> bool:
 
 
 def _may_export(file: SourceFile, name: str) -> bool:
-    """A mention that is no call may be an export, an assignment or an entry of a table."""
+    """Tell whether other files may get a name from this one.
+
+    A mention that is no call may be an export, an assignment or an entry of a table.
+    """
     if name not in file.text:
         return False
     is_quoted = re.search(rf"""["']{name}["']""", file.text) and not file.offsets(name)

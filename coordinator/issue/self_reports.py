@@ -75,7 +75,7 @@ def _reports(lines: list[Line]) -> Iterator[list[Line]]:
 
 
 def _has_fact_words(lines: list[Line]) -> bool:
-    """A quick test, which spares most text the patterns."""
+    """Tell whether the lines may list facts about the reporter's system. Most text fails this quick test."""
     text = " ".join(line.text[:_LONGEST_KEY] for line in lines).lower()
     return len(lines) > _FEWEST_FACTS and sum(word in text for word in _FACT_WORDS) > 1
 

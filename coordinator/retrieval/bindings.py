@@ -131,7 +131,7 @@ def _native_functions(index: Index, names: list[int]) -> list[EntityId]:
 
 
 def _past_shim(index: Index, entity: EntityId) -> EntityId:
-    """The native side of a binding often forwards too. Then return its one callee that decides something."""
+    """Return this native function or, if it only forwards, its one callee that decides something."""
     structure = index.pool.structures([entity.path])[entity.path]
     if not is_thin(structure, entity.number):
         return entity

@@ -1,4 +1,4 @@
-"""From the paths that an issue names to the snapshot's own files and lines.
+"""Finds the files and lines of the snapshot that the paths in an issue refer to.
 
 A path may be only a guess, or lead into an installed copy of the project, or be a link to an old commit.
 """
@@ -38,7 +38,7 @@ def with_present_paths(clues: Clues, index: Index) -> Clues:
 
 
 def _source(mention: PathMention, table: PathTable) -> PathMention:
-    """An installed or compiled file stands for its source, exactly as it would in a stack trace."""
+    """Return the mention with an installed or compiled file replaced by its source, as in a stack trace."""
     place = place_of(mention.as_frame, table) if mention.as_frame else None
     if place and len(place.paths) == 1:
         end_line = mention.end_line if place.line else 0

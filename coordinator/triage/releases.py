@@ -70,7 +70,10 @@ def choose_span(
 
 
 def _package_meant(name: str, packages: Collection[str]) -> str:
-    """A tag may have the package's folder, `sdk/cart`, and a report its last part or its import path."""
+    """Return the one package that a name stands for, or else the name itself.
+
+    A tag may have the package's folder, `sdk/cart`, and a report its last part or its import path.
+    """
     if not name or name in packages:
         return name
     fitting = [

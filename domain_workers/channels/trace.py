@@ -98,7 +98,10 @@ def _weighted(own: list[_OwnFrame], with_frames: bool = False) -> list[Reference
 
 
 def _by_own_time(rows: list[_OwnFrame], with_frames: bool) -> Iterator[Reference]:
-    """A profile's rows are no stack: callers are listed too, but only a function's own time counts."""
+    """Yield references to a profile's functions, weighted by the time spent in each one itself.
+
+    A profile's rows are no stack: callers are listed too.
+    """
     for rank, (frame, paths, namesakes) in enumerate(rows):
         weight = frame.own_time / rows[0].frame.own_time / namesakes
         reason = Reason(_HOT, (frame.function, rank))
@@ -162,7 +165,7 @@ def _derive(features: Mapping[str, Floats]) -> dict[str, Floats]:
 
 
 def _in_words(function: str, _: int, depth: int, beyond_own: int = 0) -> str:
-    """The reporter's line may be another here, so it is not told."""
+    """Say where a function stands in a stack trace. The line is left out, since it may differ here."""
     if depth == 0 and beyond_own:
         return f"a stack trace leaves the searched code in {_place(function)}"
     return f"a stack trace {'passes through' if depth else 'ends in'} {_place(function)}"

@@ -67,7 +67,7 @@ def line_kinds(content: bytes, entities: Iterable[Entity]) -> Ints:
 
 
 def _mark_docstrings(text: bytes, kinds: Ints) -> None:
-    """A docstring is a string in triple quotes that starts its line."""
+    """Mark in `kinds` the lines of each docstring, which is a triple-quoted string that starts its line."""
     line, pieces = -1, text.split(b'"""')
     for before, inside in zip(pieces[:-1:2], pieces[1:-1:2], strict=False):
         first = line + before.count(b"\n")

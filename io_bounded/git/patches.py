@@ -57,7 +57,7 @@ class _Section(NamedTuple):
 
     @property
     def changes_content(self) -> bool:
-        """A new mode is no content, and nor is the target of a link or of a submodule."""
+        """Tell whether a file's content changes, and not just its mode or a link's or submodule's target."""
         if any(self.header.get(key, "").endswith(_LINK_MODES) for key in _MODE_KEYS):
             return False
         return bool(self.patch.runs) or self.patch.old != self.patch.new or "index" in self.header
@@ -232,7 +232,7 @@ def _common_path(old: str, new: str) -> str:
 
 
 def _unquoted(name: str) -> str:
-    """Git writes unusual names as C strings."""
+    """Return a file name without the C-style quoting that git gives to unusual ones."""
     if not re.fullmatch(r'"(?:[^"\\]|\\["\\abtnvfr]|\\[0-3][0-7]{2})*+"', name):
         return name
     content = codecs.decode(name[1:-1].encode(errors="replace"), "unicode_escape").encode("latin-1")

@@ -34,7 +34,10 @@ class Profile(NamedTuple):
 
 
 def profile_of(clues: Clues, files: Sequence[FileCandidate]) -> Profile:
-    """A term counts once however often it is repeated, and numbers do not count: most are versions."""
+    """Return what an issue is compared with others by: its terms and its likely files.
+
+    A term counts once however often it is repeated, and numbers do not count: most are versions.
+    """
     parts = [(text, 1.0) for text in (clues.headline, *clues.messages[:3], clues.prose)]
     parts += [(clues.code, _PASTED_WEIGHT), (clues.output, _PASTED_WEIGHT)]
     weights: dict[int, float] = {}

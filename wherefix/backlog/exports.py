@@ -44,7 +44,10 @@ def records_in(text: str, name: str) -> Iterator[object]:
 
 
 def _json_records(text: str) -> Iterator[object]:
-    """After damage, reading goes on at the next record that starts a line."""
+    """Yield the records of a JSON export, and an error in place of each damaged one.
+
+    After damage, reading goes on at the next record that starts a line.
+    """
     start, line, counted = 0, 1, 0
     while (gap := _BETWEEN.match(text, start)) and (start := gap.end()) < len(text):
         try:

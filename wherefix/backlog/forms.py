@@ -50,7 +50,7 @@ def render_backlog(
 
 
 def _as_shown(row: Row) -> Row:
-    """A place is of no use, and its owners have nothing to do, if it is one by chance or the fix is in."""
+    """Return the row without its place and owners, if the match is weak or the issue is already fixed."""
     if row.weak or row.fixed_by:
         return structs.replace(row, domain="", place=None, confidence=None, owners=[])
     return row

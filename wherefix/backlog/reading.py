@@ -57,7 +57,10 @@ def _from_file(folder: Path, name: str) -> Issue:
 
 
 def issues_in_export(content: bytes, name: str, note: Callable[[str], None]) -> list[Issue]:
-    """`note` is told of what the export lacks, and of what is left out."""
+    """Return the issues in a tracker's export.
+
+    `note` is told of what the export lacks, and of what is left out.
+    """
     if len(content) > MAX_BYTES:
         raise WherefixError(f"{name!r} is larger than {MAX_BYTES >> 20} MiB: divide it")
     issues: dict[str, Issue] = {}
@@ -92,13 +95,13 @@ def _check_count(count: int, name: str) -> None:
 
 
 def _fields_of(record: object) -> Record:
-    """Jira and Azure DevOps keep all but the key under `fields`."""
+    """Return a record's fields, with those that Jira and Azure DevOps nest under `fields`."""
     outer = record_of(record)
     return record_of(outer.get("fields")) | outer
 
 
 def _is_pull_request(fields: Record) -> bool:
-    """GitHub's REST API and its projects list them among the issues."""
+    """Tell whether a record is a pull request, which GitHub's API and projects list among the issues."""
     return (
         bool(fields.get("pullrequest") or fields.get("ispullrequest"))
         or "PullRequest" in (fields.get("type"), fields.get("typename"))

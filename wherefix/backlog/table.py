@@ -62,7 +62,10 @@ class Backlog(Struct, frozen=True, kw_only=True):
 def row_of(
     issue: Issue, result: Result | None, error: str, templates: frozenset[str] = frozenset()
 ) -> tuple[Row, Profile | None]:
-    """`templates` are the lines of the repository's issue templates, which make no two issues alike."""
+    """Return an issue's row of the table, and the profile by which its duplicates are found.
+
+    `templates` are the lines of the repository's issue templates, which make no two issues alike.
+    """
     if result is None:
         return Row(issue.key, issue.title, issue.address, error=error), None
     row = Row(issue.key, issue.title or result.title, issue.address)

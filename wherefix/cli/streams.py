@@ -52,7 +52,10 @@ def tracker_reference(argument: Path | None) -> str | None:
 
 
 def read_issue(file: Path | None, text: str | None, repo: Path) -> str:
-    """Only an argument is looked up in the tracker of `repo`. An address in an issue's text never is."""
+    """Return the issue's text, from `--text`, a file, stdin or the tracker.
+
+    Only an argument is looked up in the tracker of `repo`. An address in an issue's text never is.
+    """
     from coordinator.issue import MAX_ISSUE_BYTES, decode_issue
 
     if text is not None:

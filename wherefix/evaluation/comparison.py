@@ -70,7 +70,10 @@ def compare(
     reranked: Sequence[Outcome],
     controls: Sequence[Reading | str] = (),
 ) -> Comparison:
-    """`trials` are the disagreements among `cases` cases. A control that failed is its warning."""
+    """Compare the answers with the reranker, without it, and from the control.
+
+    `trials` are the disagreements among `cases` cases. A control that failed is its warning.
+    """
     if not trials:
         return Comparison(model, 0, 0, 0, 0, {}, {})
     golds = [set(trial.gold.files) for trial in trials]

@@ -46,7 +46,10 @@ class Control(NamedTuple):
         return Reading(files=files, change_set=change_set)
 
     def _paths(self, given: object) -> tuple[str, ...]:
-        """A path that lacks only its first folders counts as right, since the model knew the file."""
+        """Return the paths that the model gave, each once.
+
+        A path that lacks only its first folders counts as right, since the model knew the file.
+        """
 
         def completed(path: str) -> str:
             ending = "/" + path.strip().removeprefix("./").removeprefix("/")

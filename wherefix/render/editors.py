@@ -42,7 +42,10 @@ class _Entry(NamedTuple):
 
 
 def _entries(result: Result) -> list[_Entry]:
-    """In the order in which to visit them, and each file once."""
+    """Return an answer's places as entries for an editor's list.
+
+    The first place leads. The rest of the change set, the guesses and the tests follow.
+    """
 
     def entry(rule: str, place: Place, *parts: str) -> _Entry:
         message = " ".join(f"{part.removesuffix('.')}." for part in parts if part)

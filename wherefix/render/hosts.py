@@ -87,7 +87,10 @@ class Links:
         return self.file(place.path, place.line)
 
     def finding(self, result: Result, place: Place) -> str:
-        """The commit is the one before the change, so it lacks the lines of a changed file."""
+        """Return the link to a finding's place, or an empty string if the change edits that file.
+
+        The commit is the one before the change, so it lacks the lines of a changed file.
+        """
         return "" if result.completion and place.path in result.completion.changed else self.place(place)
 
     def file(self, path: str, line: int = 1) -> str:

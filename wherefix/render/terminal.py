@@ -83,7 +83,10 @@ def _place(place: Place, width: int, lead: str = "  ", name: str = "") -> list[L
 
 
 def _passage(passage: Passage, named: int, width: int) -> list[Line]:
-    """The line that the answer names has a mark, which survives a pipe, and a colour."""
+    """Return a passage of code as numbered lines.
+
+    The line that the answer names has a mark, which survives a pipe, and a colour.
+    """
     lines = [
         [
             Span(f"  {line:>5} {'>' if line == named else '|'} ", DIM),

@@ -95,7 +95,10 @@ def _only_used(diff: Diff, fresh: dict[str, list[Use]]) -> Iterator[str]:
 
 
 def _may_define(file: SourceFile, name: str) -> bool:
-    """A name in a string or in a file without a grammar may be made into a definition."""
+    """Tell whether a file may define a name.
+
+    A name in a string or in a file without a grammar may be made into a definition.
+    """
     if not file.is_code or re.search(rf"""["'`:]{name}["'`,]""", file.text):
         return True
     is_set = re.compile(r"\s*+(?:[-+|]?=(?!=)|:(?!:))").match

@@ -48,7 +48,7 @@ def _unfit_calls(
 
 
 def _as_called(function: Definition) -> Definition:
-    """A constructor is called by the name of its class."""
+    """Return the definition whose name callers write: the class for a constructor, or else the function."""
     if function.name not in (function.owner, *function.file.language.constructors.split()):
         return function
     classes = (one for one in function.file.defining(function.owner) if one.entity.kind == "class")
